@@ -1,0 +1,56 @@
+cmake_minimum_required(VERSION 3.16)
+project(oomen VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+
+add_compile_definitions(_GNU_SOURCE OOMEN_VERSION="${PROJECT_VERSION}" XXH_INLINE_ALL HASH_NONFATAL_OOM=1)
+add_compile_options(-ffunction-sections -fdata-sections)
+include_directories(${CMAKE_SOURCE_DIR})
+include_directories(SYSTEM ${CMAKE_BINARY_DIR}/generated)
+set(STRICT_WARNINGS -Wall -Wextra -Werror -Wshadow -Wconversion -Wstrict-prototypes -Wmissing-prototypes -Wformat=2
+    -Wwrite-strings -Wundef -Wvla)
+
+find_library(PROTOBUF_C libprotobuf-c.a REQUIRED)
+file(GLOB SCHEMAS CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} proto/*.proto)
+list(TRANSFORM SCHEMAS REPLACE "(.*)\\.proto" "${CMAKE_BINARY_DIR}/generated/\\1.pb-c.c" OUTPUT_VARIABLE GENERATED)
+file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/generated)
+add_custom_command(OUTPUT ${GENERATED} DEPENDS ${SCHEMAS} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+                   COMMAND protoc-c --c_out=${CMAKE_BINARY_DIR}/generated ${SCHEMAS})
+add_library(schema STATIC ${GENERATED})
+target_link_libraries(schema PUBLIC ${PROTOBUF_C})
+
+# A static library of every C file under a folder.
+function(add_part name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${name}/*.c)
+  if(NOT sources)
+    add_library(${name} INTERFACE)
+    target_link_libraries(${name} INTERFACE ${ARGN})
+    return()
+  endif()
+  add_library(${name} STATIC ${sources})
+  target_compile_options(${name} PRIVATE ${STRICT_WARNINGS})
+  target_link_libraries(${name} PUBLIC ${ARGN})
+endfunction()
+
+add_part(proto schema)
+add_part(model proto m)
+add_part(agent model ${CMAKE_DL_LIBS} pthread)
+
+if(EXISTS ${CMAKE_SOURCE_DIR}/agent/agent.c)
+  find_program(JAVAC javac REQUIRED)
+  get_filename_component(JAVAC ${JAVAC} REALPATH)
+  get_filename_component(JDK ${JAVAC}/../.. ABSOLUTE)
+  target_include_directories(agent SYSTEM PUBLIC ${JDK}/include ${JDK}/include/linux)
+  add_library(liboomen SHARED agent/agent.c)
+  set_target_properties(liboomen PROPERTIES OUTPUT_NAME oomen)
+  target_link_libraries(liboomen PRIVATE agent)
+  target_link_options(liboomen PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,-z,now,-z,defs,-z,nodelete
+                      LINKER:--version-script=${CMAKE_SOURCE_DIR}/agent/exports.map)
+endif()

@@ -1,0 +1,35 @@
+/* Where segments go: the trace file, the collector, or both.
+ *
+ * Recorder thread only. A sink that fails says so once in the log, tries again later, and counts what it lost. */
+#ifndef OOMEN_AGENT_SINKS_SINKS_H
+#define OOMEN_AGENT_SINKS_SINKS_H
+
+#include "proto/segment.h"
+
+struct sinks_config {
+    const char *file;       /* with %p and %t still in it; NULL for no file */
+    const char *collector;  /* unix:PATH or HOST:PORT; NULL for none */
+    const char *token_file; /* NULL for none */
+    uint64_t maxsize_bytes;
+    uint64_t start_epoch_ms;
+    bool file_is_default; /* the user did not name it */
+};
+
+struct sinks;
+
+/* Copies the config, opens the file and starts to connect. NULL only when out of memory. */
+struct sinks *sinks_open(const struct sinks_config *config);
+
+/* The trace's absolute path, borrowed; NULL if there is no file. */
+const char *sinks_trace_path(const struct sinks *sinks);
+
+/* Passes on whatever each sink lacks of the segment. Never waits for the network. Call it before segment_restart. */
+void sinks_flush(struct sinks *sinks, const struct segment *segment);
+
+/* As sinks_flush, for when the process may be about to end: waits up to wait_ms for a connected collector. */
+void sinks_drain(struct sinks *sinks, const struct segment *segment, uint32_t wait_ms);
+
+/* Removes the file of a run that was too short to matter, if it has the default name. */
+void sinks_discard(struct sinks *sinks);
+
+#endif
