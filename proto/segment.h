@@ -6,7 +6,7 @@
 #ifndef OOMEN_PROTO_SEGMENT_H
 #define OOMEN_PROTO_SEGMENT_H
 
-#include "proto/oomen.pb-c.h"
+#include "proto/frame.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -23,7 +23,8 @@ struct segment;
 /* The capacity to use for a trace that must stay under maxsize_bytes, which is at least TRACE_MIN_BYTES. */
 size_t segment_capacity_for(uint64_t maxsize_bytes);
 
-/* The run's first segment, empty, starting at start_us. NULL when out of memory. */
+/* The run's first segment, empty, starting at start_us, with a capacity from segment_capacity_for. NULL when out of
+ * memory. */
 struct segment *segment_new(uint64_t run_id, size_t capacity_bytes, uint64_t start_us);
 void segment_free(struct segment *segment);
 
@@ -33,6 +34,7 @@ void segment_restart(struct segment *segment, uint64_t start_us);
 /* False, with nothing changed, when the record does not fit. Allocates nothing. */
 bool segment_append(struct segment *segment, const Oomen__Record *record);
 
+const struct segment_header *segment_header(const struct segment *segment);
 size_t segment_capacity_bytes(const struct segment *segment);
 size_t segment_room_bytes(const struct segment *segment);
 
