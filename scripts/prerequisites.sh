@@ -1,0 +1,98 @@
+# shellcheck shell=bash
+# Finds or installs what the other scripts need: Debian packages, JDKs, and packages from conda-forge. Sourced from the
+# project's root.
+
+die() {
+    echo "build.sh: $*" >&2
+    exit 1
+}
+
+is_installed() {
+    [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ]
+}
+
+# Installs the packages that are missing. Fails if it cannot.
+install_packages() {
+    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -q -o DPkg::Lock::Timeout=120)
+    for package in "$@"; do is_installed "$package" || missing+=("$package"); done
+    [ ${#missing[@]} -gt 0 ] || return 0
+    echo "Installing ${missing[*]}" >&2
+    [ "$(id -u)" = 0 ] || apt=(sudo "${apt[@]}")
+    "${apt[@]}" update >&2 || echo "The package lists could not all be updated; trying with what there is." >&2
+    "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >&2
+}
+
+need_packages() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian or Ubuntu. Make sure that you have the equivalents of: $*" >&2
+        return
+    fi
+    install_packages "$@" || die "could not install the packages. As root, run: apt-get install $*"
+}
+
+# The JDK that the user would get by typing javac.
+user_jdk() {
+    if [ -n "${JAVA_HOME:-}" ] && [ -x "$JAVA_HOME/bin/javac" ]; then
+        echo "$JAVA_HOME"
+    elif command -v javac >/dev/null; then
+        dirname "$(dirname "$(readlink -f "$(command -v javac)")")"
+    fi
+}
+
+# A JDK whose jvmti.h has the allocation sampler, which means 11 or later. The agent that it builds also runs on 8.
+header_jdk() {
+    local home
+    for home in "$(user_jdk)" /usr/lib/jvm/*; do
+        if grep -qs SampledObjectAlloc "$home/include/jvmti.h"; then
+            echo "$home"
+            return
+        fi
+    done
+}
+
+need_build_tools() {
+    local packages=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libevent-dev
+        libjansson-dev zlib1g-dev libncurses-dev uthash-dev libxxhash-dev libunwind-dev libjs-dygraphs check)
+    [ -n "$(header_jdk)" ] || packages+=(default-jdk-headless)
+    need_packages "${packages[@]}"
+}
+
+# Real programs for the tests and benchmarks to run. A test that lacks one says so and is skipped.
+need_test_libraries() {
+    command -v apt-get >/dev/null || return 0
+    install_packages curl tmux libh2-java libjackson2-databind-java libnetty-java libtomcat10-embed-java libtomcat10-java ||
+        echo "Some packages could not be installed: the tests that need them will be skipped." >&2
+}
+
+# conda_prefix NAME SPEC: prints the folder in which conda-forge's SPEC is installed, installing it first if need be.
+conda_prefix() {
+    local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/oomen/$1
+    if [ ! -e "$prefix/complete" ]; then
+        command -v micromamba >/dev/null || return 1
+        echo "Installing $2 from conda-forge in $prefix" >&2
+        rm -rf "$prefix"
+        micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$2" >&2 || return 1
+        touch "$prefix/complete"
+    fi
+    echo "$prefix"
+}
+
+first_jdk_among() {
+    local home
+    for home in "$@"; do
+        if [ -x "$home/bin/javac" ]; then
+            echo "$home"
+            return
+        fi
+    done
+    return 1
+}
+
+# Prints the home of a JDK that is given by its home or by its feature version.
+find_jdk() {
+    local prefix
+    first_jdk_among "$1" /usr/lib/jvm/java-"$1"-openjdk-* "/opt/jdks/$1/lib/jvm" "/opt/jdks/$1" && return
+    prefix=$(conda_prefix "jdk-$1" "openjdk=$1") ||
+        die "there is no JDK $1: put one in /opt/jdks/$1, or install micromamba to have it fetched from conda-forge"
+    first_jdk_among "$prefix/lib/jvm" "$prefix"
+}
