@@ -1,0 +1,367 @@
+#include "model/forecast.h"
+
+#include "model/alerts.h"
+#include "model/message.h"
+#include "model/precursors.h"
+#include "model/thresholds.h"
+#include "model/tracks.h"
+#include "model/trend.h"
+
+/* These pace the agent's work, and do not decide any alert. */
+static const double START_UP_S = 1;               /* no walks while the JVM starts */
+static const double LEAST_WALK_GAP_S = 0.2;       /* between walks */
+static const double CHEAP_WALK_S = 0.05;          /* walks that take longer are spaced out in proportion */
+static const double LONGEST_WALK_BACKOFF_S = 600; /* after walks that found nothing new */
+static const double TENSE_S = 30;
+static const double ATTRIBUTION_GROWTH_BYTES = 8.0 * 1024 * 1024;
+static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
+
+/* The least resident memory that a Java thread takes: its touched stack, and the JVM's and libc's structures. */
+static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
+
+/* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
+static const double LEAST_NEW_SOFT_REFERENCES = 64;
+
+enum finding {
+    FOUND_NOTHING,
+    FOUND_UNMEASURED, /* occupied memory grows, and nothing says yet whether it is garbage */
+    FOUND_GROWTH,
+};
+
+/* An area's track, with what its judgement needs. */
+struct subject {
+    Oomen__Track *track;
+    double now_s;
+    double limit;
+    double scale; /* what shares of growth are taken of */
+    double least_growth;
+    struct point kept;
+    struct point occupied;
+    Oomen__Level open_level;
+};
+
+static struct subject subject_of(const struct model *model, Oomen__Track *track)
+{
+    const Oomen__Area area = track->area;
+    struct subject subject = {
+        .track = track,
+        .now_s = state_now_s(model),
+        .limit = tracks_limit(model, area),
+        .kept = series_last(track->kept),
+        .occupied = series_last(tracks_hold_garbage(model, area) ? track->occupied : track->kept),
+        .open_level = alerts_level(model, area),
+    };
+    subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
+    const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
+    subject.least_growth =
+        fmin(WATCH_GROWTH_SHARE * subject.scale, fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value));
+    return subject;
+}
+
+/* News of a growth is good for a quarter of its length: the same span that each of its troughs stands for. */
+static bool is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
+{
+    return now_s - at_s <= trend_length_s(growth) / 4;
+}
+
+/* Collections keep soft references until the heap is full, so their measure says nothing while those multiply. */
+static bool may_be_soft(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
+{
+    if (subject->track->area != OOMEN__AREA__AREA_HEAP || !tracks_lack_walks(model)) {
+        return false;
+    }
+    const Oomen__Series *counts = model->memory->soft_references;
+    const double before = series_lowest_since(counts, growth->began_s);
+    const double count = series_last(counts).value;
+    const Oomen__Walk *walk = model->memory->walk;
+    return count - before >= fmax(LEAST_NEW_SOFT_REFERENCES, WATCH_GROWTH_OF_LEVEL * count) ||
+           (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * subject->scale);
+}
+
+/* Where measurements are too few for a trend of their own, one is enough to vouch for the trend of occupied memory:
+ * what is kept now, less all that was occupied then, is growth for certain. Scales `growth` down to that. */
+static enum finding vouch(const struct subject *subject, Oomen__Growth *growth)
+{
+    const struct point kept = subject->kept;
+    if (!is_fresh(growth, kept.at_s, subject->now_s)) {
+        return FOUND_UNMEASURED;
+    }
+    double share = (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
+    const size_t later = series_index(subject->track->kept, kept.at_s - trend_length_s(growth) / 8);
+    if (later > 0) {
+        const struct point earlier = series_point(subject->track->kept, later - 1);
+        if (earlier.at_s >= growth->began_s) {
+            share = fmin(share, (kept.value - earlier.value) / (growth->per_s * (kept.at_s - earlier.at_s)));
+        }
+    }
+    if (!(share >= STEADY_SHARE) || kept.value - growth->from < subject->least_growth) {
+        return FOUND_NOTHING;
+    }
+    share = fmin(share, 1);
+    growth->per_s *= share;
+    growth->slow_per_s *= share;
+    growth->grown = fmin(growth->grown, kept.value - growth->from);
+    growth->peak = kept.value + growth->per_s * (growth->seen_s - kept.at_s);
+    return FOUND_GROWTH;
+}
+
+static enum finding find_growth(const struct model *model, const struct subject *subject, Oomen__Growth *growth)
+{
+    const Oomen__Track *track = subject->track;
+    const bool is_nearly_full = subject->kept.value >= NEARLY_FULL_SHARE * subject->limit;
+    enum finding finding = FOUND_NOTHING;
+    if (trend_find(track->kept, subject->least_growth, growth) && is_fresh(growth, growth->seen_s, subject->now_s)) {
+        finding = is_nearly_full || !trend_is_repeat(track->kept, growth) ? FOUND_GROWTH : FOUND_NOTHING;
+    } else if (trend_find(track->occupied, subject->least_growth, growth) &&
+               !trend_is_repeat(track->occupied, growth)) {
+        finding = vouch(subject, growth);
+    }
+    return finding != FOUND_NOTHING && may_be_soft(model, subject, growth) ? FOUND_NOTHING : finding;
+}
+
+static double projected_peak(const Oomen__Growth *growth, double now_s)
+{
+    return growth->peak + growth->per_s * (now_s - growth->seen_s);
+}
+
+/* Growth outlives its last sighting for a while, so that alerts do not flap, unless most of it has been freed. */
+static bool goes_on(const struct subject *subject)
+{
+    const Oomen__Growth *growth = subject->track->growth;
+    return growth && is_fresh(growth, growth->seen_s, subject->now_s) &&
+           fmin(subject->occupied.value, subject->kept.at_s > growth->seen_s ? subject->kept.value : NAN) >
+               growth->from + growth->grown / 4;
+}
+
+/* One morning's rise does not replace a week's growth, unless it carries memory well past what that foretold. */
+static bool supersedes(const struct subject *subject, const Oomen__Growth *growth)
+{
+    const Oomen__Growth *known = subject->track->growth;
+    return !goes_on(subject) || trend_length_s(growth) >= trend_length_s(known) / 2 ||
+           growth->peak > projected_peak(known, subject->now_s) + 2 * subject->least_growth;
+}
+
+/* The last measurement, unless it alone stands above the growth's line: then it may have caught passing work. */
+static double settled_level(const struct subject *subject, const Oomen__Growth *growth)
+{
+    const size_t count = series_count(subject->track->kept);
+    const double previous = count > 1 ? series_point(subject->track->kept, count - 2).value : 0;
+    return fmin(subject->kept.value, fmax(previous, growth->from + growth->grown + subject->least_growth));
+}
+
+static bool is_in_reach(const struct subject *subject, const Oomen__Growth *growth)
+{
+    return growth->grown >= WARNING_GROWTH_SHARE * subject->scale &&
+           FORECAST_REACH * growth->grown >= subject->limit - growth->peak;
+}
+
+static Oomen__Level judge(const struct model *model, const struct subject *subject, enum finding finding)
+{
+    const Oomen__Level precursor = precursors_level(model, subject->track->area);
+    if (!goes_on(subject)) {
+        return precursor;
+    }
+    const Oomen__Growth *growth = subject->track->growth;
+    const bool is_due = finding == FOUND_GROWTH && is_in_reach(subject, growth) &&
+                        settled_level(subject, growth) >= WARNING_SHARE * subject->limit;
+    const bool stays = subject->open_level == OOMEN__LEVEL__LEVEL_WARNING;
+    return is_due || stays || precursor == OOMEN__LEVEL__LEVEL_WARNING ? OOMEN__LEVEL__LEVEL_WARNING
+                                                                       : OOMEN__LEVEL__LEVEL_WATCH;
+}
+
+/* `growth` is what this update found, if anything. */
+static bool warning_waits(const struct model *model, const struct subject *subject, enum finding finding,
+                          const Oomen__Growth *growth)
+{
+    const double threshold = WARNING_SHARE * subject->limit + subject->least_growth;
+    if (subject->open_level == OOMEN__LEVEL__LEVEL_WARNING || !(state_used(model, subject->track->area) >= threshold)) {
+        return false;
+    }
+    if (finding == FOUND_UNMEASURED) {
+        return growth->from + growth->grown >= threshold && is_in_reach(subject, growth);
+    }
+    const Oomen__Growth *known = subject->track->growth;
+    if (!goes_on(subject) || !is_in_reach(subject, known)) {
+        return false;
+    }
+    const double expected = known->per_s * (subject->now_s - subject->kept.at_s);
+    return expected >= subject->least_growth / 2 && subject->kept.value + expected >= threshold;
+}
+
+static enum model_walk_need walk_need(const struct model *model, const struct subject *subject, enum finding finding,
+                                      const Oomen__Growth *growth)
+{
+    const Oomen__Checkpoint *memory = model->memory;
+    const Oomen__Track *track = subject->track;
+    const double since_s = subject->now_s - state_seconds(memory->walk_at_us);
+    if (!state_walks_heap(model) || !tracks_hold_garbage(model, track->area) || subject->now_s < START_UP_S ||
+        since_s < LEAST_WALK_GAP_S) {
+        return MODEL_WALK_NONE;
+    }
+    if (warning_waits(model, subject, finding, growth)) {
+        return MODEL_WALK_URGENT;
+    }
+    const double cost = memory->walk ? state_seconds(memory->walk->duration_us) / CHEAP_WALK_S : 1;
+    const double step = 2 * subject->least_growth * fmin(fmax(cost, 1), 4);
+    const bool has_risen = subject->occupied.value - track->lowest_since_measured >= step;
+    bool is_useful = finding == FOUND_UNMEASURED && since_s >= trend_length_s(growth) / 4;
+    if (goes_on(subject)) {
+        is_useful |= track->growth->per_s * since_s >= step || since_s >= trend_length_s(track->growth) / 5;
+    } else if (since_s >= fmin((subject->now_s - track->kept_rose_s) / 8, LONGEST_WALK_BACKOFF_S)) {
+        /* Garbage or soft references can hold occupied memory level while kept memory takes their place. */
+        const bool may_hide_growth =
+            subject->occupied.value - subject->kept.value >= subject->limit / 4 && since_s >= LEAST_GROWTH_S;
+        is_useful |= (has_risen || may_hide_growth) && subject->occupied.value >= subject->limit / 3;
+    }
+    return is_useful ? MODEL_WALK_USEFUL : MODEL_WALK_NONE;
+}
+
+static bool update_area(const struct model *model, Oomen__Track *track, struct outlook *outlook)
+{
+    const struct subject subject = subject_of(model, track);
+    Oomen__Growth growth = OOMEN__GROWTH__INIT;
+    const enum finding finding = find_growth(model, &subject, &growth);
+    /* Unmeasured growth waits for its walk. It stands alone only where none will come, or to carry on a known growth.
+     */
+    const bool counts =
+        finding == FOUND_GROWTH || (finding == FOUND_UNMEASURED && (tracks_lack_walks(model) || goes_on(&subject)));
+    const bool is_whole = !counts || !supersedes(&subject, &growth) || message_set(&track->growth, &growth);
+    outlook->is_growing = goes_on(&subject);
+    outlook->level = judge(model, &subject, finding);
+    outlook->walk_need = walk_need(model, &subject, finding, &growth);
+    return is_whole;
+}
+
+bool forecast_update(struct model *model)
+{
+    bool is_whole = true;
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        Oomen__Track *track = tracks_find(model, MODEL_FORECAST_AREAS[i]);
+        model->outlooks[i] = (struct outlook){0};
+        is_whole &= !track || update_area(model, track, &model->outlooks[i]);
+    }
+    Oomen__Checkpoint *memory = model->memory;
+    if (!memory->has_walk_urgent_since_us && model_walk_need(model) == MODEL_WALK_URGENT) {
+        memory->has_walk_urgent_since_us = true;
+        memory->walk_urgent_since_us = model->now_us;
+    }
+    return is_whole;
+}
+
+const Oomen__Growth *forecast_growth(const struct model *model, Oomen__Area area)
+{
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        if (MODEL_FORECAST_AREAS[i] == area && model->outlooks[i].is_growing) {
+            return tracks_find(model, area)->growth;
+        }
+    }
+    return NULL;
+}
+
+const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Track *track = tracks_find(model, area);
+    if (!track || !track->growth) {
+        return NULL;
+    }
+    const Oomen__Growth *growth = track->growth;
+    const double limit = tracks_limit(model, area);
+    /* A full area stops growing, and can struggle on for longer than it took to fill. */
+    const bool stayed_full = growth->peak >= NEARLY_FULL_SHARE * limit &&
+                             !(series_lowest_since(track->kept, growth->seen_s) < WARNING_SHARE * limit);
+    const bool is_current = forecast_growth(model, area) || stayed_full ||
+                            (area == OOMEN__AREA__AREA_HEAP && precursors_is_thrashing(model));
+    const bool filled_it =
+        !(growth->grown < limit - growth->peak) || alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
+    return is_current && filled_it ? growth : NULL;
+}
+
+Oomen__Area forecast_native_culprit(const struct model *model, const Oomen__Growth *growth)
+{
+    static const Oomen__Area parts[] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
+                                        OOMEN__AREA__AREA_CODE_CACHE, OOMEN__AREA__AREA_THREADS};
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
+        const Oomen__Track *track = tracks_find(model, parts[i]);
+        if (!track) {
+            continue;
+        }
+        const Oomen__Series *series = tracks_hold_garbage(model, parts[i]) ? track->occupied : track->kept;
+        const double grown = series_last(series).value - series_lowest_since(series, growth->began_s);
+        if (grown * (parts[i] == OOMEN__AREA__AREA_THREADS ? THREAD_RESIDENT_BYTES : 1) >= growth->grown / 2) {
+            return parts[i];
+        }
+    }
+    return OOMEN__AREA__AREA_NATIVE;
+}
+
+struct model_forecast model_forecast(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Track *track = tracks_find(model, area);
+    const Oomen__Growth *growth = forecast_growth(model, area);
+    struct model_forecast forecast = {
+        .level = alerts_level(model, area),
+        .kept = series_last(track ? track->kept : NULL).value,
+        .limit = tracks_limit(model, area),
+        .growth_per_s = growth ? growth->per_s : NAN,
+        .seconds_left = NAN,
+        .seconds_left_least = NAN,
+        .seconds_left_most = NAN,
+    };
+    if (growth && growth->slow_per_s > 0 && !isnan(forecast.limit)) {
+        const double room = fmax(forecast.limit - projected_peak(growth, state_now_s(model)), 0);
+        forecast.seconds_left = room / growth->per_s;
+        forecast.seconds_left_least = room / growth->fast_per_s;
+        forecast.seconds_left_most = room / growth->slow_per_s;
+    }
+    return forecast;
+}
+
+enum model_walk_need model_walk_need(const struct model *model)
+{
+    enum model_walk_need need = MODEL_WALK_NONE;
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        need = model->outlooks[i].walk_need > need ? model->outlooks[i].walk_need : need;
+    }
+    return need;
+}
+
+/* Any rise counts, steady or not: what was taken before attribution began stays unexplained. */
+static bool has_risen_lately(const struct model *model, Oomen__Area area)
+{
+    Oomen__Track *track = tracks_find(model, area);
+    if (!track) {
+        return false;
+    }
+    const struct subject subject = subject_of(model, track);
+    const Oomen__Series *series = tracks_hold_garbage(model, area) ? track->occupied : track->kept;
+    const double lowest = series_lowest_since(series, fmax(subject.now_s / 2, START_UP_S / 2));
+    return subject.occupied.value - lowest >= fmin(subject.least_growth, ATTRIBUTION_GROWTH_BYTES) ||
+           forecast_growth(model, area);
+}
+
+bool model_wants_attribution(const struct model *model, Oomen__Area area)
+{
+    switch (area) {
+    case OOMEN__AREA__AREA_DIRECT:
+        return state_used(model, area) >= ATTRIBUTION_DIRECT_BYTES || has_risen_lately(model, area);
+    case OOMEN__AREA__AREA_METASPACE:
+    case OOMEN__AREA__AREA_CLASS_SPACE:
+        return has_risen_lately(model, OOMEN__AREA__AREA_METASPACE) ||
+               has_risen_lately(model, OOMEN__AREA__AREA_CLASS_SPACE);
+    case OOMEN__AREA__AREA_CODE_CACHE:
+        /* Its census is taken whole each time, so nothing is lost by asking late. */
+        return forecast_growth(model, area) && state_used(model, area) >= state_limit(model, area) / 2;
+    default:
+        return has_risen_lately(model, area);
+    }
+}
+
+bool model_is_tense(const struct model *model)
+{
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        if (model->outlooks[i].is_growing && model_forecast(model, MODEL_FORECAST_AREAS[i]).seconds_left < TENSE_S) {
+            return true;
+        }
+    }
+    return precursors_is_near_kill(model);
+}

@@ -1,0 +1,20 @@
+/* Decides, for each area, whether it is growing, how long it has, which alert it deserves and whether a walk would
+ * help. model/thresholds.h has the numbers, and docs/verdicts.md the rules in prose. */
+#ifndef OOMEN_MODEL_FORECAST_H
+#define OOMEN_MODEL_FORECAST_H
+
+#include "model/state.h"
+
+/* Brings the tracks' growth and the outlooks up to date. False when out of memory. */
+bool forecast_update(struct model *model);
+
+/* The area's growth if it goes on, else NULL. */
+const Oomen__Growth *forecast_growth(const struct model *model, Oomen__Area area);
+
+/* The growth that accounts for the area running out now, else NULL. */
+const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__Area area);
+
+/* The area that makes up most of a growth of native memory, which may be native memory itself. */
+Oomen__Area forecast_native_culprit(const struct model *model, const Oomen__Growth *growth);
+
+#endif

@@ -1,0 +1,23 @@
+/* Stacks and paths from a root, shortened for one line of text. */
+#ifndef OOMEN_MODEL_NAMES_H
+#define OOMEN_MODEL_NAMES_H
+
+#include "model/text.h"
+
+/* True for a frame or step in the JDK's own code, a native function or a link that is no field. */
+bool names_is_platform(const char *name);
+
+/* The index of the first frame or step that is the application's; `count` when there is none. */
+size_t names_first_own(char *const *names, size_t count);
+
+/* A class without its package. Borrowed from `name`. */
+const char *names_short_class(const char *name);
+
+/* "GridCatalog.gridFor:20 < MapTileServer.main:7": the leaf, then the application's first frames, `most` in all. */
+void names_add_stack(struct text *text, char *const *frames, size_t count, size_t most);
+
+/* "static GridCatalog.BY_LAYER > HashMap > LookupGrid.cells": packages are dropped, and the fields inside a collection
+ * fold into its name. With marks_own, the application's first field is put in [brackets]. */
+void names_add_path(struct text *text, char *const *steps, size_t count, bool marks_own);
+
+#endif

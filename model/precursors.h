@@ -1,0 +1,26 @@
+/* Signs of trouble other than growth: a collector that thrashes, limits that do not fit the container, fragmentation,
+ * early promotion and a finalizer backlog. The first two can raise an alert; all are told as evidence. */
+#ifndef OOMEN_MODEL_PRECURSORS_H
+#define OOMEN_MODEL_PRECURSORS_H
+
+#include "model/sentences.h"
+#include "model/state.h"
+
+/* Counts the pause, and follows runs of futile collections. */
+void precursors_note_gc(struct model *model, const Oomen__Gc *gc);
+
+/* The alert that the area deserves even if it is not growing. */
+Oomen__Level precursors_level(const struct model *model, Oomen__Area area);
+
+bool precursors_is_thrashing(const struct model *model);
+
+/* True when resident memory is close to the limit at which the process is killed. */
+bool precursors_is_near_kill(const struct model *model);
+
+/* True when the process would be killed before the heap reached its own limit. */
+bool precursors_limits_overlap(const struct model *model);
+
+/* Adds a sentence for each sign that is present, weightiest first. */
+void precursors_tell(const struct model *model, struct sentences *evidence);
+
+#endif

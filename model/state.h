@@ -1,0 +1,67 @@
+/* The model's insides, shared by its own files only.
+ *
+ * `memory` is the Checkpoint message itself, changed in place, so nothing can be remembered that a segment does not
+ * carry. Sites are redefined by each segment, and outlooks are worked out again from the memory. */
+#ifndef OOMEN_MODEL_STATE_H
+#define OOMEN_MODEL_STATE_H
+
+#include "model/query.h"
+#include "model/sites.h"
+
+#include <math.h>
+
+/* Bounds on the memory's lists. The oldest or smallest entries give way. */
+enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_CONTENDERS = 64 };
+
+/* Failures of one area that are further apart than this get a verdict each. */
+enum { EPISODE_GAP_S = 60 };
+
+/* What follows from an area's track at the latest Snapshot or Walk. */
+struct outlook {
+    bool is_growing;    /* the track's growth goes on */
+    Oomen__Level level; /* that the alert should have */
+    enum model_walk_need walk_need;
+};
+
+struct model {
+    Oomen__Checkpoint *memory;
+    struct sites sites;
+    struct outlook outlooks[MODEL_FORECAST_AREA_COUNT];
+    uint64_t now_us;
+};
+
+static inline double state_seconds(uint64_t us)
+{
+    return (double)us / 1e6;
+}
+
+static inline double state_now_s(const struct model *model)
+{
+    return state_seconds(model->now_us);
+}
+
+/* An optional field as a number, where NAN is unknown. */
+static inline double state_known(protobuf_c_boolean has_value, uint64_t value)
+{
+    return has_value ? (double)value : NAN;
+}
+
+/* Of the latest Snapshot. NAN when unknown, and for a limit of 0. */
+static inline double state_used(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Gauge *gauge = model_gauge(model, area);
+    return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
+}
+
+static inline double state_limit(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Gauge *gauge = model_gauge(model, area);
+    return gauge ? state_known(gauge->has_limit && gauge->limit > 0, gauge->limit) : NAN;
+}
+
+static inline bool state_walks_heap(const struct model *model)
+{
+    return model->memory->jvm && model->memory->jvm->walks_heap;
+}
+
+#endif

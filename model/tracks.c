@@ -1,0 +1,239 @@
+#include "model/tracks.h"
+
+#include "model/message.h"
+#include "model/series.h"
+#include "model/thresholds.h"
+
+#include <string.h>
+
+/* An urgent walk is overdue after a second plus this many times the last walk's duration. */
+static const double WALK_PATIENCE = 4;
+
+const Oomen__Area MODEL_FORECAST_AREAS[MODEL_FORECAST_AREA_COUNT] = {
+    OOMEN__AREA__AREA_HEAP,   OOMEN__AREA__AREA_METASPACE, OOMEN__AREA__AREA_CLASS_SPACE, OOMEN__AREA__AREA_CODE_CACHE,
+    OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_THREADS,   OOMEN__AREA__AREA_NATIVE,
+};
+
+const Oomen__Gauge *tracks_gauge(const Oomen__Snapshot *snapshot, Oomen__Area area)
+{
+    for (size_t i = 0; snapshot && i < snapshot->n_gauges; i++) {
+        if (snapshot->gauges[i]->area == area) {
+            return snapshot->gauges[i];
+        }
+    }
+    return NULL;
+}
+
+static double used_in(const Oomen__Snapshot *snapshot, Oomen__Area area)
+{
+    const Oomen__Gauge *gauge = tracks_gauge(snapshot, area);
+    return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
+}
+
+Oomen__Track *tracks_find(const struct model *model, Oomen__Area area)
+{
+    for (size_t i = 0; i < model->memory->n_tracks; i++) {
+        if (model->memory->tracks[i]->area == area) {
+            return model->memory->tracks[i];
+        }
+    }
+    return NULL;
+}
+
+static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
+{
+    Oomen__Track *track = tracks_find(model, area);
+    if (track) {
+        return track;
+    }
+    Oomen__Series empty = OOMEN__SERIES__INIT;
+    Oomen__Track first = OOMEN__TRACK__INIT;
+    first.area = area;
+    first.kept = first.occupied = &empty;
+    first.usable_share = 1;
+    return message_append(&model->memory->tracks, &model->memory->n_tracks, &first);
+}
+
+static bool holds_classes(Oomen__Area area)
+{
+    return area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
+}
+
+bool tracks_hold_garbage(const struct model *model, Oomen__Area area)
+{
+    if (area == OOMEN__AREA__AREA_DIRECT) {
+        /* At its limit direct memory calls System.gc(). Where that is disabled, dead buffers are as good as kept. */
+        const char *disabled = model_flag(model, "DisableExplicitGC");
+        return !disabled || strcmp(disabled, "true") != 0;
+    }
+    return area == OOMEN__AREA__AREA_HEAP || holds_classes(area);
+}
+
+bool tracks_lack_walks(const struct model *model)
+{
+    const Oomen__Checkpoint *memory = model->memory;
+    const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) : 1);
+    return !state_walks_heap(model) || (memory->has_walk_urgent_since_us &&
+                                        state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
+}
+
+double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot)
+{
+    if (!snapshot || !snapshot->has_heap_resident_bytes) {
+        return used_in(snapshot, OOMEN__AREA__AREA_NATIVE);
+    }
+    return used_in(snapshot, OOMEN__AREA__AREA_PROCESS) - (double)snapshot->heap_resident_bytes;
+}
+
+double tracks_limit(const struct model *model, Oomen__Area area)
+{
+    const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
+    const double process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    double limit = state_limit(model, area);
+    if (area == OOMEN__AREA__AREA_NATIVE) {
+        limit = process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap);
+    } else if (area == OOMEN__AREA__AREA_HEAP) {
+        limit = fmin(limit, process_limit - outside_heap);
+    } else if (holds_classes(area) && tracks_find(model, area)) {
+        /* These limits apply to committed memory, of which small loaders can leave half unused. */
+        limit *= tracks_find(model, area)->usable_share;
+    }
+    return isnan(limit) ? NAN : fmax(limit, 1);
+}
+
+static bool measure(const struct model *model, Oomen__Track *track, double kept)
+{
+    if (!track || isnan(kept)) {
+        return true;
+    }
+    if (!(kept <= series_last(track->kept).value + WATCH_GROWTH_SHARE * tracks_limit(model, track->area))) {
+        track->kept_rose_s = state_now_s(model);
+    }
+    track->lowest_since_measured = fmax(series_last(track->occupied).value, 0);
+    return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), kept);
+}
+
+/* What would be left if a young collection came now. */
+static double occupied_heap(const Oomen__GcTotals *gc, const Oomen__Snapshot *snapshot, double used)
+{
+    const double after = fmin((double)gc->heap_after_bytes, used);
+    const double outside_eden = used - used_in(snapshot, OOMEN__AREA__AREA_EDEN);
+    return fmax(after + gc->survival * (used - after), outside_eden);
+}
+
+static void note_commitment(Oomen__Track *track, const Oomen__Gauge *gauge)
+{
+    if (gauge->committed > track->most_committed) {
+        track->most_committed = gauge->committed;
+        track->usable_share = fmin((double)gauge->used / (double)gauge->committed, 1);
+    }
+}
+
+static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oomen__Area area, bool was_collected)
+{
+    const double used =
+        area == OOMEN__AREA__AREA_NATIVE ? tracks_outside_heap_bytes(snapshot) : used_in(snapshot, area);
+    if (isnan(used)) {
+        return true;
+    }
+    Oomen__Track *track = find_or_start(model, area);
+    if (!track) {
+        return false;
+    }
+    if (!tracks_hold_garbage(model, area)) {
+        return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), used);
+    }
+    if (holds_classes(area)) {
+        note_commitment(track, tracks_gauge(snapshot, area));
+    }
+    const bool is_heap = area == OOMEN__AREA__AREA_HEAP;
+    const double occupied = is_heap ? occupied_heap(model->memory->gc, snapshot, used) : used;
+    track->lowest_since_measured = fmin(track->lowest_since_measured, occupied);
+    if (!series_add(track->occupied, SERIES_FINE_POINTS, state_now_s(model), occupied)) {
+        return false;
+    }
+    const bool is_measured = (was_collected && tracks_lack_walks(model)) || used < series_last(track->kept).value;
+    return is_heap || !is_measured || measure(model, track, used);
+}
+
+static bool note_count(const struct model *model, Oomen__Series **series, protobuf_c_boolean is_known, uint64_t count)
+{
+    const Oomen__Series empty = OOMEN__SERIES__INIT;
+    return !is_known || ((*series || message_set(series, &empty)) &&
+                         series_add(*series, SERIES_COARSE_POINTS, state_now_s(model), (double)count));
+}
+
+bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
+{
+    Oomen__Checkpoint *memory = model->memory;
+    const bool was_collected = memory->snapshot && snapshot->old_collections > memory->snapshot->old_collections;
+    bool is_whole = true;
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        is_whole &= note_area(model, snapshot, MODEL_FORECAST_AREAS[i], was_collected);
+    }
+    /* G1 frees what its marking found over several young pauses, so the trough of a whole cycle is its measure. */
+    if (was_collected && memory->gc->has_cycle_trough_bytes) {
+        memory->gc->has_cycle_trough_bytes = false;
+        if (tracks_lack_walks(model) && memory->jvm && memory->jvm->collector &&
+            strcmp(memory->jvm->collector, "G1") == 0) {
+            is_whole &=
+                measure(model, tracks_find(model, OOMEN__AREA__AREA_HEAP), (double)memory->gc->cycle_trough_bytes);
+        }
+    }
+    is_whole &= note_count(model, &memory->soft_references, snapshot->has_soft_references, snapshot->soft_references);
+    return note_count(model, &memory->finalizer_backlog, snapshot->has_finalizer_backlog,
+                      snapshot->finalizer_backlog) &&
+           is_whole;
+}
+
+bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)
+{
+    Oomen__GcTotals *totals = model->memory->gc;
+    const bool is_whole_heap = gc->kind == OOMEN__GC_KIND__GC_FULL || gc->kind == OOMEN__GC_KIND__GC_CYCLE_END;
+    if (!gc->has_heap_after_bytes || gc->kind == OOMEN__GC_KIND__GC_CYCLE_PAUSE) {
+        return true;
+    }
+    const double after = (double)gc->heap_after_bytes;
+    const double arrived = (double)gc->heap_before_bytes - (double)totals->heap_after_bytes;
+    if (arrived > 0) {
+        /* What start-up leaves behind says nothing about the program. */
+        const double survived = totals->has_heap_after_bytes ? after - (double)totals->heap_after_bytes : 0;
+        totals->survival = fmin(fmax(survived / arrived, 0), 1);
+    }
+    totals->has_heap_after_bytes = true;
+    totals->heap_after_bytes = gc->heap_after_bytes;
+    if (!totals->has_cycle_trough_bytes || gc->heap_after_bytes < totals->cycle_trough_bytes) {
+        totals->cycle_trough_bytes = gc->heap_after_bytes;
+    }
+    totals->has_cycle_trough_bytes = !is_whole_heap;
+
+    Oomen__Track *track = tracks_find(model, OOMEN__AREA__AREA_HEAP);
+    const double waste = model->memory->walk ? (double)model->memory->walk->waste_bytes : 0;
+    const bool has_shrunk = track && after + waste < series_last(track->kept).value;
+    return !(has_shrunk || (is_whole_heap && tracks_lack_walks(model))) || measure(model, track, after);
+}
+
+static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, Oomen__Area area)
+{
+    if (area == OOMEN__AREA__AREA_HEAP) {
+        return state_known(walk->has_strong_bytes, walk->strong_bytes) + (double)walk->waste_bytes;
+    }
+    if (area == OOMEN__AREA__AREA_DIRECT) {
+        return state_known(walk->has_direct_bytes, walk->direct_bytes);
+    }
+    const double classes = state_known(walk->has_classes, walk->classes);
+    return state_used(model, area) * classes / (classes + (double)walk->dead_classes);
+}
+
+bool tracks_note_walk(struct model *model, const Oomen__Walk *walk)
+{
+    bool is_whole = true;
+    for (size_t i = 0; i < model->memory->n_tracks; i++) {
+        Oomen__Track *track = model->memory->tracks[i];
+        if (tracks_hold_garbage(model, track->area)) {
+            is_whole &= measure(model, track, kept_by_walk(model, walk, track->area));
+        }
+    }
+    model->memory->has_walk_urgent_since_us = false;
+    return is_whole;
+}

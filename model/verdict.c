@@ -1,0 +1,176 @@
+#include "model/verdict.h"
+
+#include "model/alerts.h"
+#include "model/forecast.h"
+#include "model/message.h"
+#include "model/precursors.h"
+#include "model/tracks.h"
+#include "model/trend.h"
+#include "model/wording.h"
+
+#include <string.h>
+
+/* A run that ends within this time of a failure was ended by it: shutdown hooks and heap dumps take a while. */
+static const double DYING_S = 30;
+
+/* Work in flight: memory that a running method holds, and that came in the last small part of the run. */
+static bool is_burst(const struct model *model, const struct diagnosis *diagnosis)
+{
+    const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
+    return diagnosis->suspects.count > 0 && suspect->n_holder > 0 &&
+           strncmp(suspect->holder[0], "local in ", strlen("local in ")) == 0 &&
+           trend_length_s(diagnosis->growth) < state_now_s(model) / 3;
+}
+
+/* Completes a diagnosis that has its area, stage and growth. */
+static Oomen__Verdict *blame_contents(const struct model *model, struct diagnosis *diagnosis)
+{
+    diagnosis->limited_area = diagnosis->area;
+    if (diagnosis->area == OOMEN__AREA__AREA_NATIVE && diagnosis->growth) {
+        diagnosis->area = forecast_native_culprit(model, diagnosis->growth);
+    }
+    suspects_rank(model, diagnosis->area, diagnosis->growth, &diagnosis->suspects);
+    if (diagnosis->stage == STAGE_WATCH) {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_GROWTH;
+    } else if (diagnosis->growth && !is_burst(model, diagnosis)) {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_LEAK;
+    } else {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_OVERLOAD;
+    }
+    return wording_verdict(model, diagnosis);
+}
+
+Oomen__Verdict *verdict_of_episode(const struct model *model, const Oomen__Episode *episode)
+{
+    const Oomen__Area area = episode->failure->area;
+    struct diagnosis diagnosis = {
+        .area = area, .limited_area = area, .stage = STAGE_FAILED, .growth = episode->growth, .episode = episode};
+    if (area != OOMEN__AREA__AREA_STACK && !episode->oversized) {
+        return blame_contents(model, &diagnosis);
+    }
+    diagnosis.pattern =
+        episode->oversized ? OOMEN__PATTERN__PATTERN_OVERSIZED_ALLOCATION : OOMEN__PATTERN__PATTERN_RECURSION;
+    suspects_name_request(episode->failure, &diagnosis.suspects);
+    return wording_verdict(model, &diagnosis);
+}
+
+Oomen__Verdict *verdict_of_alert(const struct model *model, Oomen__Area area)
+{
+    const bool is_warning = alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
+    struct diagnosis diagnosis = {
+        .area = area, .stage = is_warning ? STAGE_WARNING : STAGE_WATCH, .growth = forecast_growth(model, area)};
+    if (is_warning && !diagnosis.growth) {
+        diagnosis.growth = forecast_growth_to_blame(model, area);
+    }
+    return blame_contents(model, &diagnosis);
+}
+
+/* The heap and what lies outside it share the process's limit: the one that grew more is to blame. */
+static Oomen__Verdict *verdict_of_kill(const struct model *model)
+{
+    const Oomen__Growth *heap = forecast_growth(model, OOMEN__AREA__AREA_HEAP);
+    const Oomen__Growth *native = forecast_growth_to_blame(model, OOMEN__AREA__AREA_NATIVE);
+    struct diagnosis diagnosis = {.area = OOMEN__AREA__AREA_NATIVE, .stage = STAGE_KILLED, .growth = native};
+    const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
+    if (heap ? !native || heap->grown > native->grown
+             : !native && outside_heap < state_used(model, OOMEN__AREA__AREA_PROCESS) / 2) {
+        diagnosis.area = OOMEN__AREA__AREA_HEAP;
+        diagnosis.growth = heap;
+    }
+    return blame_contents(model, &diagnosis);
+}
+
+enum model_ending model_ending(const struct model *model, bool is_live)
+{
+    const Oomen__End *end = model->memory->end;
+    if (!end) {
+        return is_live ? MODEL_RUNNING : MODEL_KILLED;
+    }
+    return end->exited || (end->has_exit_status && !end->has_signal) ? MODEL_EXITED : MODEL_KILLED;
+}
+
+/* Of failures near the end, the first is the cause of the others. A stack overflow, which ends one thread at most, and
+ * a full code cache, which ends none, yield to any other. */
+static const Oomen__Episode *fatal_episode(const struct model *model, enum model_ending ending)
+{
+    for (size_t i = 0; i < model->memory->n_episodes; i++) {
+        const Oomen__Episode *episode = model->memory->episodes[i];
+        const Oomen__Area area = episode->failure->area;
+        const bool is_recent = state_now_s(model) - state_seconds(episode->last_at_us) <= DYING_S;
+        const bool can_kill = area != OOMEN__AREA__AREA_STACK && area != OOMEN__AREA__AREA_CODE_CACHE;
+        const bool is_outlived = episode->oversized && i + 1 < model->memory->n_episodes;
+        if (episode->failure->fatal || (ending != MODEL_RUNNING && is_recent && can_kill && !is_outlived)) {
+            return episode;
+        }
+    }
+    return NULL;
+}
+
+/* Of the areas at this level that have something to tell, the one with the least time left. */
+static Oomen__Area most_pressing(const struct model *model, Oomen__Level level)
+{
+    Oomen__Area pressing = OOMEN__AREA__AREA_NONE;
+    double least_s = NAN;
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        const Oomen__Area area = MODEL_FORECAST_AREAS[i];
+        const struct model_forecast forecast = model_forecast(model, area);
+        const bool counts =
+            level == OOMEN__LEVEL__LEVEL_WARNING ? forecast.level == level : forecast_growth(model, area) != NULL;
+        if (counts && (pressing == OOMEN__AREA__AREA_NONE ||
+                       (!isnan(forecast.seconds_left) && !(forecast.seconds_left >= least_s)))) {
+            pressing = area;
+            least_s = forecast.seconds_left;
+        }
+    }
+    return pressing;
+}
+
+static Oomen__Verdict *frozen_verdict(const struct model *model, const Oomen__Episode *episode)
+{
+    return episode->verdict ? message_copy(episode->verdict) : verdict_of_episode(model, episode);
+}
+
+/* The failure that the area's open warning foretold, if it has come. */
+static const Oomen__Episode *foretold_episode(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Growth *growth = forecast_growth(model, area);
+    for (size_t i = model->memory->n_episodes; i-- > 0;) {
+        const Oomen__Episode *episode = model->memory->episodes[i];
+        if (episode->failure->area == area && !episode->oversized &&
+            (!growth || state_seconds(episode->last_at_us) >= growth->began_s)) {
+            return episode;
+        }
+    }
+    return NULL;
+}
+
+Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
+{
+    const Oomen__Checkpoint *memory = model->memory;
+    const enum model_ending ending = model_ending(model, is_live);
+    const Oomen__Episode *episode = fatal_episode(model, ending);
+    if (episode) {
+        return frozen_verdict(model, episode);
+    }
+    if (ending == MODEL_KILLED && (precursors_is_near_kill(model) || (memory->end && memory->end->oom_killed))) {
+        return verdict_of_kill(model);
+    }
+    Oomen__Area area = most_pressing(model, OOMEN__LEVEL__LEVEL_WARNING);
+    if (area != OOMEN__AREA__AREA_NONE) {
+        episode = foretold_episode(model, area);
+        return episode ? frozen_verdict(model, episode) : verdict_of_alert(model, area);
+    }
+    for (size_t i = 0; i < memory->n_episodes; i++) {
+        episode = !episode || memory->episodes[i]->last_at_us >= episode->last_at_us ? memory->episodes[i] : episode;
+    }
+    if (episode) {
+        return frozen_verdict(model, episode);
+    }
+    area = most_pressing(model, OOMEN__LEVEL__LEVEL_WATCH);
+    return area != OOMEN__AREA__AREA_NONE ? verdict_of_alert(model, area) : wording_healthy(model, ending);
+}
+
+void model_verdict_free(Oomen__Verdict *verdict)
+{
+    message_free(verdict);
+}

@@ -1,0 +1,12 @@
+/* Puts a diagnosis into words: a summary, advice, and the evidence and doubts behind them. */
+#ifndef OOMEN_MODEL_WORDING_H
+#define OOMEN_MODEL_WORDING_H
+
+#include "model/text.h"
+#include "model/verdict.h"
+
+/* Both return an owned message, or NULL when out of memory. */
+Oomen__Verdict *wording_verdict(const struct model *model, const struct diagnosis *diagnosis);
+Oomen__Verdict *wording_healthy(const struct model *model, enum model_ending ending);
+
+#endif
