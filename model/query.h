@@ -73,6 +73,9 @@ enum model_ending { MODEL_RUNNING, MODEL_EXITED, MODEL_KILLED };
 /* Only the caller can know whether more records may come. An End record overrules it. */
 enum model_ending model_ending(const struct model *model, bool is_live);
 
+/* True when the process was killed at, or close to, its memory limit. */
+bool model_was_killed_for_memory(const struct model *model, bool is_live);
+
 /* The verdict that a report leads with. Free it with model_verdict_free. NULL when out of memory. */
 Oomen__Verdict *model_verdict(const struct model *model, bool is_live);
 void model_verdict_free(Oomen__Verdict *verdict);

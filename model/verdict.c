@@ -89,6 +89,12 @@ enum model_ending model_ending(const struct model *model, bool is_live)
     return end->exited || (end->has_exit_status && !end->has_signal) ? MODEL_EXITED : MODEL_KILLED;
 }
 
+bool model_was_killed_for_memory(const struct model *model, bool is_live)
+{
+    const Oomen__End *end = model->memory->end;
+    return model_ending(model, is_live) == MODEL_KILLED && (precursors_is_near_kill(model) || (end && end->oom_killed));
+}
+
 /* Of failures near the end, the first is the cause of the others. A stack overflow, which ends one thread at most, and
  * a full code cache, which ends none, yield to any other. */
 static const Oomen__Episode *fatal_episode(const struct model *model, enum model_ending ending)
@@ -152,7 +158,7 @@ Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
     if (episode) {
         return frozen_verdict(model, episode);
     }
-    if (ending == MODEL_KILLED && (precursors_is_near_kill(model) || (memory->end && memory->end->oom_killed))) {
+    if (model_was_killed_for_memory(model, is_live)) {
         return verdict_of_kill(model);
     }
     Oomen__Area area = most_pressing(model, OOMEN__LEVEL__LEVEL_WARNING);

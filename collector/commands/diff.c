@@ -1,0 +1,59 @@
+#include "collector/report/diff.h"
+#include "collector/commands/commands.h"
+#include "collector/output.h"
+#include "collector/recording.h"
+
+static struct model *load(const char *path, struct moment moment)
+{
+    struct recording *recording = recording_open(path);
+    struct model *model = recording ? recording_load_moment(recording, moment) : NULL;
+    if (model) {
+        recording_say_notes(recording);
+    }
+    recording_close(recording);
+    return model;
+}
+
+static int run(const struct command *command, int argc, char **argv)
+{
+    bool as_json = false;
+    const char *from = NULL;
+    const char *to = NULL;
+    const struct cli_option options[] = {
+        {.name = "from",
+         .value_name = "TIME",
+         .help = "the moment in the first trace (default: its end)",
+         .value = &from},
+        {.name = "to", .value_name = "TIME", .help = "the moment in the second (default: its end)", .value = &to},
+        {.name = "json", .help = "write JSON, with every change", .flag = &as_json},
+        {0},
+    };
+    char **operands = cli_parse(command, argc, argv, options);
+    const struct moment first = moment_from_option(command, from);
+    const struct moment second = moment_from_option(command, to);
+    if (!operands[1] && !from) {
+        return cli_misuse(command, "name two traces, or one trace and --from TIME");
+    }
+    struct model *before = load(operands[0], first);
+    struct model *after = before ? load(operands[operands[1] ? 1 : 0], second) : NULL;
+    int status = EXIT_CANNOT;
+    if (after) {
+        status = output_close(stdout, NULL,
+                              as_json ? diff_json(stdout, before, after)
+                                      : diff_text(stdout, before, after, cli_has_colour(stdout)));
+    }
+    model_free(before);
+    model_free(after);
+    return status;
+}
+
+const struct command COMMAND_DIFF = {
+    .name = "diff",
+    .summary = "Show what grew between two runs, or two moments of one",
+    .operands = "TRACE [TRACE]",
+    .min_operands = 1,
+    .max_operands = 2,
+    .details = MOMENT_HELP,
+    .example = "oomen diff app.trace --from -1h",
+    .run = run,
+};

@@ -1,0 +1,54 @@
+#include "collector/json.h"
+
+#include "model/text.h"
+
+#include <math.h>
+
+/* Enough for microseconds after weeks, without the noise of binary fractions. */
+enum { DIGITS = 14 };
+
+json_t *json_name(const char *untrusted)
+{
+    if (!untrusted) {
+        return json_null();
+    }
+    json_t *name = json_string(untrusted);
+    return name ? name : json_string(text_safe(untrusted).text);
+}
+
+json_t *json_names(char *const *untrusted, size_t count)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_array_append_new(names, json_name(untrusted[i]));
+    }
+    return names;
+}
+
+json_t *json_count(uint64_t value)
+{
+    return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value);
+}
+
+json_t *json_count_if(bool is_known, uint64_t value)
+{
+    return is_known ? json_count(value) : json_null();
+}
+
+json_t *json_measure(double value)
+{
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+json_t *json_seconds_if(bool is_known, uint64_t us)
+{
+    return json_measure(is_known ? (double)us / 1e6 : NAN);
+}
+
+bool json_print(FILE *out, json_t *value, bool is_indented)
+{
+    const size_t layout = is_indented ? JSON_INDENT(2) : JSON_COMPACT;
+    const bool is_written = value && json_dumpf(value, out, layout | JSON_REAL_PRECISION(DIGITS)) == 0;
+    json_decref(value);
+    return is_written && fputc('\n', out) != EOF;
+}

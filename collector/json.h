@@ -1,0 +1,26 @@
+/* The conventions of oomen's JSON: what is unknown is null, and every string is valid UTF-8.
+ *
+ * Each function returns a new reference, or NULL when out of memory, which json_pack's "o" passes on. */
+#ifndef OOMEN_COLLECTOR_JSON_H
+#define OOMEN_COLLECTOR_JSON_H
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+
+/* null for NULL. */
+json_t *json_name(const char *untrusted);
+json_t *json_names(char *const *untrusted, size_t count);
+
+json_t *json_count(uint64_t value);
+json_t *json_count_if(bool is_known, uint64_t value);
+
+/* null for NAN and the infinities. */
+json_t *json_measure(double value);
+json_t *json_seconds_if(bool is_known, uint64_t us);
+
+/* Writes the value with a newline, and releases it. False for NULL, and when the write fails. */
+bool json_print(FILE *out, json_t *value, bool is_indented);
+
+#endif

@@ -1,0 +1,99 @@
+#include "collector/json.h"
+#include "collector/report/printer.h"
+#include "collector/report/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+enum { SHOWN_HOLDERS = 12, SHOWN_CLASSES = 15 };
+
+bool inspect_text(FILE *out, const struct model *model, bool has_colour)
+{
+    const struct printer printer = {out, has_colour};
+    const Oomen__Walk *walk = model_state(model)->walk;
+    if (!walk) {
+        return false;
+    }
+    printer_line(&printer, TONE_STRONG, "%s in %" PRIu64 " objects is strongly reachable.",
+                 text_size((double)walk->strong_bytes).text, walk->strong_objects);
+    printer_line(&printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
+                 text_size((double)walk->soft_bytes).text, text_size((double)walk->weak_bytes).text);
+    printer_line(&printer, TONE_PLAIN, "The walk took %s, paused the JVM for %s and followed %.1f%% of the references.",
+                 text_duration((double)walk->duration_us / 1e6).text, text_duration((double)walk->pause_us / 1e6).text,
+                 100 * walk->coverage);
+    printer_holders(&printer, walk, SHOWN_HOLDERS);
+    if (walk->census) {
+        printer_heading(&printer, "Classes");
+        printer_classes(&printer, walk->census, SHOWN_CLASSES);
+    }
+    return !ferror(out);
+}
+
+static json_t *class_value(const Oomen__ClassTotal *total)
+{
+    json_t *fields = json_array();
+    for (size_t i = 0; i < total->n_fields; i++) {
+        const Oomen__Field *field = total->fields[i];
+        json_array_append_new(fields,
+                              json_pack("{so so so}", "name", json_name(field->name), "offset_bytes",
+                                        json_count(field->offset_bytes), "size_bytes", json_count(field->size_bytes)));
+    }
+    return json_pack("{so so so so so so so}", "class", json_name(total->name), "objects",
+                     json_count_if(total->has_objects, total->objects), "bytes",
+                     json_count_if(total->has_bytes, total->bytes), "header_bytes",
+                     json_count_if(total->has_header_bytes, total->header_bytes), "padding_bytes",
+                     json_count_if(total->has_padding_bytes, total->padding_bytes), "instance_bytes",
+                     json_count_if(total->has_instance_bytes, total->instance_bytes), "fields", fields);
+}
+
+static json_t *holder_value(const Oomen__Holder *holder)
+{
+    return json_pack("{so so so so so so so so}", "holder", json_names(holder->steps, holder->n_steps), "class",
+                     json_name(holder->class_name), "bytes", json_count_if(holder->has_bytes, holder->bytes), "objects",
+                     json_count_if(holder->has_objects, holder->objects), "retained_bytes",
+                     json_count_if(holder->has_retained_bytes, holder->retained_bytes), "direct_bytes",
+                     json_count_if(holder->has_direct_bytes, holder->direct_bytes), "classes",
+                     json_count_if(holder->has_classes, holder->classes), "shared_with",
+                     holder->n_shared_with > 0 ? json_names(holder->shared_with, holder->n_shared_with) : json_null());
+}
+
+static json_t *references_value(const Oomen__Walk *walk)
+{
+    return json_pack("{so so so so}", "soft", json_count_if(walk->has_soft_references, walk->soft_references), "weak",
+                     json_count_if(walk->has_weak_references, walk->weak_references), "phantom",
+                     json_count_if(walk->has_phantom_references, walk->phantom_references), "final",
+                     json_count_if(walk->has_final_references, walk->final_references));
+}
+
+/* With no walk, the classes are the sliced census's and the rest is null. */
+json_t *inspect_value(const struct model *model)
+{
+    static const Oomen__Walk no_walk = OOMEN__WALK__INIT;
+    const Oomen__Checkpoint *state = model_state(model);
+    const Oomen__Walk *walk = state->walk ? state->walk : &no_walk;
+    const Oomen__Census *census = walk->census ? walk->census : state->heap_census;
+    json_t *classes = json_array();
+    for (size_t i = 0; census && i < census->n_classes; i++) {
+        json_array_append_new(classes, class_value(census->classes[i]));
+    }
+    json_t *holders = json_array();
+    for (size_t i = 0; i < walk->n_holders; i++) {
+        json_array_append_new(holders, holder_value(walk->holders[i]));
+    }
+    return json_pack("{so so so so so so so so so so so so}", "at_s",
+                     json_seconds_if(state->has_walk_at_us, state->walk_at_us), "pause_s",
+                     json_seconds_if(walk->has_pause_us, walk->pause_us), "duration_s",
+                     json_seconds_if(walk->has_duration_us, walk->duration_us), "coverage",
+                     json_measure(walk->has_coverage ? walk->coverage : NAN), "strong_bytes",
+                     json_count_if(walk->has_strong_bytes, walk->strong_bytes), "strong_objects",
+                     json_count_if(walk->has_strong_objects, walk->strong_objects), "soft_bytes",
+                     json_count_if(walk->has_soft_bytes, walk->soft_bytes), "weak_bytes",
+                     json_count_if(walk->has_weak_bytes, walk->weak_bytes), "waste_bytes",
+                     json_count_if(walk->has_waste_bytes, walk->waste_bytes), "references", references_value(walk),
+                     "classes", classes, "holders", holders);
+}
+
+bool inspect_json(FILE *out, const struct model *model)
+{
+    return json_print(out, inspect_value(model), true);
+}

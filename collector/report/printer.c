@@ -1,0 +1,96 @@
+#include "collector/report/printer.h"
+
+#include "model/names.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+
+enum { FRAMES_IN_A_LINE = 3 };
+
+void printer_line(const struct printer *printer, enum tone tone, const char *format, ...)
+{
+    static const char *const colours[] = {[TONE_STRONG] = "\033[1m",
+                                          [TONE_GOOD] = "\033[1;32m",
+                                          [TONE_CAUTION] = "\033[1;33m",
+                                          [TONE_BAD] = "\033[1;31m"};
+    char raw[PRINTER_LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(raw, sizeof raw, format, arguments);
+    va_end(arguments);
+    char line[PRINTER_LINE_BYTES];
+    struct text text = text_in(line, sizeof line);
+    text_add(&text, "%s", raw);
+    const bool is_coloured = printer->has_colour && tone != TONE_PLAIN;
+    fprintf(printer->out, "%s%s%s\n", is_coloured ? colours[tone] : "", line, is_coloured ? "\033[0m" : "");
+}
+
+void printer_heading(const struct printer *printer, const char *title)
+{
+    fputc('\n', printer->out);
+    printer_line(printer, TONE_STRONG, "%s", title);
+}
+
+void printer_stack(const struct printer *printer, const char *lead, char *const *frames, size_t count)
+{
+    char line[PRINTER_LINE_BYTES];
+    struct text text = text_in(line, sizeof line);
+    names_add_stack(&text, frames, count, FRAMES_IN_A_LINE);
+    printer_line(printer, TONE_PLAIN, "%s%s", lead, count > 0 ? line : "no Java frame");
+}
+
+void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count)
+{
+    char line[PRINTER_LINE_BYTES];
+    struct text text = text_in(line, sizeof line);
+    names_add_path(&text, steps, count, true);
+    printer_line(printer, TONE_PLAIN, "%s%s", lead, line);
+}
+
+void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most)
+{
+    printer_heading(printer, "Holders, with the application's first field in [brackets]");
+    for (size_t i = 0; i < walk->n_holders && i < most; i++) {
+        const Oomen__Holder *holder = walk->holders[i];
+        char line[PRINTER_LINE_BYTES];
+        struct text text = text_in(line, sizeof line);
+        text_add(&text, "  %8s  %" PRIu64 " x %s", text_size((double)holder->bytes).text, holder->objects,
+                 text_safe(holder->class_name).text);
+        if (holder->direct_bytes > 0) {
+            text_add(&text, ", owning %s of direct memory", text_size((double)holder->direct_bytes).text);
+        }
+        if (holder->classes > 0) {
+            text_add(&text, ", defining %" PRIu64 " classes", holder->classes);
+        }
+        if (holder->has_retained_bytes) {
+            text_add(&text, "; clearing the holder frees %s", text_size((double)holder->retained_bytes).text);
+        }
+        printer_line(printer, TONE_PLAIN, "%s", line);
+        printer_path(printer, "            ", holder->steps, holder->n_steps);
+        if (holder->n_shared_with > 0) {
+            printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
+        }
+    }
+}
+
+static struct phrase size_if(protobuf_c_boolean is_known, uint64_t bytes)
+{
+    return is_known ? text_size((double)bytes) : (struct phrase){"-"};
+}
+
+void printer_classes(const struct printer *printer, const Oomen__Census *census, size_t most)
+{
+    printer_line(printer, TONE_PLAIN, "  %8s %11s %8s %8s  %s", "size", "objects", "headers", "padding", "class");
+    for (size_t i = 0; i < census->n_classes && i < most; i++) {
+        const Oomen__ClassTotal *total = census->classes[i];
+        printer_line(printer, TONE_PLAIN, "  %8s %11" PRIu64 " %8s %8s  %s", text_size((double)total->bytes).text,
+                     total->objects, size_if(total->has_header_bytes, total->header_bytes).text,
+                     size_if(total->has_padding_bytes, total->padding_bytes).text, total->name);
+    }
+    if (census->has_total_bytes) {
+        printer_line(printer, TONE_PLAIN, "  %8s %11s %8s %8s  all classes",
+                     text_size((double)census->total_bytes).text, "",
+                     size_if(census->has_header_bytes, census->header_bytes).text,
+                     size_if(census->has_padding_bytes, census->padding_bytes).text);
+    }
+}

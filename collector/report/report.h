@@ -1,0 +1,28 @@
+/* The verdict and its evidence, as text, JSON or one self-contained page; and the contents of one walk of the heap.
+ *
+ * Each writer returns false when it ran out of memory or could not write, and says nothing itself. */
+#ifndef OOMEN_COLLECTOR_REPORT_REPORT_H
+#define OOMEN_COLLECTOR_REPORT_REPORT_H
+
+#include "collector/recording.h"
+
+#include <jansson.h>
+#include <stdio.h>
+
+/* The model is the recording's at some moment. Before the recording's end, the JVM is reported as running. */
+bool report_text(FILE *out, struct recording *recording, const struct model *model, bool has_colour);
+bool report_json(FILE *out, struct recording *recording, const struct model *model);
+bool report_html(FILE *out, struct recording *recording, const struct model *model);
+
+/* The model must hold a Walk. */
+bool inspect_text(FILE *out, const struct model *model, bool has_colour);
+bool inspect_json(FILE *out, const struct model *model);
+
+/* What report_json and inspect_json write. New references; NULL when out of memory. */
+json_t *report_value(struct recording *recording, const struct model *model);
+json_t *inspect_value(const struct model *model);
+
+/* True when records follow the model's moment, or may yet. */
+bool report_is_live(struct recording *recording, const struct model *model);
+
+#endif

@@ -1,0 +1,175 @@
+#include "collector/json.h"
+#include "collector/report/report.h"
+#include "collector/site_list.h"
+#include "model/text.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+bool report_is_live(struct recording *recording, const struct model *model)
+{
+    return recording_is_live(recording) || model_now_us(model) < recording_end_us(recording);
+}
+
+static json_t *names_or_null(char *const *names, size_t count)
+{
+    return count > 0 ? json_names(names, count) : json_null();
+}
+
+static json_t *jvm_value(const Oomen__Jvm *jvm)
+{
+    static const Oomen__Jvm unknown = OOMEN__JVM__INIT;
+    jvm = jvm ? jvm : &unknown;
+    return json_pack(
+        "{so so so so so so so so}", "pid", json_count_if(jvm->has_pid, jvm->pid), "service", json_name(jvm->service),
+        "version", json_name(jvm->version), "collector", json_name(jvm->collector), "host", json_name(jvm->host),
+        "start_epoch_ms", json_count_if(jvm->has_start_epoch_ms, jvm->start_epoch_ms), "attached_at_s",
+        json_seconds_if(jvm->has_attached_at_us, jvm->attached_at_us), "flags", json_names(jvm->flags, jvm->n_flags));
+}
+
+static json_t *suspect_value(const Oomen__Suspect *suspect)
+{
+    return json_pack(
+        "{so so so so so so so so so so}", "class", json_name(suspect->class_name), "bytes",
+        json_count_if(suspect->has_bytes, suspect->bytes), "error_bytes",
+        json_count_if(suspect->has_error_bytes, suspect->error_bytes), "objects",
+        json_count_if(suspect->has_objects, suspect->objects), "growth_bytes_per_s",
+        json_measure(suspect->has_growth_bytes_per_s ? round(suspect->growth_bytes_per_s * 1e3) / 1e3 : NAN), "stack",
+        names_or_null(suspect->stack, suspect->n_stack), "holder", names_or_null(suspect->holder, suspect->n_holder),
+        "retained_bytes", json_count_if(suspect->has_retained_bytes, suspect->retained_bytes), "shared_with",
+        names_or_null(suspect->shared_with, suspect->n_shared_with), "label", json_name(suspect->label));
+}
+
+static json_t *verdict_value(const Oomen__Verdict *verdict)
+{
+    json_t *suspects = json_array();
+    for (size_t i = 0; i < verdict->n_suspects; i++) {
+        json_array_append_new(suspects, suspect_value(verdict->suspects[i]));
+    }
+    return json_pack("{ss ss so so so so so}", "area", text_area_key(verdict->area), "pattern",
+                     text_pattern_key(verdict->pattern), "summary", json_name(verdict->summary), "advice",
+                     json_name(verdict->advice), "suspects", suspects, "evidence",
+                     json_names(verdict->evidence, verdict->n_evidence), "began_at_s",
+                     json_measure(verdict->growth ? verdict->growth->began_s : NAN));
+}
+
+static json_t *forecasts_value(const struct model *model)
+{
+    json_t *forecasts = json_object();
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        const struct model_forecast forecast = model_forecast(model, MODEL_FORECAST_AREAS[i]);
+        json_object_set_new(forecasts, text_area_key(MODEL_FORECAST_AREAS[i]),
+                            json_pack("{ss so so so so so so}", "level", text_level_key(forecast.level), "kept",
+                                      json_measure(forecast.kept), "limit", json_measure(round(forecast.limit)),
+                                      "growth_per_s", json_measure(forecast.growth_per_s), "seconds_left",
+                                      json_measure(forecast.seconds_left), "seconds_left_least",
+                                      json_measure(forecast.seconds_left_least), "seconds_left_most",
+                                      json_measure(forecast.seconds_left_most)));
+    }
+    return forecasts;
+}
+
+static json_t *alerts_value(const Oomen__Checkpoint *state)
+{
+    json_t *alerts = json_array();
+    for (size_t i = 0; i < state->n_alerts; i++) {
+        const Oomen__AlertSpan *span = state->alerts[i];
+        const Oomen__Alert *alert = span->alert;
+        json_array_append_new(
+            alerts, json_pack("{so ss ss so so}", "at_s", json_seconds_if(true, span->at_us), "level",
+                              text_level_key(alert->level), "area", text_area_key(alert->area), "seconds_left",
+                              json_measure(alert->has_seconds_left ? alert->seconds_left : NAN), "cleared_at_s",
+                              json_seconds_if(span->has_cleared_at_us, span->cleared_at_us)));
+    }
+    return alerts;
+}
+
+static json_t *episode_value(const Oomen__Episode *episode)
+{
+    const Oomen__Failure *failure = episode->failure;
+    return json_pack("{so ss so so so so so so so so so so so so}", "at_s", json_seconds_if(true, episode->at_us),
+                     "area", text_area_key(failure->area), "message", json_name(failure->message), "thread",
+                     json_name(failure->thread), "request_bytes",
+                     json_count_if(failure->has_request_bytes, failure->request_bytes), "count",
+                     json_count(episode->count), "request_class", json_name(failure->request_class), "stack",
+                     names_or_null(failure->stack, failure->n_stack), "entered_by",
+                     names_or_null(failure->entered_by, failure->n_entered_by), "depth",
+                     json_count_if(failure->has_depth, failure->depth), "bytes_per_frame",
+                     json_count_if(failure->has_bytes_per_frame, failure->bytes_per_frame), "detail",
+                     json_name(failure->detail), "last_at_s", json_seconds_if(true, episode->last_at_us), "verdict",
+                     episode->verdict ? verdict_value(episode->verdict) : json_null());
+}
+
+static json_t *failures_value(const Oomen__Checkpoint *state)
+{
+    json_t *failures = json_array();
+    for (size_t i = 0; i < state->n_episodes; i++) {
+        json_array_append_new(failures, episode_value(state->episodes[i]));
+    }
+    return failures;
+}
+
+static json_t *gc_value(const Oomen__GcTotals *gc)
+{
+    return json_pack("{so so so so}", "pauses", json_count(gc->pauses), "pause_total_s",
+                     json_seconds_if(true, gc->pause_us), "pause_longest_s",
+                     json_seconds_if(gc->pauses > 0, gc->longest_pause_us), "full_collections",
+                     json_count(gc->full_collections));
+}
+
+static json_t *site_value(const struct model *model, const struct model_site *site)
+{
+    return json_pack("{so so ss so so so so so so so so so}", "class", json_name(site->class_name), "stack",
+                     json_names((char *const *)site->frames, site->frame_count), "area", text_area_key(site->area),
+                     "label", json_name(site->label), "allocated_bytes", json_count(site->allocated_bytes),
+                     "allocated_objects", json_count(site->allocated_objects), "live_bytes",
+                     json_count(site->live_bytes), "live_objects", json_count(site->live_objects), "kept_bytes",
+                     json_count(site->kept_bytes), "grown_bytes", json_measure(model_site_growth_bytes(model, site)),
+                     "live_samples", json_count(site->live_samples), "gcs_survived", json_count(site->gcs_survived));
+}
+
+static json_t *sites_value(const struct model *model)
+{
+    const struct model_site **sites = site_list(model);
+    json_t *values = sites ? json_array() : NULL;
+    for (size_t i = 0; sites && sites[i]; i++) {
+        json_array_append_new(values, site_value(model, sites[i]));
+    }
+    free(sites);
+    return values;
+}
+
+static json_t *notes_value(const Oomen__Jvm *jvm, const struct recording_health *health)
+{
+    json_t *notes = json_names((char *const *)health->notes, health->note_count);
+    for (size_t i = 0; jvm && i < jvm->n_notes; i++) {
+        json_array_append_new(notes, json_name(jvm->notes[i]));
+    }
+    return notes;
+}
+
+json_t *report_value(struct recording *recording, const struct model *model)
+{
+    static const char *const endings[] = {
+        [MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
+    const Oomen__Checkpoint *state = model_state(model);
+    const struct recording_health *health = recording_health(recording);
+    const bool is_live = report_is_live(recording, model);
+    Oomen__Verdict *verdict = model_verdict(model, is_live);
+    if (!verdict) {
+        return NULL;
+    }
+    json_t *report = json_pack(
+        "{so so ss so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
+        json_seconds_if(true, model_now_us(model)), "ending", endings[model_ending(model, is_live)], "verdict",
+        verdict_value(verdict), "alerts", alerts_value(state), "failures", failures_value(state), "forecasts",
+        forecasts_value(model), "gc", gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model),
+        "notes", notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));
+    model_verdict_free(verdict);
+    return report;
+}
+
+bool report_json(FILE *out, struct recording *recording, const struct model *model)
+{
+    return json_print(out, report_value(recording, model), true);
+}

@@ -1,0 +1,33 @@
+#include "collector/site_list.h"
+
+#include <stdlib.h>
+
+static int descending(uint64_t left, uint64_t right)
+{
+    return (left < right) - (left > right);
+}
+
+static int compare_sites(const void *left, const void *right)
+{
+    const struct model_site *one = *(const struct model_site *const *)left;
+    const struct model_site *other = *(const struct model_site *const *)right;
+    const int by_kept = descending(one->kept_bytes, other->kept_bytes);
+    const int by_allocated = descending(one->allocated_bytes, other->allocated_bytes);
+    return by_kept ? by_kept : by_allocated ? by_allocated : descending(other->id, one->id);
+}
+
+const struct model_site **site_list(const struct model *model)
+{
+    size_t count = 0;
+    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
+        count++;
+    }
+    const struct model_site **sites = calloc(count + 1, sizeof(const struct model_site *));
+    if (sites) {
+        for (size_t i = 0; i < count; i++) {
+            sites[i] = model_next_site(model, i > 0 ? sites[i - 1] : NULL);
+        }
+        qsort(sites, count, sizeof(const struct model_site *), compare_sites);
+    }
+    return sites;
+}
