@@ -69,7 +69,7 @@ if(AGENT_ONLY)
   return()
 endif()
 
-add_part(collector model event_extra event_core jansson ncursesw tinfo z)
+add_part(collector model event_extra event_core jansson ncursesw tinfo z resolv)
 include(cmake/assets.cmake OPTIONAL)
 add_executable(oomen collector/main.c)
 target_compile_options(oomen PRIVATE ${STRICT_WARNINGS})

@@ -24,35 +24,52 @@ struct recording {
     char damage_note[160];
 };
 
-struct recording *recording_try(const char *path, enum trace_status *status)
+static struct recording *wrap(int fd, const char *name, enum trace_status *status)
 {
     *status = TRACE_UNREADABLE;
-    struct recording *recording = calloc(1, sizeof *recording);
-    if (!recording)
+    if (fd < 0)
         return NULL;
-    recording->path = strdup(path);
-    recording->fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (recording->path && recording->fd >= 0) {
-        recording->is_live = trace_is_being_written(recording->fd);
-        *status = trace_reader_open(recording->fd, &recording->reader);
+    struct recording *recording = calloc(1, sizeof *recording);
+    if (!recording) {
+        close(fd);
+        return NULL;
     }
+    recording->fd = fd;
+    recording->is_live = trace_is_being_written(fd);
+    recording->path = strdup(name);
+    if (recording->path)
+        *status = trace_reader_open(fd, &recording->reader);
     if (*status == TRACE_OK)
         return recording;
-    const int error = errno;
     recording_close(recording);
-    errno = error;
     return NULL;
+}
+
+/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
+static int open_to_read(const char *path)
+{
+    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+}
+
+struct recording *recording_try(const char *path, enum trace_status *status)
+{
+    return wrap(open_to_read(path), path, status);
+}
+
+struct recording *recording_adopt(int fd, const char *name)
+{
+    enum trace_status status;
+    struct recording *recording = wrap(fd, name, &status);
+    if (status == TRACE_UNREADABLE)
+        cli_fail("cannot read %s: %s", name, strerror(errno));
+    else if (status != TRACE_OK)
+        cli_fail("%s %s", name, trace_status_text(status));
+    return recording;
 }
 
 struct recording *recording_open(const char *path)
 {
-    enum trace_status status;
-    struct recording *recording = recording_try(path, &status);
-    if (status == TRACE_UNREADABLE)
-        cli_fail("cannot read %s: %s", path, strerror(errno));
-    else if (status != TRACE_OK)
-        cli_fail("%s %s", path, trace_status_text(status));
-    return recording;
+    return recording_adopt(open_to_read(path), path);
 }
 
 void recording_close(struct recording *recording)
@@ -60,8 +77,7 @@ void recording_close(struct recording *recording)
     if (!recording)
         return;
     trace_reader_free(recording->reader);
-    if (recording->fd >= 0)
-        close(recording->fd);
+    close(recording->fd);
     free(recording->path);
     free(recording);
 }

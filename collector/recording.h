@@ -16,6 +16,9 @@ struct recording;
 /* NULL on failure. recording_try says nothing, and leaves the reason in *status. */
 struct recording *recording_open(const char *path);
 struct recording *recording_try(const char *path, enum trace_status *status);
+
+/* As recording_open, for a file that is already open, and known to the user by `name`. Takes over fd. */
+struct recording *recording_adopt(int fd, const char *name);
 void recording_close(struct recording *recording);
 
 const char *recording_path(const struct recording *recording);

@@ -31,7 +31,7 @@ struct trace_writer {
 
 struct trace_writer *trace_writer_new(int fd, uint64_t maxsize_bytes)
 {
-    const uint64_t slots = maxsize_bytes / segment_capacity_for(maxsize_bytes);
+    const uint64_t slots = maxsize_bytes / SEGMENT_MIN_BYTES;
     const uint32_t room = slots < TRACE_MAX_SLOTS ? (uint32_t)slots : TRACE_MAX_SLOTS;
     struct trace_writer *writer = malloc(sizeof *writer + room * sizeof(struct tenant));
     if (writer)
@@ -47,6 +47,11 @@ void trace_writer_free(struct trace_writer *writer)
 void trace_writer_reset(struct trace_writer *writer, int fd)
 {
     *writer = (struct trace_writer){.fd = fd, .maxsize_bytes = writer->maxsize_bytes, .room = writer->room};
+}
+
+void trace_writer_set_cap(struct trace_writer *writer, uint64_t maxsize_bytes)
+{
+    writer->maxsize_bytes = maxsize_bytes;
 }
 
 static off_t current_start_bytes(const struct trace_writer *writer)
@@ -108,7 +113,8 @@ static uint32_t evict(struct trace_writer *writer)
 static int take_slot(struct trace_writer *writer, bool may_grow)
 {
     const uint64_t grown_bytes = (uint64_t)(writer->top_slot + 1) * writer->current.capacity_bytes;
-    const bool grows = may_grow && writer->top_slot < writer->room && grown_bytes <= writer->maxsize_bytes;
+    const bool grows = may_grow && writer->top_slot < writer->room &&
+ (grown_bytes <= writer->maxsize_bytes || writer->top_slot <= MIN_SLOTS_TO_THIN);
     if (!grows && writer->count < MIN_SLOTS_TO_THIN)
         return ENOSPC;
     const uint32_t slot = grows ? writer->top_slot++ : evict(writer);
@@ -240,4 +246,9 @@ int trace_writer_resume(struct trace_writer *writer, struct trace_reader *reader
     writer->has_current = writer->is_placed = true;
     writer->written_bytes = trace_reader_visit(reader, count - 1, is_lasting, NULL);
     return wipe_from(writer, writer->written_bytes);
+}
+
+uint32_t trace_writer_lost_segments(const struct trace_writer *writer)
+{
+    return writer->current.lost_segments;
 }

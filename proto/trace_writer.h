@@ -2,7 +2,7 @@
  *
  * At the cap, or on a full disk, a new segment takes the slot of an old one. The first segment and the newest half are
  * kept, and the rest thin out with age. A slot is vacated, then wiped, then written, so the file is readable wherever
- * the process is killed. All memory is taken at the start: 8 bytes a slot. Functions that return int give 0 or an
+ * the process is killed. All memory is taken at the start: 16 KB for 64 MB. Functions that return int give 0 or an
  * errno, and may be called again after a failure. */
 #ifndef OOMEN_PROTO_TRACE_WRITER_H
 #define OOMEN_PROTO_TRACE_WRITER_H
@@ -18,6 +18,9 @@ void trace_writer_free(struct trace_writer *writer);
 
 /* Forgets what was written, to start again in an empty file. */
 void trace_writer_reset(struct trace_writer *writer, int fd);
+
+/* Changes the cap, within the one given at the start. A file never shrinks, and may always have four slots. */
+void trace_writer_set_cap(struct trace_writer *writer, uint64_t maxsize_bytes);
 
 /* Carries on after what the reader finds in the same file. A torn record at the end is wiped, and so is an End that
  * only says that the connection was lost. */
@@ -35,5 +38,8 @@ int trace_writer_put_segment(struct trace_writer *writer, const struct segment *
 /* Adds what was seen from outside the JVM to the newest segment. */
 int trace_writer_put_end(struct trace_writer *writer, uint64_t at_us, const Oomen__End *end)
     __attribute__((warn_unused_result));
+
+/* Segments of which the file never got all. */
+uint32_t trace_writer_lost_segments(const struct trace_writer *writer);
 
 #endif

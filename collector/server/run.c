@@ -1,0 +1,264 @@
+#include "collector/server/run.h"
+
+#include "collector/recording.h"
+#include "model/text.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+struct run *run_new(uint64_t id)
+{
+    struct run *run = calloc(1, sizeof *run);
+    if (run)
+        *run = (struct run){.id = id, .fd = -1, .summary.seconds_left = INFINITY};
+    return run;
+}
+
+static void release(struct run *run)
+{
+    model_free(run->model);
+    trace_writer_free(run->writer);
+    if (run->fd >= 0)
+        close(run->fd);
+    run->model = NULL;
+    run->writer = NULL;
+    run->connection = NULL;
+    run->fd = -1;
+}
+
+void run_free(struct run *run)
+{
+    if (!run)
+        return;
+    release(run);
+    free(run->verdict);
+    free(run->path);
+    free(run);
+}
+
+const char *run_rank_key(enum run_rank rank)
+{
+    static const char *const KEYS[] = {"healthy", "watch", "killed", "warning", "failed"};
+    return KEYS[rank];
+}
+
+static void copy_name(char *into, size_t size_bytes, const char *name)
+{
+    struct text text = text_in(into, size_bytes);
+    text_add(&text, "%s", name && *name ? name : "unknown");
+}
+
+static void raise_rank(struct run_summary *summary, enum run_rank rank)
+{
+    if (rank > summary->rank)
+        summary->rank = rank;
+}
+
+static struct run_summary summarise(const struct model *model, bool is_live)
+{
+    const Oomen__Jvm unknown = OOMEN__JVM__INIT;
+    const Oomen__Jvm *jvm = model_state(model)->jvm ? model_state(model)->jvm : &unknown;
+    struct run_summary summary = {.pid = jvm->pid,
+                                  .start_epoch_ms = jvm->start_epoch_ms,
+                                  .duration_us = model_now_us(model),
+                                  .ending = model_ending(model, is_live),
+                                  .seconds_left = INFINITY};
+    copy_name(summary.service, sizeof summary.service, jvm->service);
+    copy_name(summary.host, sizeof summary.host, jvm->host);
+    if (summary.ending == MODEL_KILLED)
+        raise_rank(&summary, RUN_KILLED);
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
+        const struct model_forecast forecast = model_forecast(model, MODEL_FORECAST_AREAS[i]);
+        if (forecast.level == OOMEN__LEVEL__LEVEL_NONE)
+            continue;
+        raise_rank(&summary, forecast.level == OOMEN__LEVEL__LEVEL_WARNING ? RUN_WARNED : RUN_WATCHED);
+        summary.seconds_left = fmin(summary.seconds_left, forecast.seconds_left);
+    }
+    for (size_t area = 0; area < RUN_FAILURE_AREAS; area++)
+        if ((summary.failures[area] = model_failure_count(model, (Oomen__Area)area)) > 0)
+            raise_rank(&summary, RUN_FAILED);
+    return summary;
+}
+
+static char *verdict_of(const struct model *model, const struct run_summary *summary)
+{
+    Oomen__Verdict *verdict = summary->rank > RUN_HEALTHY ? model_verdict(model, summary->ending == MODEL_RUNNING) : NULL;
+    char *sentence = verdict ? strdup(text_safe(verdict->summary).text) : NULL;
+    model_verdict_free(verdict);
+    return sentence;
+}
+
+char *run_verdict(const struct run *run)
+{
+    if (run->model)
+        return verdict_of(run->model, &run->summary);
+    return run->verdict ? strdup(run->verdict) : NULL;
+}
+
+static void settle(struct run *run, const struct model *model)
+{
+    run->summary = summarise(model, false);
+    free(run->verdict);
+    run->verdict = verdict_of(model, &run->summary);
+}
+
+void run_refresh(struct run *run)
+{
+    if (run->has_summary && !run->model)
+        return;
+    struct stat file;
+    if (run->fd >= 0 ? fstat(run->fd, &file) == 0 : run->path && stat(run->path, &file) == 0) {
+        run->size_bytes = (uint64_t)file.st_size;
+        run->changed_at = file.st_mtime;
+    }
+    run->has_summary = true;
+    if (run->model) {
+        run->summary = summarise(run->model, true);
+        return;
+    }
+    struct recording *recording = run->path ? recording_open(run->path) : NULL;
+    struct model *model = recording ? recording_load(recording, RECORDING_END) : NULL;
+    if (model)
+        settle(run, model);
+    model_free(model);
+    recording_close(recording);
+}
+
+/* Leaves no way to climb out of the directory, hide the file or pass for an option. */
+static void make_file_name(char *name)
+{
+    for (char *next = name; *next; next++) {
+        const unsigned char byte = (unsigned char)*next;
+        const bool is_mark = next > name && (byte == '-' || (byte == '.' && next[-1] != '.' && next[-1] != '_'));
+        if (!isalnum(byte) && byte < 0x80 && !is_mark)
+            *next = '_';
+    }
+}
+
+static void incoming_path(const struct run *run, const char *directory, char path[PATH_MAX])
+{
+    snprintf(path, PATH_MAX, "%s/" RUN_INCOMING_PREFIX "%016" PRIx64, directory, run->id);
+}
+
+static int give_name(struct run *run, const char *directory)
+{
+    struct run_summary parts = summarise(run->model, true);
+    make_file_name(parts.service);
+    make_file_name(parts.host);
+    const time_t start = (time_t)(parts.start_epoch_ms / 1000);
+    char stamp[32] = "";
+    struct tm utc;
+    if (gmtime_r(&start, &utc))
+        strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", &utc);
+
+    char *path;
+    if (asprintf(&path, "%s/%s/%s-%" PRIu32 "-%s-%016" PRIx64 ".trace", directory, parts.service, parts.host, parts.pid,
+                 stamp, run->id) < 0)
+        return ENOMEM;
+    char other[PATH_MAX];
+    snprintf(other, sizeof other, "%s/%s", directory, parts.service);
+    mkdir(other, S_IRWXU);
+    incoming_path(run, directory, other);
+    if (rename(run->path ? run->path : other, path) != 0) {
+        free(path);
+        return errno;
+    }
+    free(run->path);
+    run->path = path;
+    run->is_named = model_state(run->model)->jvm != NULL;
+    return 0;
+}
+
+static int resume(struct run *run)
+{
+    struct trace_reader *reader;
+    const enum trace_status status = trace_reader_open(run->fd, &reader);
+    if (status != TRACE_OK)
+        return status == TRACE_UNREADABLE ? errno : ftruncate(run->fd, 0) == 0 ? 0 : errno;
+    const int error = trace_writer_resume(run->writer, reader);
+    trace_reader_free(reader);
+    return error;
+}
+
+int run_connect(struct run *run, const char *directory, uint64_t maxsize_bytes)
+{
+    run->fd = run->path ? open(run->path, O_RDWR | O_CLOEXEC) : -1;
+    if (run->path && run->fd < 0 && errno != ENOENT)
+        return errno;
+    if (run->fd < 0) {
+        char path[PATH_MAX];
+        incoming_path(run, directory, path);
+        free(run->path);
+        run->path = NULL;
+        run->is_named = false;
+        run->fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    }
+    int error = run->fd < 0 || (flock(run->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ? errno : 0;
+    if (!error) {
+        run->model = model_new();
+        run->writer = trace_writer_new(run->fd, maxsize_bytes);
+        error = run->model && run->writer ? resume(run) : ENOMEM;
+    }
+    if (error)
+        release(run);
+    return error;
+}
+
+/* These only feed views, which read the trace. */
+static bool is_detail(const Oomen__Record *record)
+{
+    return record->body_case == OOMEN__RECORD__BODY_THREADS || record->body_case == OOMEN__RECORD__BODY_HEADERS;
+}
+
+static void apply(struct run *run, const Oomen__Record *record, bool opens_segment)
+{
+    /* The model's memory is bounded only if it starts afresh with each segment, whatever the agent sends. */
+    const bool must_reset = opens_segment && (!record || record->body_case != OOMEN__RECORD__BODY_CHECKPOINT);
+    struct model *fresh = must_reset ? model_new() : NULL;
+    if (fresh) {
+        model_free(run->model);
+        run->model = fresh;
+    }
+    if (record && !is_detail(record))
+        model_apply(run->model, record);
+    if (record)
+        run->last_at_us = record->at_us;
+}
+
+int run_take(struct run *run, const char *directory, struct unpacker *unpacker, const struct segment_header *header,
+             size_t offset_bytes, const uint8_t *frames, size_t size_bytes)
+{
+    struct frame frame;
+    for (size_t done = 0; frame_decode(header, offset_bytes + done, frames + done, size_bytes - done, &frame) == FRAME_SOUND;
+         done += frame.size_bytes)
+        apply(run, unpacker_unpack(unpacker, &frame), offset_bytes + done == HEADER_BYTES);
+
+    struct stat file;
+    if (fstat(run->fd, &file) == 0 && file.st_nlink == 0)
+        return ENOENT;
+    const int error = trace_writer_put(run->writer, header, offset_bytes, frames, size_bytes);
+    const bool needs_name = !run->path || (!run->is_named && model_state(run->model)->jvm);
+    return !error && needs_name ? give_name(run, directory) : error;
+}
+
+void run_disconnect(struct run *run, bool has_vanished)
+{
+    if (has_vanished && !model_state(run->model)->end) {
+        Oomen__End end = OOMEN__END__INIT;
+        end.has_connection_lost = end.connection_lost = true;
+        /* If this cannot be written, a trace with no End says much the same. */
+        const int ignored = trace_writer_put_end(run->writer, run->last_at_us, &end);
+        (void)ignored;
+    }
+    run_refresh(run);
+    settle(run, run->model);
+    release(run);
+}
