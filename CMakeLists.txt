@@ -73,6 +73,7 @@ add_part(collector model event_extra event_core jansson ncursesw tinfo z resolv)
 include(cmake/assets.cmake OPTIONAL)
 add_executable(oomen collector/main.c)
 target_compile_options(oomen PRIVATE ${STRICT_WARNINGS})
-target_link_libraries(oomen PRIVATE -Wl,--gc-sections,--whole-archive collector -Wl,--no-whole-archive)
+target_link_libraries(oomen PRIVATE collector)
+target_link_options(oomen PRIVATE LINKER:--gc-sections,--as-needed,-z,now)
 
 include(cmake/tests.cmake)

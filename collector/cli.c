@@ -60,8 +60,8 @@ int cli_misuse(const struct command *command, const char *format, ...)
 
 static void print_help(const struct command *command, const struct cli_option *options)
 {
-    printf("oomen %s: %s\n\nUsage: oomen %s%s %s\n", command->name, command->summary, command->name,
-           options->name ? " [OPTIONS]" : "", command->operands);
+    printf("%s.\n\nUsage: oomen %s%s %s\n", command->summary, command->name, options->name ? " [OPTIONS]" : "",
+           command->operands);
     if (options->name)
         printf("\nOptions:\n");
     for (const struct cli_option *option = options; option->name; option++) {

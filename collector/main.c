@@ -4,16 +4,6 @@
 #include <string.h>
 #include <strings.h>
 
-#pragma weak COMMAND_RUN
-#pragma weak COMMAND_ATTACH
-#pragma weak COMMAND_INSPECT
-#pragma weak COMMAND_COLLECT
-#pragma weak COMMAND_REPORT
-#pragma weak COMMAND_REPLAY
-#pragma weak COMMAND_TOP
-#pragma weak COMMAND_DIFF
-#pragma weak COMMAND_EXPORT
-
 static const struct command *const COMMANDS[] = {
     &COMMAND_RUN,    &COMMAND_ATTACH, &COMMAND_INSPECT, &COMMAND_COLLECT, &COMMAND_REPORT,
     &COMMAND_REPLAY, &COMMAND_TOP,    &COMMAND_DIFF,    &COMMAND_EXPORT,
@@ -25,8 +15,7 @@ static void print_overview(FILE *out)
 {
     fputs("oomen: a flight recorder for JVM memory\n\nUsage: oomen COMMAND [OPTIONS] ...\n\nCommands:\n", out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (COMMANDS[i])
-            fprintf(out, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        fprintf(out, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nExample:\n  oomen run java -jar app.jar\n\nEach command has its own --help.\n", out);
 }
 
@@ -49,7 +38,7 @@ static int dispatch(int argc, char **argv)
     char *name = argv[wants_help ? 2 : 1];
     char *help_argv[] = {name, (char[]){"--help"}, NULL};
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        if (COMMANDS[i] && strcasecmp(name, COMMANDS[i]->name) == 0)
+        if (strcasecmp(name, COMMANDS[i]->name) == 0)
             return COMMANDS[i]->run(COMMANDS[i], wants_help ? 2 : argc - 1, wants_help ? help_argv : argv + 1);
     cli_note("unknown command %s (see oomen --help)", name);
     return EXIT_USAGE;

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -56,14 +57,27 @@ struct recording *recording_try(const char *path, enum trace_status *status)
     return wrap(open_to_read(path), path, status);
 }
 
+void recording_explain(enum trace_status status, const char *name, char *text, size_t size_bytes)
+{
+    if (status == TRACE_UNREADABLE)
+        snprintf(text, size_bytes, "cannot read %s: %s", name, strerror(errno));
+    else
+        snprintf(text, size_bytes, "%s %s", name, trace_status_text(status));
+}
+
+static void say_failure(enum trace_status status, const char *name)
+{
+    char line[PATH_MAX];
+    recording_explain(status, name, line, sizeof line);
+    cli_fail("%s", line);
+}
+
 struct recording *recording_adopt(int fd, const char *name)
 {
     enum trace_status status;
     struct recording *recording = wrap(fd, name, &status);
-    if (status == TRACE_UNREADABLE)
-        cli_fail("cannot read %s: %s", name, strerror(errno));
-    else if (status != TRACE_OK)
-        cli_fail("%s %s", name, trace_status_text(status));
+    if (!recording)
+        say_failure(status, name);
     return recording;
 }
 
@@ -147,7 +161,7 @@ static struct loading load_segment(struct recording *recording, size_t index, ui
     return loading;
 }
 
-struct model *recording_load(struct recording *recording, uint64_t at_us)
+struct model *recording_try_load(struct recording *recording, uint64_t at_us)
 {
     const size_t count = trace_reader_count(recording->reader);
     size_t holder = count - 1;
@@ -166,9 +180,17 @@ struct model *recording_load(struct recording *recording, uint64_t at_us)
     }
     if (best.records > 0)
         return best.model;
-    cli_fail("%s %s", recording->path, best.model ? trace_status_text(TRACE_RUINED) : "cannot be read: out of memory");
     model_free(best.model);
     return NULL;
+}
+
+struct model *recording_load(struct recording *recording, uint64_t at_us)
+{
+    errno = 0;
+    struct model *model = recording_try_load(recording, at_us);
+    if (!model)
+        say_failure(errno ? TRACE_UNREADABLE : TRACE_RUINED, recording->path);
+    return model;
 }
 
 static bool resolve_time_of_day(struct recording *recording, uint64_t epoch_us, uint64_t *at_us)

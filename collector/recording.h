@@ -19,6 +19,10 @@ struct recording *recording_try(const char *path, enum trace_status *status);
 
 /* As recording_open, for a file that is already open, and known to the user by `name`. Takes over fd. */
 struct recording *recording_adopt(int fd, const char *name);
+
+/* The line that recording_open prints for a status. It reads errno. */
+void recording_explain(enum trace_status status, const char *name, char *text, size_t size_bytes);
+
 void recording_close(struct recording *recording);
 
 const char *recording_path(const struct recording *recording);
@@ -34,8 +38,10 @@ uint64_t recording_end_us(struct recording *recording);
 bool recording_resolve(struct recording *recording, struct moment moment, uint64_t *at_us);
 
 /* The model after the last record at or before at_us, and never before the first Snapshot. Where the trace was thinned
- * that may be well before at_us: see model_now_us. The caller frees it. NULL on failure. */
+ * that may be well before at_us: see model_now_us. The caller frees it. NULL on failure, of
+ * which recording_try_load says nothing. */
 struct model *recording_load(struct recording *recording, uint64_t at_us);
+struct model *recording_try_load(struct recording *recording, uint64_t at_us);
 
 /* recording_resolve, then recording_load, with a note if the moment had to move. */
 struct model *recording_load_moment(struct recording *recording, struct moment moment);

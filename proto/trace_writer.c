@@ -114,7 +114,7 @@ static int take_slot(struct trace_writer *writer, bool may_grow)
 {
     const uint64_t grown_bytes = (uint64_t)(writer->top_slot + 1) * writer->current.capacity_bytes;
     const bool grows = may_grow && writer->top_slot < writer->room &&
- (grown_bytes <= writer->maxsize_bytes || writer->top_slot <= MIN_SLOTS_TO_THIN);
+                       (grown_bytes <= writer->maxsize_bytes || writer->top_slot <= MIN_SLOTS_TO_THIN);
     if (!grows && writer->count < MIN_SLOTS_TO_THIN)
         return ENOSPC;
     const uint32_t slot = grows ? writer->top_slot++ : evict(writer);

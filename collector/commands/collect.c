@@ -165,9 +165,10 @@ static int collect(const struct command *command, int argc, char **argv)
 
 const struct command COMMAND_COLLECT = {
     .name = "collect",
-    .summary = "receive traces from many JVMs, and serve their metrics and reports",
+    .summary = "Receive traces from many JVMs, and serve their metrics and reports",
     .operands = "--listen ADDR --dir DIR",
-    .details = "Start each JVM with -agentpath:liboomen.so=collector=ADDR, and with tokenfile=FILE if there is a token.\n",
+    .details =
+        "Start each JVM with -agentpath:liboomen.so=collector=ADDR, and with tokenfile=FILE if there is a token.\n",
     .example = "oomen collect --listen unix:/tmp/oomen.sock --dir traces --http 127.0.0.1:9464",
     .run = collect,
 };

@@ -139,7 +139,8 @@ static int write_frames(struct connection *connection, const struct segment_head
     const struct agents *agents = connection->agents;
     struct run *run = connection->run;
     const uint64_t share_bytes = agents->store->share_bytes;
-    trace_writer_set_cap(run->writer, share_bytes < connection->maxsize_bytes ? share_bytes : connection->maxsize_bytes);
+    trace_writer_set_cap(run->writer,
+                         share_bytes < connection->maxsize_bytes ? share_bytes : connection->maxsize_bytes);
     const bool was_named = run->is_named;
     const int error = run_take(run, agents->store->directory, agents->unpacker, header, offset_bytes, data, size_bytes);
     if (run->is_named && !was_named)
@@ -166,7 +167,8 @@ static const char *on_frames(void *context, const struct segment_header *header,
         complain(connection->agents, "cannot write a trace", error == ENOENT ? "it was deleted" : strerror(error));
     }
     /* On a full disk the connection still feeds the metrics, so it is kept for a while. */
-    const bool gives_up = !connection->run || error == ENOENT || cli_now_ms() - connection->failing_since_ms > WRITE_RETRY_MS;
+    const bool gives_up =
+        !connection->run || error == ENOENT || cli_now_ms() - connection->failing_since_ms > WRITE_RETRY_MS;
     return gives_up ? RESEND : NULL;
 }
 
@@ -241,7 +243,7 @@ static void hang_up_all(struct connection *list)
 {
     struct connection *connection;
     struct connection *next;
-    DL_FOREACH_SAFE(list, connection, next)
+    DL_FOREACH_SAFE (list, connection, next)
         hang_up(connection, false);
 }
 

@@ -71,7 +71,8 @@ static const char *share_with_group(const char *path, const char *name)
     uint64_t id = group ? group->gr_gid : 0;
     if (!group && !cli_parse_count(name, UINT32_MAX - 1, &id))
         return "there is no such group";
-    const bool is_done = chown(path, (uid_t)-1, (gid_t)id) == 0 && chmod(path, S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP) == 0;
+    const bool is_done =
+        chown(path, (uid_t)-1, (gid_t)id) == 0 && chmod(path, S_IRUSR | S_IWUSR | S_IRGRP | S_IWGRP) == 0;
     return is_done ? NULL : strerror(errno);
 }
 
@@ -92,7 +93,8 @@ struct evconnlistener *listener_open(struct event_base *base, const struct liste
         cli_fail("cannot listen on %s: %s", config->text, strerror(errno));
         return NULL;
     }
-    const char *why = config->address.is_unix && config->group ? share_with_group(config->address.host, config->group) : NULL;
+    const char *why =
+        config->address.is_unix && config->group ? share_with_group(config->address.host, config->group) : NULL;
     if (why) {
         cli_fail("cannot give %s to the group %s: %s", config->text, config->group, why);
         evconnlistener_free(listener);

@@ -21,8 +21,8 @@ static void sample(const struct series *series, Oomen__Area area, double value)
     if (area == OOMEN__AREA__AREA_NONE)
         evbuffer_add_printf(series->out, "%s{%s} %.15g\n", series->name, series->labels, value);
     else
-        evbuffer_add_printf(series->out, "%s{%s,area=\"%s\"} %.15g\n", series->name, series->labels, text_area_key(area),
-                            value);
+        evbuffer_add_printf(series->out, "%s{%s,area=\"%s\"} %.15g\n", series->name, series->labels,
+                            text_area_key(area), value);
 }
 
 static double known(bool is_known, uint64_t value)

@@ -53,7 +53,8 @@ static void on_readable(evutil_socket_t fd, short events, void *context)
 
 static pid_t spawn_report(int output_fd, const char *trace_path, const char *option)
 {
-    const char *argv[] = {"oomen", "report", option ? option : "--", option ? "--" : trace_path, option ? trace_path : NULL, NULL};
+    const char *argv[] = {
+        "oomen", "report", option ? option : "--", option ? "--" : trace_path, option ? trace_path : NULL, NULL};
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return -1;
@@ -83,6 +84,7 @@ void report_job_start(struct evhttp_request *request, const char *trace_path, co
         .fd = ends[0],
     };
     close(ends[1]);
-    if (!job->readable || !job->output || job->pid < 0 || event_add(job->readable, &(struct timeval){.tv_sec = SILENCE_S}))
+    if (!job->readable || !job->output || job->pid < 0 ||
+        event_add(job->readable, &(struct timeval){.tv_sec = SILENCE_S}))
         finish(job, false);
 }

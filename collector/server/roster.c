@@ -18,7 +18,8 @@ static const char PAGE_START[] =
     ".warning,.killed{color:#d9730d;font-weight:600}.healthy{color:#30a46c}"
     "</style><h1>JVMs, worst first</h1><table><tr><th>State<th>Service<th>Host<th>Pid<th>Run<th>Time left<th>Verdict\n";
 
-static const char *const ENDING_KEYS[] = {[MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
+static const char *const ENDING_KEYS[] = {
+    [MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
 
 static bool is_listed(const struct run *run, size_t *ended)
 {
@@ -39,7 +40,8 @@ static void add_escaped(struct evbuffer *out, const char *markup, const char *un
 
 static void write_row(struct evbuffer *out, const struct run *run)
 {
-    static const char *const LEADS[] = {[MODEL_RUNNING] = "up for", [MODEL_EXITED] = "exited after", [MODEL_KILLED] = "gone after"};
+    static const char *const LEADS[] = {
+        [MODEL_RUNNING] = "up for", [MODEL_EXITED] = "exited after", [MODEL_KILLED] = "gone after"};
     const struct run_summary *summary = &run->summary;
     const char *rank = run_rank_key(summary->rank);
     evbuffer_add_printf(out, "<tr><td class=%s>%s<td><a href='jvm/%016" PRIx64 "'", rank, rank, run->id);
@@ -80,11 +82,11 @@ static json_t *describe(const struct run *run)
     char id[17];
     snprintf(id, sizeof id, "%016" PRIx64, run->id);
     char *verdict = run_verdict(run);
-    json_t *entry = json_pack("{ss ss ss sI ss ss sf so? ss? sI}", "id", id, "service", summary->service, "host",
-                              summary->host, "pid", (json_int_t)summary->pid, "state", run_rank_key(summary->rank),
-                              "ending", ENDING_KEYS[summary->ending], "duration_s", (double)summary->duration_us / 1e6,
-                              "seconds_left", json_real(seconds_left(run)), "verdict", verdict, "trace_bytes",
-                              (json_int_t)run->size_bytes);
+    json_t *entry =
+        json_pack("{ss ss ss sI ss ss sf so? ss? sI}", "id", id, "service", summary->service, "host", summary->host,
+                  "pid", (json_int_t)summary->pid, "state", run_rank_key(summary->rank), "ending",
+                  ENDING_KEYS[summary->ending], "duration_s", (double)summary->duration_us / 1e6, "seconds_left",
+                  json_real(seconds_left(run)), "verdict", verdict, "trace_bytes", (json_int_t)run->size_bytes);
     free(verdict);
     return entry;
 }

@@ -90,7 +90,8 @@ static struct run_summary summarise(const struct model *model, bool is_live)
 
 static char *verdict_of(const struct model *model, const struct run_summary *summary)
 {
-    Oomen__Verdict *verdict = summary->rank > RUN_HEALTHY ? model_verdict(model, summary->ending == MODEL_RUNNING) : NULL;
+    Oomen__Verdict *verdict =
+        summary->rank > RUN_HEALTHY ? model_verdict(model, summary->ending == MODEL_RUNNING) : NULL;
     char *sentence = verdict ? strdup(text_safe(verdict->summary).text) : NULL;
     model_verdict_free(verdict);
     return sentence;
@@ -237,7 +238,8 @@ int run_take(struct run *run, const char *directory, struct unpacker *unpacker, 
              size_t offset_bytes, const uint8_t *frames, size_t size_bytes)
 {
     struct frame frame;
-    for (size_t done = 0; frame_decode(header, offset_bytes + done, frames + done, size_bytes - done, &frame) == FRAME_SOUND;
+    for (size_t done = 0;
+         frame_decode(header, offset_bytes + done, frames + done, size_bytes - done, &frame) == FRAME_SOUND;
          done += frame.size_bytes)
         apply(run, unpacker_unpack(unpacker, &frame), offset_bytes + done == HEADER_BYTES);
 

@@ -209,7 +209,7 @@ void store_tend(struct store *store)
     store->used_bytes = 0;
     struct run *run;
     struct run *next;
-    HASH_ITER(hh, store->runs, run, next) {
+    HASH_ITER (hh, store->runs, run, next) {
         if (!run->model && !run->path) {
             forget(store, run);
             continue;

@@ -95,7 +95,6 @@ static void send_trace(struct evhttp_request *request, const struct run *run, bo
         return;
     }
     set_header(request, "Content-Type", BYTES);
-    set_header(request, "Oomen-Live", run->model ? "true" : "false");
     evhttp_send_reply(request, HTTP_OK, NULL, NULL);
 }
 
@@ -144,7 +143,10 @@ static bool serve_list(const struct web *web, struct evhttp_request *request, co
     else
         roster_write_html(out, list);
     free(list);
-    set_header(request, "Content-Type", is_metrics ? "text/plain; version=0.0.4; charset=utf-8" : is_json ? JSON : HTML);
+    set_header(request, "Content-Type",
+               is_metrics ? "text/plain; version=0.0.4; charset=utf-8"
+               : is_json  ? JSON
+                          : HTML);
     evhttp_send_reply(request, HTTP_OK, NULL, NULL);
     return true;
 }
@@ -161,7 +163,8 @@ static void on_request(struct evhttp_request *request, void *context)
         return;
     }
     if (web->token->size_bytes == 0 && !is_asked_by_address(request)) {
-        refuse(request, HTTP_FORBIDDEN, "Without --token-file, the collector answers only to localhost or its address.");
+        refuse(request, HTTP_FORBIDDEN,
+               "Without --token-file, the collector answers only to localhost or its address.");
         return;
     }
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));

@@ -1,0 +1,16 @@
+/* Loads the agent into a running JVM and reads its reply.
+ *
+ * The agent is given reply=PATH, a new file in the JVM's /tmp, which it writes as a trace of one segment before it
+ * returns. A JVM that already has an agent gets the same one again. One that cannot see ours, as in a container, gets
+ * a copy in its /tmp for as long as loading takes. */
+#ifndef OOMEN_COLLECTOR_HOST_ATTACH_H
+#define OOMEN_COLLECTOR_HOST_ATTACH_H
+
+#include "model/query.h"
+
+#include <sys/types.h>
+
+/* The model of the reply, which has a Jvm, and which the caller frees. NULL after one line on stderr. */
+struct model *attach_agent(pid_t pid, const char *options);
+
+#endif
