@@ -11,6 +11,8 @@
 static const double START_UP_S = 1;               /* no walks while the JVM starts */
 static const double LEAST_WALK_GAP_S = 0.2;       /* between walks */
 static const double CHEAP_WALK_S = 0.05;          /* walks that take longer are spaced out in proportion */
+static const double DEAR_WALK_S = 0.4;            /* a fifth of what the agent can save up */
+static const double WALK_CPU_SHARE = 0.01;        /* the rate at which it saves */
 static const double LONGEST_WALK_BACKOFF_S = 600; /* after walks that found nothing new */
 static const double TENSE_S = 30;
 static const double ATTRIBUTION_GROWTH_BYTES = 8.0 * 1024 * 1024;
@@ -188,6 +190,17 @@ static bool warning_waits(const struct model *model, const struct subject *subje
     return expected >= subject->least_growth / 2 && subject->kept.value + expected >= threshold;
 }
 
+/* The agent earns its walks slowly. On a large heap, one taken now could use up the one that the warning will need. */
+static bool must_save_walk(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
+{
+    const Oomen__Walk *walk = model->memory->walk;
+    const double larger =
+        walk && subject->track->area == OOMEN__AREA__AREA_HEAP ? growth->peak / subject->kept.value : 1;
+    const double cost_s = walk ? state_seconds(walk->duration_us) * fmax(larger, 1) : 0;
+    const double until_warning_s = (WARNING_SHARE * subject->limit - growth->peak) / growth->per_s;
+    return cost_s >= DEAR_WALK_S && until_warning_s > 0 && until_warning_s * WALK_CPU_SHARE < cost_s;
+}
+
 static enum model_walk_need walk_need(const struct model *model, const struct subject *subject, enum finding finding,
                                       const Oomen__Growth *growth)
 {
@@ -200,6 +213,9 @@ static enum model_walk_need walk_need(const struct model *model, const struct su
     }
     if (warning_waits(model, subject, finding, growth)) {
         return MODEL_WALK_URGENT;
+    }
+    if (finding != FOUND_NOTHING && must_save_walk(model, subject, growth)) {
+        return MODEL_WALK_NONE;
     }
     const double cost = memory->walk ? state_seconds(memory->walk->duration_us) / CHEAP_WALK_S : 1;
     const double step = 2 * subject->least_growth * fmin(fmax(cost, 1), 4);

@@ -1,0 +1,11 @@
+/* Any message of the trace as JSON, with the names that proto/ gives its fields. Absent fields are left out. */
+#ifndef OOMEN_COLLECTOR_JSON_MESSAGE_H
+#define OOMEN_COLLECTOR_JSON_MESSAGE_H
+
+#include <jansson.h>
+#include <protobuf-c/protobuf-c.h>
+
+/* A new reference; NULL when out of memory. */
+json_t *json_message(const ProtobufCMessage *message);
+
+#endif

@@ -1,0 +1,71 @@
+// The flame graph, root at the top. A click zooms to a frame; a click on one above it zooms back out.
+
+const FLAME_ROW_PIXELS = 21;
+const NARROWEST_FLAME_SHARE = 0.004;
+
+/** @param {Branch} node @param {(name: string) => boolean} matches @returns {number} */
+function matchingBytes(node, matches) {
+  return matches(node.name) ? node.bytes : largestFirst(node).reduce((sum, child) => sum + matchingBytes(child, matches), 0);
+}
+
+/** @param {Branch} root @param {Branch} focus @param {string} search @param {(node: Branch) => void} onZoom */
+function drawFlame(root, focus, search, onZoom) {
+  /** @param {string} name */
+  const matches = (name) => search !== "" && name.toLowerCase().includes(search);
+  const frames = document.createDocumentFragment();
+  let deepest = 0;
+  /** @param {Branch} node @param {number} depth @param {number} left @param {number} width */
+  const place = (node, depth, left, width) => {
+    const kind = matches(node.name) ? ".match" : node.isLeaf ? ".leaf" : isPlatform(node.name) ? ".platform" : "";
+    const frame = make(`button${kind}`, node.name);
+    frame.title = `${node.name}\n${size(node.bytes)}, ${((100 * node.bytes) / root.bytes).toFixed(1)}%`;
+    frame.addEventListener("click", () => onZoom(node));
+    frames.append(styled(frame, { top: `${depth * FLAME_ROW_PIXELS}px`, left: `${100 * left}%`, width: `${100 * width}%` }));
+    deepest = Math.max(deepest, depth);
+  };
+  /** @param {Branch} node @param {number} depth @param {number} left */
+  const descend = (node, depth, left) => {
+    place(node, depth, left, node.bytes / focus.bytes);
+    for (const child of largestFirst(node).filter((branch) => branch.bytes / focus.bytes >= NARROWEST_FLAME_SHARE)) {
+      descend(child, depth + 1, left);
+      left += child.bytes / focus.bytes;
+    }
+  };
+  /** @type {Branch[]} */
+  const ancestors = [];
+  for (let node = focus.parent; node; node = node.parent) {
+    ancestors.unshift(node);
+  }
+  ancestors.forEach((node, depth) => place(node, depth, 0, 1));
+  if (root.bytes > 0) {
+    descend(focus, ancestors.length, 0);
+  }
+  styled(part("flame"), { height: `${(deepest + 1) * FLAME_ROW_PIXELS}px` }).replaceChildren(frames);
+  const found = search === "" ? "" : `; ${size(matchingBytes(root, matches))} matches`;
+  part("flame-status").replaceChildren(root.bytes > 0 ? `${size(focus.bytes)} shown${found}. Click a frame to zoom.` : "No site has any.");
+}
+
+/** @param {OomenReport} report */
+function showFlame({ sites, verdict }) {
+  const area = /** @type {HTMLSelectElement} */ (part("flame-area"));
+  const measure = /** @type {HTMLSelectElement} */ (part("flame-measure"));
+  const search = /** @type {HTMLInputElement} */ (part("flame-search"));
+  const blamed = verdict.area === "class_space" ? "metaspace" : verdict.area;
+  for (const name of new Set(["heap", ...sites.map((site) => site.area)])) {
+    area.add(new Option(words(name), name, false, name === blamed));
+  }
+  let root = growTree([]);
+  let focus = root;
+  /** @param {Branch} node */
+  const zoom = (node) => drawFlame(root, (focus = node), search.value.trim().toLowerCase(), zoom);
+  const rebuild = () => {
+    const key = /** @type {"live_bytes" | "grown_bytes" | "allocated_bytes"} */ (measure.value);
+    const chosen = sites.filter((site) => site.area === area.value);
+    root = growTree(chosen.map((site) => ({ path: [site.class ?? "memory", ...site.stack].reverse(), bytes: site[key] })));
+    zoom(root);
+  };
+  area.addEventListener("change", rebuild);
+  measure.addEventListener("change", rebuild);
+  search.addEventListener("input", () => zoom(focus));
+  rebuild();
+}

@@ -1,0 +1,121 @@
+// The JVM at the time cursor: its areas, regions, ages, object headers and threads.
+
+/** @type {[string, string[]][]} */
+const AREA_GROUPS = [
+  ["Heap", ["heap", "eden", "survivor", "old"]],
+  ["Method area", ["metaspace", "class_space", "code_cache"]],
+  ["Stacks", ["threads", "stacks"]],
+  ["Outside the JVM's areas", ["direct", "mapped", "native"]],
+  ["Process", ["process"]],
+];
+
+/** By RegionKind: its name and its colour. */
+const REGION_KINDS = [
+  ["uncommitted", "page"], ["free", "track"], ["eden", "eden"], ["survivor", "survivor"], ["old", "old"],
+  ["humongous", "humongous"], ["archive", "faint"], ["in use", "old"], ["being collected", "caution"], ["trash", "platform"],
+];
+
+const MOST_REGIONS = 8192;
+
+/** @template T @param {Strand<T>} strand @param {number} seconds @returns {T | undefined} */
+function latestAt(strand, seconds) {
+  return strand.filter(([at]) => at <= seconds).pop()?.[1];
+}
+
+/** @param {string} area @param {(number | null)[]} gauge @returns {HTMLElement} */
+function gaugeRow(area, [used, committed, limit]) {
+  const whole = limit ?? committed;
+  /** @param {string} tag @param {number | null} value */
+  const fill = (tag, value) => styled(make(tag), { width: whole && value ? `${(100 * value) / whole}%` : "0" });
+  const of = whole ? ` ${limit ? "of" : "in"} ${amount(area, whole)}` : "";
+  const bar = whole ? make("div.bar", fill("div.committed", committed), fill("div", used)) : make("div");
+  return make("div.gauge", words(area), bar, make("span.number", amount(area, used) + of));
+}
+
+/** @param {Gauges} gauges */
+function showAreas(gauges) {
+  part("areas").replaceChildren(
+    ...AREA_GROUPS.flatMap(([title, areas]) => {
+      const rows = areas.flatMap((area) => {
+        const gauge = gauges[area];
+        return gauge ? [gaugeRow(area, gauge)] : [];
+      });
+      return [make("h3", title), ...(rows.length > 0 ? rows : [make("div.hint", "unknown")])];
+    }),
+  );
+}
+
+/** @param {Regions | undefined} regions @param {number | undefined} capacity */
+function showRegions(regions, capacity) {
+  if (!regions?.run_lengths || !capacity) {
+    part("regions").replaceChildren(make("h3", "Regions"), make("p.hint", "None were recorded by this moment. Only G1 and Shenandoah have a map."));
+    return;
+  }
+  const map = make("div.map");
+  const present = new Set();
+  let count = 0;
+  regions.run_lengths.forEach((length, run) => {
+    const kind = REGION_KINDS[regions.kinds?.[run] ?? 0] ?? REGION_KINDS[0];
+    const used = regions.used_bytes?.[run] ?? 0;
+    const background = used > 0 ? `linear-gradient(to top, var(--${kind[1]}) ${(100 * used) / capacity}%, var(--track) 0)` : `var(--${kind[1]})`;
+    present.add(kind);
+    for (let i = 0; i < length && count < MOST_REGIONS; i++, count++) {
+      map.appendChild(styled(make("div"), { background })).title = `${kind[0]}: ${size(used)}`;
+    }
+  });
+  map.style.gridTemplateColumns = `repeat(${32 * Math.ceil(Math.sqrt(count / 256))}, 1fr)`;
+  const key = REGION_KINDS.filter((kind) => present.has(kind)).flatMap(([name, shade]) => keyed(shade, name));
+  part("regions").replaceChildren(make("h3", `${count} regions of ${size(capacity)}`), map, make("div.legend", ...key));
+}
+
+/** @param {Ages | undefined} ages */
+function showAges(ages) {
+  const bytes = ages?.bytes ?? [];
+  const most = Math.max(...bytes, 1);
+  const threshold = ages?.tenuring_threshold === undefined ? "" : `, promoted at ${ages.tenuring_threshold}`;
+  const columns = bytes.map((value, age) => {
+    const column = make("div.hint", styled(make("div"), { height: `${(68 * value) / most}px` }), String(age));
+    column.title = size(value);
+    return column;
+  });
+  part("ages").replaceChildren(
+    make("h3", `Survivors by age${threshold}${most > 1 ? ` (the tallest is ${size(most)})` : ""}`),
+    columns.length > 0 ? make("div.ages", ...columns) : make("p.hint", "unknown"),
+  );
+}
+
+/** @param {MarkWords | undefined} headers */
+function showHeaders(headers) {
+  const counts = [[headers?.hashed, "hashed"], [headers?.locked, "locked"], [headers?.inflated, "with an inflated monitor"]];
+  const text = counts.map(([count, state]) => `${count ?? "unknown"} ${state}`).join(", ");
+  part("headers").replaceChildren(
+    make("h3", "Object headers"),
+    headers?.sampled ? make("p", `Of ${headers.sampled} sampled live objects: ${text}.`) : make("p.hint", "unknown"),
+  );
+}
+
+/** @param {Threads | undefined} list */
+function showThreads(list) {
+  const threads = list?.threads ?? [];
+  const rows = threads.map((thread) => [
+    thread.name ?? "unknown",
+    thread.state ?? "unknown",
+    make("code", (thread.method ?? "") + (thread.line ? `:${thread.line}` : "")),
+    thread.bci === undefined ? (thread.method ? "native" : "") : String(thread.bci),
+    size(thread.stack_used_bytes),
+    size(thread.stack_size_bytes),
+  ]);
+  const omitted = list?.omitted ? `, and ${list.omitted} more` : "";
+  part("thread-count").replaceChildren(list ? `${threads.length} threads, as last listed${omitted}` : "Threads: not listed yet");
+  part("threads").replaceChildren(table(["thread", "state", "running", "#bytecode", "#stack used", "#stack size"], rows));
+}
+
+/** @param {Timeline} timeline @param {number} seconds */
+function showMoment(timeline, seconds) {
+  part("cursor-time").replaceChildren(duration(seconds));
+  showAreas(latestAt(timeline.gauges, seconds) ?? {});
+  showRegions(latestAt(timeline.regions, seconds), timeline.jvm.region_bytes);
+  showAges(latestAt(timeline.ages, seconds));
+  showHeaders(latestAt(timeline.headers, seconds));
+  showThreads(latestAt(timeline.threads, seconds));
+}

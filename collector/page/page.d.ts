@@ -1,0 +1,127 @@
+// The page's data: `oomen report --json`, and collector/report/timeline.c. Then the part of dygraphs that it uses.
+
+interface Suspect {
+  class: string | null;
+  label: string | null;
+  bytes: number | null;
+  error_bytes: number | null;
+  objects: number | null;
+  growth_bytes_per_s: number | null;
+  stack: string[] | null;
+  holder: string[] | null;
+}
+
+interface Verdict {
+  area: string;
+  pattern: string;
+  summary: string;
+  advice: string;
+  suspects: Suspect[];
+  evidence: string[];
+}
+
+interface Forecast {
+  kept: number | null;
+  limit: number | null;
+  growth_per_s: number | null;
+  seconds_left: number | null;
+  seconds_left_least: number | null;
+  seconds_left_most: number | null;
+}
+
+interface Site {
+  area: string;
+  class: string | null;
+  stack: string[];
+  allocated_bytes: number;
+  live_bytes: number;
+  grown_bytes: number;
+}
+
+interface ClassTotal {
+  class: string;
+  objects: number | null;
+  bytes: number | null;
+  header_bytes: number | null;
+  padding_bytes: number | null;
+  instance_bytes: number | null;
+  fields: { name: string; offset_bytes: number; size_bytes: number }[];
+}
+
+interface OomenReport {
+  jvm: { pid: number | null; service: string | null; version: string | null; collector: string | null; host: string | null; start_epoch_ms: number | null; flags: string[] };
+  duration_s: number;
+  ending: "exit" | "killed" | "running";
+  verdict: Verdict;
+  alerts: { at_s: number; level: string; area: string; seconds_left: number | null; cleared_at_s: number | null }[];
+  failures: { at_s: number; area: string; message: string | null; count: number }[];
+  forecasts: Record<string, Forecast | undefined>;
+  gc: { pauses: number; pause_total_s: number };
+  sites: Site[];
+  heap: { at_s: number | null; classes: ClassTotal[]; holders: { holder: string[]; class: string | null; bytes: number | null }[] };
+  notes: string[];
+  dropped: number;
+}
+
+/** Seconds since the JVM's start, and what was seen then; oldest first. */
+type Strand<T> = [number, T][];
+
+/** Used, committed and limit, by area. */
+type Gauges = Record<string, (number | null)[] | undefined>;
+
+interface Regions {
+  run_lengths?: number[];
+  kinds?: number[];
+  used_bytes?: number[];
+}
+
+interface Ages {
+  bytes?: number[];
+  tenuring_threshold?: number;
+}
+
+interface MarkWords {
+  sampled?: number;
+  hashed?: number;
+  locked?: number;
+  inflated?: number;
+}
+
+interface Threads {
+  threads?: { name?: string; state?: string; method?: string; bci?: number; line?: number; stack_size_bytes?: number; stack_used_bytes?: number }[];
+  omitted?: number;
+}
+
+interface Timeline {
+  jvm: { region_bytes?: number; header_bytes?: number; object_alignment_bytes?: number; compressed_oops?: boolean };
+  kept: Record<string, { at_ms?: number[]; low?: number[] } | undefined>;
+  gauges: Strand<Gauges>;
+  pauses: Strand<number>;
+  regions: Strand<Regions>;
+  ages: Strand<Ages>;
+  headers: Strand<MarkWords>;
+  threads: Strand<Threads>;
+}
+
+interface PageData {
+  report: OomenReport;
+  timeline: Timeline;
+}
+
+type ChartRow = (number | null)[];
+
+/** A node of the flame graph or of the holder tree. */
+interface Branch {
+  name: string;
+  bytes: number;
+  isLeaf: boolean;
+  parent: Branch | null;
+  children: Map<string, Branch>;
+}
+
+declare class Dygraph {
+  constructor(element: HTMLElement, rows: ChartRow[], options: Record<string, unknown>);
+  updateOptions(options: Record<string, unknown>): void;
+  toDomXCoord(x: number): number;
+  toDomYCoord(y: number): number;
+}

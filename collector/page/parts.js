@@ -1,0 +1,124 @@
+// What the page's other scripts share: elements, words and trees. Every name from the JVM goes in as a text node.
+"use strict";
+
+/**
+ * @param {string} tag with its classes, as in "td.number"
+ * @param {...(Node | string)} children
+ * @returns {HTMLElement}
+ */
+function make(tag, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const element = document.createElement(name);
+  element.className = classes.join(" ");
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} id @returns {HTMLElement} */
+function part(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {HTMLElement} element @param {Partial<CSSStyleDeclaration>} style @returns {HTMLElement} */
+function styled(element, style) {
+  Object.assign(element.style, style);
+  return element;
+}
+
+/** @param {string} name one of page.css's @returns {string} */
+function colour(name) {
+  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+}
+
+/** @param {string} colourName @param {string} text @returns {(Node | string)[]} */
+function keyed(colourName, text) {
+  return [styled(make("span.swatch"), { background: `var(--${colourName})` }), text];
+}
+
+/**
+ * @param {string[]} titles those that start with "#" head columns of numbers
+ * @param {(Node | string)[][]} rows
+ * @returns {HTMLElement}
+ */
+function table(titles, rows) {
+  const kinds = titles.map((title) => (title.startsWith("#") ? ".number" : ""));
+  const body = make("table", make("tr", ...titles.map((title, i) => make(`th${kinds[i]}`, title.replace("#", "")))));
+  for (const row of rows) {
+    body.append(make("tr", ...row.map((cell, i) => make(`td${kinds[i]}`, cell))));
+  }
+  return body;
+}
+
+/** @param {[string, Node | string | null][]} pairs those with no value are left out @returns {HTMLElement} */
+function facts(pairs) {
+  return make("dl.facts", ...pairs.flatMap(([term, value]) => (value ? [make("dt", term), make("dd", value)] : [])));
+}
+
+/** @param {number} value @param {string} unit @returns {string} */
+function withUnit(value, unit) {
+  return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${unit}`;
+}
+
+/** @param {number | null | undefined} bytes @returns {string} */
+function size(bytes) {
+  if (bytes === null || bytes === undefined) {
+    return "unknown";
+  }
+  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);
+  return withUnit(bytes / 1024 ** power, ["B", "KB", "MB", "GB", "TB"][power]);
+}
+
+/** @param {number} seconds @returns {[number, string]} the unit that suits them: its seconds and its name */
+function unitOfTime(seconds) {
+  /** @type {[number, string][]} */
+  const units = [[86400, "days"], [3600, "h"], [60, "min"]];
+  return units.find(([length]) => seconds >= 2 * length) ?? (seconds > 0 && seconds < 1 ? [0.001, "ms"] : [1, "s"]);
+}
+
+/** @param {number} seconds @returns {string} */
+function duration(seconds) {
+  const [length, name] = unitOfTime(seconds);
+  return withUnit(seconds / length, name);
+}
+
+/** @param {string} area @param {number | null | undefined} value @returns {string} */
+function amount(area, value) {
+  return area === "threads" && typeof value === "number" ? String(Math.round(value)) : size(value);
+}
+
+/** @param {string} key as in JSON @returns {string} */
+function words(key) {
+  return key.replace(/_/g, " ");
+}
+
+/** @param {string} name a frame or a step from a root @returns {boolean} */
+function isPlatform(name) {
+  const bare = name.replace(/^(static|thread-local|local in) /, "");
+  return /^(java|javax|jdk|sun|com\.sun)\./.test(bare) || !/^[^ ]*\./.test(bare);
+}
+
+/**
+ * Merges paths into a tree in which each node has the bytes of all below it.
+ * @param {{path: string[], bytes: number}[]} paths each ends in a class
+ * @returns {Branch}
+ */
+function growTree(paths) {
+  /** @type {Branch} */
+  const root = { name: "all", bytes: 0, isLeaf: false, parent: null, children: new Map() };
+  for (const { path, bytes } of paths.filter((entry) => entry.bytes > 0)) {
+    let node = root;
+    root.bytes += bytes;
+    path.forEach((name, depth) => {
+      const child = node.children.get(name) ?? { name, bytes: 0, isLeaf: depth + 1 === path.length, parent: node, children: new Map() };
+      node.children.set(name, child);
+      child.bytes += bytes;
+      node = child;
+    });
+  }
+  return root;
+}
+
+/** @param {Branch} node @returns {Branch[]} */
+function largestFirst(node) {
+  return [...node.children.values()].sort((one, other) => other.bytes - one.bytes);
+}

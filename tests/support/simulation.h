@@ -1,0 +1,63 @@
+/* A made-up JVM with a known truth, and an agent that treats the model as the real one does: it walks when asked and
+ * able, records alerts, and opens each segment with a checkpoint. Weeks pass in milliseconds. */
+#ifndef OOMEN_TESTS_SUPPORT_SIMULATION_H
+#define OOMEN_TESTS_SUPPORT_SIMULATION_H
+
+#include "model/query.h"
+
+#define HOUR_S 3600.0
+#define DAY_S 86400.0
+#define MEGABYTE 1048576.0
+
+/* Sizes are shares of the heap's limit. What is left at 0 is absent. */
+struct scenario {
+    uint64_t seed;
+    double limit_bytes;
+    double duration_s; /* unless the heap runs out first */
+    double tick_s;     /* between snapshots */
+
+    double base;  /* kept from the start */
+    double cache; /* fills in a straight line, then stays */
+    double cache_fill_s;
+    double leak_onset_s;
+    double leak_per_s;
+    double daily; /* from trough to peak */
+    double batch; /* builds up and is dropped, over and over */
+    double batch_period_s;
+    double step; /* arrives at once, and stays */
+    double step_at_s;
+    double noise; /* work in flight: anything up to this */
+
+    double garbage_period_s; /* promoted garbage fills the rest of the heap this often */
+    bool garbage_is_soft;    /* and collections keep it until the heap is full */
+    double walk_s;           /* the CPU that a walk of the full heap takes; 0 where the heap cannot be walked */
+    bool lacks_sampler;
+
+    const char *leak_class; /* byte[] by default */
+    const char *trace_path; /* where to write the run, if anywhere */
+    uint64_t maxsize_bytes; /* 64 MB by default */
+    bool is_killed;         /* the trace gets no End */
+};
+
+/* Times are NAN for what never happened. */
+struct outcome {
+    struct model *model; /* the agent's own, which the caller frees */
+    double first_watch_s;
+    double last_watch_s; /* when the alert that led up to the first warning was raised */
+    double first_warning_s;
+    double foretold_s; /* the time left, as that warning gave it */
+    double failed_s;
+    int warnings;
+    int walks;
+    int segments;
+    char warning[2048]; /* the log's words */
+    char verdict[2048];
+};
+
+/* The leak is allocated at Leak.add:20 and held by static app.Leak.ALL; the cache at Cache.load:10. */
+struct outcome simulate(const struct scenario *scenario);
+
+/* The next of a seeded sequence, evenly spread between two bounds. */
+double random_between(uint64_t *seed, double low, double high);
+
+#endif
