@@ -333,3 +333,16 @@ struct outcome simulate(const struct scenario *scenario)
     }
     return run.outcome;
 }
+
+struct scenario late_leak(double duration_s)
+{
+    return (struct scenario){.limit_bytes = 100 * MEGABYTE,
+                             .duration_s = duration_s,
+                             .tick_s = 0.25,
+                             .cache = 0.4,
+                             .cache_fill_s = 1,
+                             .leak_onset_s = 20,
+                             .leak_per_s = 0.01,
+                             .walk_s = 0.02,
+                             .trace_path = "run.trace"};
+}

@@ -57,6 +57,9 @@ struct outcome {
 /* The leak is allocated at Leak.add:20 and held by static app.Leak.ALL; the cache at Cache.load:10. */
 struct outcome simulate(const struct scenario *scenario);
 
+/* A 40% cache, and from the 20th second a leak of 1% a second: 70% at 50 s, and full at 80 s. It writes run.trace. */
+struct scenario late_leak(double duration_s);
+
 /* The next of a seeded sequence, evenly spread between two bounds. */
 double random_between(uint64_t *seed, double low, double high);
 
