@@ -45,16 +45,16 @@ bool message_set(void *field, const void *message)
 
 void *message_append(void *list, size_t *count, const void *message)
 {
-    char *items = NULL;
+    void **items = NULL;
     memcpy(&items, list, sizeof items);
-    items = realloc(items, (*count + 1) * sizeof(void *));
+    items = realloc(items, (*count + 1) * sizeof *items);
     if (!items) {
         return NULL;
     }
     memcpy(list, &items, sizeof items);
     void *copy = message_copy(message);
     if (copy) {
-        memcpy(items + (*count)++ * sizeof copy, &copy, sizeof copy);
+        memcpy(items + (*count)++, &copy, sizeof copy);
     }
     return copy;
 }

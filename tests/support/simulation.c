@@ -54,8 +54,6 @@ static void append(struct run *run, Oomen__Record *record)
         append(run, &record);                                                                                          \
     } while (0)
 
-#define SET(message, field, value) ((message).has_##field = true, (message).field = (value))
-
 static double total_kept_bytes(const struct run *run)
 {
     return run->kept_bytes[BASE] + run->kept_bytes[CACHE] + run->kept_bytes[LEAK] + run->kept_bytes[WORK];

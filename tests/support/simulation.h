@@ -9,6 +9,9 @@
 #define DAY_S 86400.0
 #define MEGABYTE 1048576.0
 
+/* Sets an optional field of a message. */
+#define SET(message, field, value) ((message).has_##field = true, (message).field = (value))
+
 /* Sizes are shares of the heap's limit. What is left at 0 is absent. */
 struct scenario {
     uint64_t seed;

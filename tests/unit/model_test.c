@@ -1,0 +1,318 @@
+/* The model's rules outside the simulated heap, each on a few hand-made records. */
+#include "model/series.h"
+#include "model/text.h"
+#include "tests/support/harness.h"
+#include "tests/support/simulation.h"
+
+#include <math.h>
+
+#define AREA(name) OOMEN__AREA__AREA_##name
+#define PATTERN(name) OOMEN__PATTERN__PATTERN_##name
+
+#define APPLY(member, BODY, message)                                                                                   \
+    do {                                                                                                               \
+        Oomen__Record record = OOMEN__RECORD__INIT;                                                                    \
+        record.at_us = (uint64_t)(clock_s * 1e6);                                                                      \
+        record.body_case = OOMEN__RECORD__BODY_##BODY;                                                                 \
+        record.member = message;                                                                                       \
+        model_apply(model, &record);                                                                                   \
+    } while (0)
+
+enum { AREAS = AREA(PROCESS) + 1 };
+
+static struct model *model;
+static double clock_s;
+static int warnings;
+
+/* In MB. An area that uses none has no gauge. */
+static double used[AREAS];
+static double committed[AREAS];
+static double limit[AREAS];
+static double heap_resident;
+static double direct_reachable;
+
+static void start(const char *flag)
+{
+    model = model_new();
+    Oomen__Jvm jvm = OOMEN__JVM__INIT;
+    SET(jvm, walks_heap, true);
+    jvm.n_flags = flag != NULL;
+    jvm.flags = (char **)&flag;
+    APPLY(jvm, JVM, &jvm);
+}
+
+/* Half a second of an agent's work. */
+static void tick(void)
+{
+    Oomen__Gauge gauges[AREAS];
+    Oomen__Snapshot snapshot = OOMEN__SNAPSHOT__INIT;
+    snapshot.gauges = (Oomen__Gauge *[AREAS]){0};
+    for (Oomen__Area area = AREA(HEAP); area <= AREA(PROCESS); area++) {
+        Oomen__Gauge *gauge = snapshot.gauges[snapshot.n_gauges] = &gauges[area];
+        snapshot.n_gauges += used[area] > 0;
+        oomen__gauge__init(gauge);
+        gauge->area = area;
+        SET(*gauge, used, (uint64_t)(used[area] * MEGABYTE));
+        SET(*gauge, committed, (uint64_t)(fmax(committed[area], used[area]) * MEGABYTE));
+        gauge->has_limit = limit[area] > 0;
+        gauge->limit = (uint64_t)(limit[area] * MEGABYTE);
+    }
+    SET(snapshot, heap_resident_bytes, (uint64_t)(heap_resident * MEGABYTE));
+    clock_s += 0.5;
+    APPLY(snapshot, SNAPSHOT, &snapshot);
+    if (model_walk_need(model) != MODEL_WALK_NONE) {
+        Oomen__Walk walk = OOMEN__WALK__INIT;
+        SET(walk, strong_bytes, (uint64_t)(used[AREA(HEAP)] * MEGABYTE));
+        SET(walk, direct_bytes, (uint64_t)(direct_reachable * MEGABYTE));
+        SET(walk, classes, 1000);
+        APPLY(walk, WALK, &walk);
+    }
+    for (Oomen__Alert alert; model_next_alert(model, &alert);) {
+        warnings += alert.level == OOMEN__LEVEL__LEVEL_WARNING;
+        APPLY(alert, ALERT, &alert);
+    }
+}
+
+static void run_out(Oomen__Area area, double request_mb, uint64_t count)
+{
+    Oomen__Failure failure = OOMEN__FAILURE__INIT;
+    failure.area = area;
+    SET(failure, request_bytes, (uint64_t)(request_mb * MEGABYTE));
+    SET(failure, count, count);
+    APPLY(failure, FAILURE, &failure);
+    tick();
+}
+
+static const Oomen__Verdict *assert_verdict(bool is_live, Oomen__Area area, Oomen__Pattern pattern)
+{
+    const Oomen__Verdict *verdict = model_verdict(model, is_live);
+    ck_assert_msg(verdict->area == area && verdict->pattern == pattern, "%s, %s: %s", text_area_key(verdict->area),
+                  text_pattern_key(verdict->pattern), verdict->summary);
+    return verdict;
+}
+
+START_TEST(dead_buffers_count_only_where_nothing_will_collect_them)
+{
+    start(_i ? "DisableExplicitGC=true" : "DisableExplicitGC=false");
+    limit[AREA(DIRECT)] = 100;
+    direct_reachable = 1;
+    while (used[AREA(DIRECT)]++ < 95) {
+        tick();
+    }
+    ck_assert_int_eq(warnings, _i);
+    assert_verdict(true, _i ? AREA(DIRECT) : AREA(NONE), _i ? PATTERN(LEAK) : PATTERN(HEALTHY));
+}
+END_TEST
+
+START_TEST(metaspace_is_full_when_its_committed_size_is)
+{
+    start(NULL);
+    limit[AREA(METASPACE)] = 100;
+    for (int step = 1; step <= 80; step++) {
+        committed[AREA(METASPACE)] = step;
+        used[AREA(METASPACE)] = step / 2.0;
+        tick();
+    }
+    ck_assert_int_eq(warnings, 1);
+    ck_assert_double_eq_tol(model_forecast(model, AREA(METASPACE)).seconds_left, 10, 1);
+}
+END_TEST
+
+static void fill_process(double heap_mb_per_tick, double outside_mb_per_tick, Oomen__Area outside)
+{
+    used[AREA(HEAP)] = heap_resident = 5;
+    limit[AREA(PROCESS)] = 300;
+    for (used[outside] = 1; used[AREA(PROCESS)] < 295; tick()) {
+        heap_resident += heap_mb_per_tick;
+        used[outside] += outside_mb_per_tick;
+        used[AREA(PROCESS)] = 40 + heap_resident + used[outside];
+    }
+}
+
+START_TEST(a_kill_is_blamed_on_the_area_that_filled_the_process)
+{
+    static const Oomen__Area culprits[] = {AREA(NATIVE), AREA(METASPACE), AREA(DIRECT)};
+    start(NULL);
+    fill_process(0, 2, culprits[_i]);
+    ck_assert_int_eq(warnings, 1);
+    ck_assert(model_wants_attribution(model, culprits[_i]));
+    ASSERT_HAS(assert_verdict(false, culprits[_i], PATTERN(LEAK))->summary, "probably by its memory limit");
+}
+END_TEST
+
+START_TEST(first_touch_warns_only_if_the_heap_cannot_fit)
+{
+    start(NULL);
+    committed[AREA(HEAP)] = limit[AREA(HEAP)] = _i ? 512 : 256;
+    fill_process(2, 0, AREA(NATIVE));
+    ck_assert_int_eq(warnings, _i);
+    if (_i) {
+        ASSERT_HAS(assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD))->advice, "Lower -Xmx");
+    } else {
+        assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+    }
+}
+END_TEST
+
+static const struct {
+    double level_mb;
+    double growth_mb_per_tick;
+    double request_mb;
+    Oomen__Pattern pattern;
+} REQUESTS[] = {
+    {30, 0, 1000, PATTERN(OVERSIZED_ALLOCATION)},
+    {55, 0, 46, PATTERN(OVERSIZED_ALLOCATION)},
+    {88, 0, 15, PATTERN(OVERLOAD)},
+    {5, 1.5, 40, PATTERN(LEAK)},
+    {5, 1.5, 1000, PATTERN(OVERSIZED_ALLOCATION)},
+};
+
+START_TEST(a_request_is_to_blame_only_if_there_was_room_for_normal_work)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = REQUESTS[_i].level_mb;
+    used[AREA(NATIVE)] = 1;
+    for (int step = 0; step < 40; step++) {
+        Oomen__Gc gc = OOMEN__GC__INIT;
+        used[AREA(HEAP)] += REQUESTS[_i].growth_mb_per_tick;
+        SET(gc, heap_after_bytes, (uint64_t)(used[AREA(HEAP)] * MEGABYTE));
+        APPLY(gc, GC, &gc);
+        tick();
+    }
+    run_out(AREA(HEAP), REQUESTS[_i].request_mb, 1);
+    assert_verdict(false, AREA(HEAP), REQUESTS[_i].pattern);
+}
+END_TEST
+
+START_TEST(thrashing_warns_without_growth_or_an_error)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = 96;
+    for (int step = 0; step < 20; step++) {
+        Oomen__Gc gc = OOMEN__GC__INIT;
+        SET(gc, kind, OOMEN__GC_KIND__GC_FULL);
+        SET(gc, pause_us, _i ? 450000 : 20000);
+        SET(gc, heap_before_bytes, (uint64_t)(98 * MEGABYTE));
+        SET(gc, heap_after_bytes, (uint64_t)(96 * MEGABYTE));
+        APPLY(gc, GC, &gc);
+        tick();
+    }
+    ck_assert_int_eq(warnings, _i);
+    if (_i) {
+        ASSERT_HAS(assert_verdict(true, AREA(HEAP), PATTERN(OVERLOAD))->summary, "frees little");
+    }
+}
+END_TEST
+
+START_TEST(the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure)
+{
+    start(NULL);
+    limit[AREA(CODE_CACHE)] = limit[AREA(DIRECT)] = 100;
+    run_out(AREA(STACK), 0, 1);
+    run_out(AREA(STACK), 0, 40);
+    assert_verdict(true, AREA(STACK), PATTERN(RECURSION));
+    while (used[AREA(CODE_CACHE)]++ < 80) {
+        tick();
+    }
+    assert_verdict(false, AREA(CODE_CACHE), PATTERN(LEAK));
+    run_out(AREA(DIRECT), 0.1, 1);
+    assert_verdict(true, AREA(CODE_CACHE), PATTERN(LEAK));
+    assert_verdict(false, AREA(DIRECT), PATTERN(OVERLOAD));
+    ck_assert_uint_eq(model_state(model)->n_episodes, 2);
+    ck_assert_uint_eq(model_failure_count(model, AREA(STACK)), 40);
+}
+END_TEST
+
+START_TEST(a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can)
+{
+    struct scenario scenario = late_leak(100);
+    const struct outcome outcome = simulate(&scenario);
+    for (size_t budget_bytes = 0; budget_bytes < 12000; budget_bytes += 250) {
+        Oomen__Checkpoint *checkpoint = model_checkpoint(outcome.model, budget_bytes);
+        ck_assert_uint_le(oomen__checkpoint__get_packed_size(checkpoint), budget_bytes);
+        model = model_new();
+        clock_s = outcome.failed_s;
+        APPLY(checkpoint, CHECKPOINT, checkpoint);
+        char said[sizeof outcome.verdict];
+        model_say_verdict(model, AREA(HEAP), said, sizeof said);
+        ck_assert(budget_bytes < 2000 || strcmp(said, outcome.verdict) == 0);
+        ck_assert_int_le(text_count(said, "\n"), 8);
+        ck_assert_uint_eq(model_dropped(model), 0);
+        oomen__checkpoint__free_unpacked(checkpoint, NULL);
+        model_free(model);
+    }
+    model_free(outcome.model);
+}
+END_TEST
+
+START_TEST(malformed_records_are_counted)
+{
+    start(NULL);
+    Oomen__SiteTotals totals = OOMEN__SITE_TOTALS__INIT;
+    totals.n_ids = 1;
+    totals.ids = (uint32_t[]){7};
+    APPLY(site_totals, SITE_TOTALS, &totals);
+    Oomen__Regions regions = OOMEN__REGIONS__INIT;
+    regions.n_kinds = 1;
+    regions.kinds = (uint32_t[]){1};
+    APPLY(regions, REGIONS, &regions);
+    run_out(AREA(EDEN), 1, 1);
+    ck_assert_uint_eq(model_dropped(model), 3);
+    assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+}
+END_TEST
+
+START_TEST(a_series_keeps_its_extremes_and_spreads_with_age)
+{
+    enum { ADDED = 200000 };
+    Oomen__Series series = OOMEN__SERIES__INIT;
+    for (int i = 0; i < ADDED; i++) {
+        ck_assert(series_add(&series, SERIES_FINE_POINTS, i, i == 777 ? 5 : i == 4242 ? 9999999 : 100 + i));
+    }
+    ck_assert(series_is_sound(&series));
+    ck_assert_double_eq(series_lowest_since(&series, 0), 5);
+    ck_assert_double_eq(series_highest(&series, 0, ADDED).value, 9999999);
+    for (size_t i = 1; i < series_count(&series); i++) {
+        const double at_s = series_point(&series, i - 1).at_s;
+        ck_assert_double_le(series_point(&series, i).at_s - at_s, 1 + (ADDED - at_s) / 4);
+    }
+}
+END_TEST
+
+START_TEST(text_is_plain_valid_and_cut_between_characters)
+{
+    ck_assert_str_eq(text_size(1023.9 * 1024).text, "1 MB");
+    ck_assert_str_eq(text_size(-6.14 * MEGABYTE).text, "-6.1 MB");
+    ck_assert_str_eq(text_duration(3 * DAY_S).text, "3 days");
+    ck_assert_str_eq(text_rate(AREA(HEAP), 40 * MEGABYTE / DAY_S).text, "1.7 MB/h");
+    ck_assert_str_eq(text_safe("a\033b\xc2\x9b"
+                               "c\xff\xed\xa0\x80\xc0\x80é\xe4\xb8")
+                         .text,
+                     "a?b?c???é?");
+    char small[6];
+    struct text text = text_in(small, sizeof small);
+    text_add(&text, "a订单b");
+    ck_assert_str_eq(small, "a订");
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("model");
+    TCase *rules = test_case(suite, "rules", NULL);
+    tcase_add_loop_test(rules, dead_buffers_count_only_where_nothing_will_collect_them, 0, 2);
+    tcase_add_test(rules, metaspace_is_full_when_its_committed_size_is);
+    tcase_add_loop_test(rules, a_kill_is_blamed_on_the_area_that_filled_the_process, 0, 3);
+    tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
+    tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
+    tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);
+    tcase_add_test(rules, the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure);
+    TCase *parts = test_case(suite, "parts", NULL);
+    tcase_add_test(parts, a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can);
+    tcase_add_test(parts, malformed_records_are_counted);
+    tcase_add_test(parts, a_series_keeps_its_extremes_and_spreads_with_age);
+    tcase_add_test(parts, text_is_plain_valid_and_cut_between_characters);
+    return suite;
+}
