@@ -298,6 +298,9 @@ const struct recording_health *recording_health(struct recording *recording)
                  damage.damaged_segments, damage.damaged_segments == 1 ? "" : "s", damage.first_at_bytes);
         health->notes[health->note_count++] = recording->damage_note;
     }
+    if (trace_reader_malformed(recording->reader) > 0)
+        health->notes[health->note_count++] =
+            "Some records were malformed, or past 16 MB once unpacked, and were skipped.";
     if (damage.torn && !recording->is_live)
         health->notes[health->note_count++] = "The trace is torn: it ends within a record. All before that was used.";
     return health;

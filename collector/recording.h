@@ -57,7 +57,7 @@ struct recording_health {
     uint64_t dropped;     /* segments lost or damaged; add it to model_dropped */
     uint64_t thinned;     /* segments given up to stay under maxsize, which is no fault */
     size_t note_count;    /* 0 for a sound trace */
-    const char *notes[3]; /* one sentence each, borrowed */
+    const char *notes[4]; /* one sentence each, borrowed */
 };
 
 const struct recording_health *recording_health(struct recording *recording);

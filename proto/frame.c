@@ -27,6 +27,11 @@ bool bytes_are_zero(const uint8_t *data, size_t size_bytes)
     return size_bytes == 0 || (data[0] == 0 && memcmp(data, data + 1, size_bytes - 1) == 0);
 }
 
+void header_seal(uint8_t bytes[HEADER_BYTES])
+{
+    endian_store(bytes + CHECKSUM_AT, CHECKSUM_BYTES, XXH32(bytes, CHECKSUM_AT, 0));
+}
+
 void header_encode(const struct segment_header *header, uint8_t bytes[HEADER_BYTES])
 {
     memcpy(bytes, MAGIC, sizeof MAGIC);
@@ -37,7 +42,7 @@ void header_encode(const struct segment_header *header, uint8_t bytes[HEADER_BYT
     endian_store(bytes + SEQUENCE_AT, 4, header->sequence);
     endian_store(bytes + PREVIOUS_AT, 4, header->previous_bytes);
     endian_store(bytes + LOST_AT, 4, header->lost_segments);
-    endian_store(bytes + CHECKSUM_AT, CHECKSUM_BYTES, XXH32(bytes, CHECKSUM_AT, 0));
+    header_seal(bytes);
 }
 
 enum header_status header_decode(const uint8_t bytes[HEADER_BYTES], struct segment_header *header)
@@ -69,6 +74,12 @@ static uint32_t frame_checksum(const struct segment_header *header, size_t offse
     return (uint32_t)XXH64(data, size_bytes, seed);
 }
 
+void frame_seal(const struct segment_header *header, size_t offset_bytes, uint8_t *frame, size_t size_bytes)
+{
+    const size_t checked_bytes = size_bytes - CHECKSUM_BYTES;
+    endian_store(frame + checked_bytes, CHECKSUM_BYTES, frame_checksum(header, offset_bytes, frame, checked_bytes));
+}
+
 size_t frame_encode(const struct segment_header *header, size_t offset_bytes, const Oomen__Record *record, uint8_t *out,
                     size_t room_bytes)
 {
@@ -82,7 +93,7 @@ size_t frame_encode(const struct segment_header *header, size_t offset_bytes, co
     for (size_t i = 0; i < length_bytes; i++)
         out[i] = (uint8_t)((payload_bytes >> (7 * i) & 0x7f) | (i + 1 < length_bytes ? 0x80 : 0));
     oomen__record__pack(record, out + length_bytes);
-    endian_store(out + checked_bytes, CHECKSUM_BYTES, frame_checksum(header, offset_bytes, out, checked_bytes));
+    frame_seal(header, offset_bytes, out, checked_bytes + CHECKSUM_BYTES);
     return checked_bytes + CHECKSUM_BYTES;
 }
 

@@ -58,6 +58,10 @@ size_t frame_encode(const struct segment_header *header, size_t offset_bytes, co
 enum frame_status frame_decode(const struct segment_header *header, size_t offset_bytes, const uint8_t *data,
                                size_t size_bytes, struct frame *frame);
 
+/* Store the checksum in the last four bytes of a header, or of a frame that is otherwise complete. */
+void header_seal(uint8_t bytes[HEADER_BYTES]);
+void frame_seal(const struct segment_header *header, size_t offset_bytes, uint8_t *frame, size_t size_bytes);
+
 bool bytes_are_zero(const uint8_t *data, size_t size_bytes);
 
 #endif

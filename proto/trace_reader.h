@@ -54,7 +54,7 @@ size_t trace_reader_visit(struct trace_reader *reader, size_t index, trace_visit
 /* Checks every byte of the file, without unpacking. */
 struct trace_damage trace_reader_verify(struct trace_reader *reader);
 
-/* Records met so far whose checksum was right and whose content was not. */
+/* Records met so far whose checksum was right and whose content was not, or was too large to unpack. */
 uint64_t trace_reader_malformed(const struct trace_reader *reader);
 
 /* True while an agent or a collector has the file open for writing. */

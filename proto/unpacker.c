@@ -4,17 +4,23 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { FIRST_ARENA_BYTES = 64 * 1024, GROWTH = 4 };
+
 struct unpacker {
+    uint8_t *arena;
+    size_t size_bytes;
     size_t used_bytes;
-    alignas(uint64_t) uint8_t arena[];
+    bool is_exhausted;
 };
 
 /* Zeroed, because protobuf-c before 1.5.1 leaves some fields of a message unset. */
 static void *arena_take(void *context, size_t size_bytes)
 {
     struct unpacker *unpacker = context;
-    if (size_bytes > UNPACKER_ARENA_BYTES - unpacker->used_bytes)
+    if (!unpacker->arena || size_bytes > unpacker->size_bytes - unpacker->used_bytes) {
+        unpacker->is_exhausted = true;
         return NULL;
+    }
     void *block = unpacker->arena + unpacker->used_bytes;
     unpacker->used_bytes += (size_bytes + alignof(uint64_t) - 1) & ~(alignof(uint64_t) - 1);
     return memset(block, 0, size_bytes);
@@ -26,19 +32,38 @@ static void arena_keep(void *context, void *block)
     (void)block;
 }
 
+static bool grow(struct unpacker *unpacker)
+{
+    const size_t size_bytes = unpacker->arena ? GROWTH * unpacker->size_bytes : FIRST_ARENA_BYTES;
+    uint8_t *arena = size_bytes <= UNPACKER_MAX_BYTES ? malloc(size_bytes) : NULL;
+    if (!arena)
+        return false;
+    free(unpacker->arena);
+    unpacker->arena = arena;
+    unpacker->size_bytes = size_bytes;
+    return true;
+}
+
 struct unpacker *unpacker_new(void)
 {
-    return malloc(sizeof(struct unpacker) + UNPACKER_ARENA_BYTES);
+    return calloc(1, sizeof(struct unpacker));
 }
 
 void unpacker_free(struct unpacker *unpacker)
 {
+    if (unpacker)
+        free(unpacker->arena);
     free(unpacker);
 }
 
 const Oomen__Record *unpacker_unpack(struct unpacker *unpacker, const struct frame *frame)
 {
     ProtobufCAllocator allocator = {arena_take, arena_keep, unpacker};
-    unpacker->used_bytes = 0;
-    return oomen__record__unpack(&allocator, frame->payload_bytes, frame->payload);
+    const Oomen__Record *record;
+    do {
+        unpacker->used_bytes = 0;
+        unpacker->is_exhausted = false;
+        record = oomen__record__unpack(&allocator, frame->payload_bytes, frame->payload);
+    } while (!record && unpacker->is_exhausted && grow(unpacker));
+    return record;
 }

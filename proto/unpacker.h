@@ -1,13 +1,13 @@
 /* Turns untrusted bytes into a Record, within a fixed amount of memory.
  *
- * A few packed bytes can ask for a large structure, so records are unpacked into one arena that each reuses. Its pages
- * are touched only as far as the largest record needs. */
+ * A few packed bytes can ask for a large structure, so records are unpacked into one arena that each reuses. It grows
+ * only as far as the largest record needs. */
 #ifndef OOMEN_PROTO_UNPACKER_H
 #define OOMEN_PROTO_UNPACKER_H
 
 #include "proto/frame.h"
 
-enum { UNPACKER_ARENA_BYTES = 16 * 1024 * 1024 };
+enum { UNPACKER_MAX_BYTES = 16 * 1024 * 1024 };
 
 struct unpacker;
 
@@ -15,7 +15,7 @@ struct unpacker;
 struct unpacker *unpacker_new(void);
 void unpacker_free(struct unpacker *unpacker);
 
-/* The frame's record, borrowed until the next call. NULL if it is malformed or needs more than the arena. */
+/* The frame's record, borrowed until the next call. NULL if it is malformed or needs more than the limit. */
 const Oomen__Record *unpacker_unpack(struct unpacker *unpacker, const struct frame *frame);
 
 #endif

@@ -203,9 +203,6 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
     struct agents *agents = context;
     (void)peer;
     (void)peer_bytes;
-    /* The oldest makes way, so that clients who never speak cannot lock out those who do. */
-    if (agents->ungreeted_count == AGENT_MAX_UNGREETED)
-        refuse(agents->ungreeted, "it sent no hello in time");
     struct connection *connection = calloc(1, sizeof *connection);
     if (!connection) {
         close(fd);
@@ -222,6 +219,8 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
     agents->ungreeted_count++;
     if (!connection->readable || !connection->intake || event_add(connection->readable, &(struct timeval){.tv_sec = 1}))
         refuse(connection, "out of memory");
+    else if (agents->ungreeted_count > AGENT_MAX_UNGREETED) /* Those who never speak must not lock out those who do. */
+        refuse(agents->ungreeted, "it sent no hello in time");
 }
 
 struct agents *agents_new(struct evconnlistener *listener, struct store *store, const struct token *token,

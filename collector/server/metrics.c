@@ -62,7 +62,7 @@ static void write_forecasts(const struct series *series, const struct run *run, 
         const Oomen__Area area = MODEL_FORECAST_AREAS[i];
         const struct model_forecast forecast = model_forecast(run->model, area);
         if (field == LEVEL || field == SECONDS_LEFT)
-            sample(series, area, field == LEVEL ? forecast.level : forecast.seconds_left);
+            sample(series, area, field == LEVEL ? (double)forecast.level : forecast.seconds_left);
         else if (area != OOMEN__AREA__AREA_THREADS)
             sample(series, area, field == KEPT ? forecast.kept : forecast.growth_per_s);
     }

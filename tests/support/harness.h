@@ -20,10 +20,10 @@ Suite *test_suite(void);
 TCase *test_case(Suite *suite, const char *name, const char *tags);
 
 /* Ends the test as skipped, and says why. */
-_Noreturn void test_skip(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void test_skip(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 /* Fails the test, or ends the benchmark. */
-_Noreturn void test_fail(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void test_fail(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 /* How often to repeat a survival test: `usual`, or `long_form` when OOMEN_TEST_LONG is set. */
 int test_rounds(int usual, int long_form);
@@ -32,7 +32,7 @@ int test_rounds(int usual, int long_form);
 void scratch_enter(void);
 void scratch_leave(void);
 
-char *format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *format(const char *pattern, ...) __attribute__((format(printf, 1, 2)));
 
 /* The whole file with a terminator after it; "" if there is none. size_bytes may be NULL. */
 char *file_read(const char *path, size_t *size_bytes);
