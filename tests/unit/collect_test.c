@@ -2,6 +2,7 @@
 #include "collector/recording.h"
 #include "collector/server/agents.h"
 #include "tests/support/pretender.h"
+#include "tests/support/puppet.h"
 #include "tests/support/server.h"
 
 #include <fcntl.h>
@@ -15,20 +16,10 @@ static struct pretender *start(const char *address, uint64_t run_id, const char 
         .sinks = {NULL, address, token_file, .maxsize_bytes = 1 << 20}, .run_id = run_id, .service = service});
 }
 
-/* The last second in the one trace that matches, or -1. */
-static int64_t last_second(const char *pattern)
-{
-    enum trace_status status;
-    struct recording *recording = file_matching(pattern) ? recording_try(file_matching(pattern), &status) : NULL;
-    const int64_t second = recording ? (int64_t)(recording_end_us(recording) / 1000000) : -1;
-    recording_close(recording);
-    return second;
-}
-
 static void catch_up(struct pretender *pretender, const char *pattern)
 {
-    const int64_t second = (int64_t)pretender_run(pretender, 1);
-    WAIT_UNTIL((pretender_drain(pretender), last_second(pattern) == second));
+    const double second = (double)pretender_run(pretender, 1);
+    WAIT_UNTIL((pretender_drain(pretender), trace_end_s(pattern) == second));
 }
 
 static json_t *report(void)
@@ -106,7 +97,7 @@ START_TEST(a_killed_collector_loses_nothing_that_it_wrote_and_carries_on)
     for (int round = 0; round < test_rounds(25, 200); round++) {
         const struct server server = server_start(SERVER_SOCKET, "");
         catch_up(pretender, SERVER_TRACES);
-        const int64_t written = last_second(SERVER_TRACES);
+        const double written = trace_end_s(SERVER_TRACES);
         pretender_run(pretender, random_below(&seed, 200));
         process_kill(server.process, SIGKILL);
         ck_assert_double_ge(json_number_at(report(), "duration_s"), written);

@@ -1,0 +1,68 @@
+/* The shipped alert rules, in a real Prometheus that scrapes a real collector of a real, leaking JVM. */
+#include "tests/support/puppet.h"
+#include "tests/support/server.h"
+
+#define RULES SOURCE_DIR "/packaging/prometheus-rules.yml"
+
+static struct server start_prometheus(const struct server *collector)
+{
+    file_write_text("prometheus.yml", format("global: {scrape_interval: 1s, evaluation_interval: 250ms}\n"
+                                             "rule_files: ['" RULES "']\n"
+                                             "scrape_configs:\n"
+                                             "  - job_name: oomen\n"
+                                             "    authorization: {credentials_file: token}\n"
+                                             "    static_configs: [{targets: ['%s']}]\n",
+                                             collector->url + strlen("http://")));
+    struct process *process = process_start("exec prometheus --config.file=prometheus.yml --storage.tsdb.path=data "
+                                            "--web.listen-address=127.0.0.1:0");
+    process_wait_for(process, "Server is ready to receive web requests");
+    process_wait_for(process, "TLS is disabled");
+    const char *address = strstr(strstr(process_err(process), "Listening on"), "127.0.0.1:");
+    return (struct server){.process = process, .url = format("http://%.*s", (int)strcspn(address, " \n"), address)};
+}
+
+static bool is_firing(const struct server *prometheus, const char *name)
+{
+    const json_t *alerts = json_at(server_get_json(prometheus, "/api/v1/alerts"), "data.alerts");
+    for (size_t i = 0; i < json_array_size(alerts); i++) {
+        const json_t *alert = json_array_get(alerts, i);
+        if (strcmp(json_text_at(alert, "labels.alertname"), name) == 0 &&
+            strcmp(json_text_at(alert, "state"), "firing") == 0)
+            return strstr(json_text_at(alert, "annotations.summary"), "Puppet on ") &&
+                   !strcmp(json_text_at(alert, "labels.area"), "heap");
+    }
+    sleep_ms(200);
+    return false;
+}
+
+START_TEST(the_alert_fires_before_the_jvm_fails)
+{
+    if (!has_program("prometheus") || !has_program("promtool"))
+        test_skip("prometheus is not installed");
+    process_must("promtool check rules '" RULES "'");
+    file_write_text("token", "secret\n");
+    const struct server collector = server_start(SERVER_SOCKET, "--token-file token");
+    const struct server prometheus = start_prometheus(&collector);
+    struct process *jvm =
+        puppet_start((struct jvm){.options = "collector=" SERVER_SOCKET ",tokenfile=token", .flags = "-Xmx128m"});
+    ck_assert(!is_firing(&prometheus, "JvmMemoryRunningOut"));
+
+    process_send(jvm, "keep 108 8");
+    WAIT_UNTIL(is_firing(&prometheus, "JvmMemoryRunningOut"));
+    ck_assert(!process_has_ended(jvm));
+    server_get(&collector, "/metrics", "-u any:secret -o metrics");
+    ASSERT_HAS(file_read("metrics", NULL), "oomen_memory_used_bytes{service=\"Puppet\"");
+    process_must("promtool check metrics <metrics");
+
+    process_send(jvm, "oom");
+    ASSERT_HAS(process_finish(jvm)->err, "OutOfMemoryError");
+    WAIT_UNTIL(is_firing(&prometheus, "JvmMemoryRanOut"));
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("prometheus");
+    tcase_add_test(test_case(suite, "prometheus", NULL), the_alert_fires_before_the_jvm_fails);
+    return suite;
+}
