@@ -66,6 +66,12 @@ static bool is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
     return now_s - at_s <= trend_length_s(growth) / 4;
 }
 
+/* Two measurements that are closer than this say little about a growth's pace. */
+static double second_look_s(const Oomen__Growth *growth)
+{
+    return trend_length_s(growth) / 8;
+}
+
 /* Collections keep soft references until the heap is full, so their measure says nothing while those multiply. */
 static bool may_be_soft(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
 {
@@ -80,24 +86,36 @@ static bool may_be_soft(const struct model *model, const struct subject *subject
            (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * subject->scale);
 }
 
-/* Where measurements are too few for a trend of their own, one is enough to vouch for the trend of occupied memory:
- * what is kept now, less all that was occupied then, is growth for certain. Scales `growth` down to that. */
-static enum finding vouch(const struct subject *subject, Oomen__Growth *growth)
+static bool walks_are_cheap(const struct model *model)
+{
+    const Oomen__Walk *walk = model->memory->walk;
+    return !tracks_lack_walks(model) && walk && state_seconds(walk->duration_us) < 2 * CHEAP_WALK_S;
+}
+
+/* Where measurements are too few for a trend of their own, one can vouch for the trend of occupied memory: what is
+ * kept now, less all that was occupied then, is growth for certain. A second shows that it was no step, and is waited
+ * for if it is cheap. Scales `growth` down to what they vouch for. */
+static enum finding vouch(const struct model *model, const struct subject *subject, Oomen__Growth *growth)
 {
     const struct point kept = subject->kept;
     if (!is_fresh(growth, kept.at_s, subject->now_s)) {
         return FOUND_UNMEASURED;
     }
     double share = (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
-    const size_t later = series_index(subject->track->kept, kept.at_s - trend_length_s(growth) / 8);
-    if (later > 0) {
-        const struct point earlier = series_point(subject->track->kept, later - 1);
-        if (earlier.at_s >= growth->began_s) {
-            share = fmin(share, (kept.value - earlier.value) / (growth->per_s * (kept.at_s - earlier.at_s)));
-        }
-    }
     if (!(share >= STEADY_SHARE) || kept.value - growth->from < subject->least_growth) {
         return FOUND_NOTHING;
+    }
+    const size_t later = series_index(subject->track->kept, kept.at_s - second_look_s(growth));
+    const struct point earlier = later > 0 ? series_point(subject->track->kept, later - 1) : (struct point){NAN, NAN};
+    if (earlier.at_s >= growth->began_s) {
+        const double pace = (kept.value - earlier.value) / (growth->per_s * (kept.at_s - earlier.at_s));
+        if (pace < STEADY_SHARE || pace > 1 / STEADY_SHARE) {
+            return FOUND_NOTHING;
+        }
+        share = fmin(share, pace);
+    }
+    if (walks_are_cheap(model) && !(kept.at_s - earlier.at_s <= 3 * second_look_s(growth))) {
+        return FOUND_UNMEASURED;
     }
     share = fmin(share, 1);
     growth->per_s *= share;
@@ -116,7 +134,7 @@ static enum finding find_growth(const struct model *model, const struct subject 
         finding = is_nearly_full || !trend_is_repeat(track->kept, growth) ? FOUND_GROWTH : FOUND_NOTHING;
     } else if (trend_find(track->occupied, subject->least_growth, growth) &&
                !trend_is_repeat(track->occupied, growth)) {
-        finding = vouch(subject, growth);
+        finding = vouch(model, subject, growth);
     }
     return finding != FOUND_NOTHING && may_be_soft(model, subject, growth) ? FOUND_NOTHING : finding;
 }
@@ -180,7 +198,8 @@ static bool warning_waits(const struct model *model, const struct subject *subje
         return false;
     }
     if (finding == FOUND_UNMEASURED) {
-        return growth->from + growth->grown >= threshold && is_in_reach(subject, growth);
+        return growth->from + growth->grown >= threshold && is_in_reach(subject, growth) &&
+               !(subject->now_s - subject->kept.at_s <= second_look_s(growth));
     }
     const Oomen__Growth *known = subject->track->growth;
     if (!goes_on(subject) || !is_in_reach(subject, known)) {

@@ -13,6 +13,9 @@ static const double WINDOW_STEP = 0.85;
 /* However well the troughs line up, the future is not known better than this share of the rate. */
 static const double LEAST_DOUBT = 0.2;
 
+/* Where points are sparse, a step can hide in the gap between two. No gap may hold more than this of the growth. */
+static const double LARGEST_RISE_SHARE = 2.0 / 3;
+
 static double slope(struct point from, struct point to)
 {
     return (to.value - from.value) / (to.at_s - from.at_s);
@@ -46,8 +49,10 @@ static bool find_troughs(const Oomen__Series *series, double window_s, struct po
 static bool is_steady(const struct point points[POINTS])
 {
     const double least_per_s = STEADY_SHARE * slope(points[0], points[PARTS - 1]);
+    const double most_rise = LARGEST_RISE_SHARE * (points[PARTS - 1].value - points[0].value);
     for (int i = 1; i < POINTS; i++) {
-        if (points[i].value - points[i - 1].value < least_per_s * (points[i].at_s - points[i - 1].at_s)) {
+        const double rise = points[i].value - points[i - 1].value;
+        if (rise < least_per_s * (points[i].at_s - points[i - 1].at_s) || (i < PARTS && rise > most_rise)) {
             return false;
         }
     }

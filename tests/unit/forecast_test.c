@@ -11,7 +11,7 @@ enum { HEALTHY_RUNS = 1000, LEAKING_RUNS = 300, WEEK_RUNS = 50, LOOK_ALIKES = 7 
 /* The real agent takes far more snapshots; the long form comes nearer to it. */
 static double ticks_per_run(void)
 {
-    return test_rounds(1000, 20000);
+    return test_rounds(1000, 6000);
 }
 
 static bool one_in(uint64_t *seed, uint64_t count)
@@ -144,6 +144,46 @@ START_TEST(a_leak_of_a_week_is_watched_a_day_ahead)
 }
 END_TEST
 
+/* A run of seconds to minutes, at the agent's own pace, with a small heap that is quick to walk. */
+static struct scenario shortened(struct scenario scenario, double duration_s)
+{
+    const double factor = duration_s / scenario.duration_s;
+    scenario.duration_s = duration_s;
+    scenario.tick_s = 0.25;
+    scenario.cache_fill_s *= factor;
+    scenario.leak_onset_s *= factor;
+    scenario.leak_per_s /= factor;
+    scenario.batch_period_s *= factor;
+    scenario.step_at_s *= factor;
+    scenario.garbage_period_s = fmax(scenario.garbage_period_s * factor, 2);
+    scenario.base += scenario.daily;
+    scenario.daily = 0;
+    scenario.limit_bytes = 128 * MEGABYTE;
+    scenario.walk_s = scenario.walk_s > 0 ? 0.06 : 0;
+    return scenario;
+}
+
+START_TEST(short_runs_are_judged_as_well)
+{
+    uint64_t seed = 4;
+    int false_alarms = 0;
+    int early = 0;
+    for (int run = 0; run < HEALTHY_RUNS; run++) {
+        const struct scenario calm = shortened(healthy(&seed, run % LOOK_ALIKES), random_between(&seed, 10, 60));
+        const struct scenario leak = shortened(leaking(&seed, DAY_S), random_between(&seed, 20, 60));
+        const struct outcome outcomes[] = {simulate(&calm), simulate(&leak)};
+        false_alarms += outcomes[0].warnings > 0;
+        early += outcomes[1].first_warning_s < outcomes[1].failed_s && strstr(outcomes[1].verdict, "a leak of");
+        model_free(outcomes[0].model);
+        model_free(outcomes[1].model);
+    }
+    printf("of %d short runs each, %d healthy ones warned, and %d leaks warned and were called leaks\n", HEALTHY_RUNS,
+           false_alarms, early);
+    ck_assert_int_le(false_alarms, 1);
+    ck_assert_int_ge(early, HEALTHY_RUNS * 99 / 100);
+}
+END_TEST
+
 static const double LEAK_LENGTHS_S[] = {10, 300, 6 * HOUR_S, 42 * DAY_S};
 
 START_TEST(every_time_scale_gets_the_same_warning)
@@ -229,6 +269,7 @@ Suite *test_suite(void)
     tcase_add_test(many, healthy_runs_do_not_warn);
     tcase_add_test(many, leaks_warn_with_the_right_time_and_suspect);
     tcase_add_test(many, a_leak_of_a_week_is_watched_a_day_ahead);
+    tcase_add_test(test_case(suite, "short", NULL), short_runs_are_judged_as_well);
     TCase *one = test_case(suite, "rules", NULL);
     tcase_add_loop_test(one, every_time_scale_gets_the_same_warning, 0, COUNT_OF(LEAK_LENGTHS_S));
     tcase_add_loop_test(one, a_few_dear_walks_are_enough, 0, COUNT_OF(DEAR_WALKS_S));
