@@ -80,7 +80,7 @@ sanitize() {
         configure "$folder" -DSANITIZE=$kind -DCMAKE_BUILD_TYPE=Debug -DCMAKE_C_FLAGS=-O1
         # Only the programs that start threads have anything to show TSan.
         chosen=$(programs "$folder" 'unit/*_test.c')
-        [ $kind != thread ] || chosen=$(grep -lE 'pthread_create|resolver' tests/unit/*_test.c | sed "s|^|$folder/|; s|\.c$||")
+        [ $kind != thread ] || chosen=$(grep -lE 'pthread_create|resolver thread' tests/unit/*_test.c | sed "s|^|$folder/|; s|\.c$||")
         # shellcheck disable=SC2046,SC2086
         cmake --build "$folder" --target $(basename -a $chosen | sed 's/^/unit_/')
         # shellcheck disable=SC2086

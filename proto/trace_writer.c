@@ -3,12 +3,14 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum {
     MIN_SLOTS_TO_THIN = 3, /* the first, the one that readers fall back on, and one to reuse */
     WIPE_BYTES = 4096,
-    RECENT_MAX = 2048,
+    RECENT_MAX = 2048, /* a very large file spends the rest of its slots on older time */
+    LOCK_WAIT_MS = 50,
 };
 
 struct tenant {
@@ -28,6 +30,18 @@ struct trace_writer {
     size_t written_bytes; /* of the current segment */
     struct tenant tenants[];
 };
+
+bool trace_lock(int fd)
+{
+    /* A reader holds the lock for an instant, to see whether anyone else does. */
+    for (int waited_ms = 0; waited_ms < LOCK_WAIT_MS && !trace_is_being_written(fd); waited_ms++) {
+        /* A file system without locks is no reason to record nothing. */
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            return true;
+        usleep(1000);
+    }
+    return false;
+}
 
 struct trace_writer *trace_writer_new(int fd, uint64_t maxsize_bytes)
 {

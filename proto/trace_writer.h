@@ -12,6 +12,9 @@
 
 struct trace_writer;
 
+/* Marks the file as being written, for as long as fd is open. False if another writer has it. */
+bool trace_lock(int fd);
+
 /* Borrows fd, which is open for reading and writing. NULL when out of memory. */
 struct trace_writer *trace_writer_new(int fd, uint64_t maxsize_bytes);
 void trace_writer_free(struct trace_writer *writer);

@@ -60,8 +60,10 @@ need_build_tools() {
 # Real programs for the tests and benchmarks to run. A test that lacks one says so and is skipped.
 need_test_libraries() {
     command -v apt-get >/dev/null || return 0
-    install_packages curl tmux libh2-java libjackson2-databind-java libnetty-java libtomcat10-embed-java libtomcat10-java ||
-        echo "Some packages could not be installed: the tests that need them will be skipped." >&2
+    local skipped="The tests that need these packages will be skipped."
+    install_packages curl tmux libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
+    # Apart, as older releases lack them.
+    install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2
 }
 
 # conda_prefix NAME SPEC: prints the folder in which conda-forge's SPEC is installed, installing it first if need be.

@@ -1,10 +1,11 @@
 #include "agent/sinks/trace_name.h"
 
+#include "proto/trace_writer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -101,8 +102,7 @@ enum claim { CLAIM_DONE, CLAIM_AGAIN, CLAIM_BUSY, CLAIM_FAILED };
 
 static enum claim claim_open_file(int fd, const char *path)
 {
-    /* A file system without locks is no reason to record nothing. */
-    if (flock(fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!trace_lock(fd))
         return CLAIM_BUSY;
     struct stat opened;
     struct stat named;

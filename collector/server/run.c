@@ -10,7 +10,6 @@
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -202,7 +201,7 @@ int run_connect(struct run *run, const char *directory, uint64_t maxsize_bytes)
         run->is_named = false;
         run->fd = open(path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
     }
-    int error = run->fd < 0 || (flock(run->fd, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ? errno : 0;
+    int error = run->fd < 0 ? errno : trace_lock(run->fd) ? 0 : EBUSY;
     if (!error) {
         run->model = model_new();
         run->writer = trace_writer_new(run->fd, maxsize_bytes);

@@ -100,6 +100,20 @@ START_TEST(recording_goes_on_after_a_suspension_and_a_deletion)
 }
 END_TEST
 
+START_TEST(recording_goes_on_when_the_time_of_day_jumps)
+{
+    struct process *jvm = puppet_start((struct jvm){.prelude = "export LD_PRELOAD=" NATIVE_DIR "/libclock_jump.so"});
+    const char *const jumps_s[] = {"86400", "-86400"};
+    for (int i = 0; i < COUNT_OF(jumps_s); i++) {
+        process_must(format("ln -sfn -- %s clock-jump", jumps_s[i]));
+        const double before_s = trace_end_s("run.trace");
+        WAIT_UNTIL(trace_end_s("run.trace") > before_s + 2);
+    }
+    ck_assert_int_eq(process_finish(jvm)->status, 0);
+    ck_assert_double_le(trace_end_s("run.trace"), jvm->seconds + 1);
+}
+END_TEST
+
 START_TEST(a_child_and_a_successor_leave_the_trace_alone)
 {
     struct process *first = puppet_start((struct jvm){0});
@@ -122,6 +136,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_jvm_outlasts_a_collector_that_is_absent_stopped_and_killed);
     tcase_add_loop_test(tests, a_full_disk_or_a_wrong_path_gets_one_line_and_the_jvm_runs_on, 0, 2);
     tcase_add_test(tests, recording_goes_on_after_a_suspension_and_a_deletion);
+    tcase_add_test(tests, recording_goes_on_when_the_time_of_day_jumps);
     tcase_add_test(tests, a_child_and_a_successor_leave_the_trace_alone);
     return suite;
 }
