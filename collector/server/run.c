@@ -212,10 +212,25 @@ int run_connect(struct run *run, const char *directory, uint64_t maxsize_bytes)
     return error;
 }
 
-/* These only feed views, which read the trace. */
-static bool is_detail(const Oomen__Record *record)
+/* Stacks and threads are most of a model's memory, and only reports need them, which read the trace. */
+static void apply_without_detail(struct model *model, const Oomen__Record *record)
 {
-    return record->body_case == OOMEN__RECORD__BODY_THREADS || record->body_case == OOMEN__RECORD__BODY_HEADERS;
+    if (record->body_case != OOMEN__RECORD__BODY_NAMES) {
+        if (record->body_case != OOMEN__RECORD__BODY_THREADS)
+            model_apply(model, record);
+        return;
+    }
+    Oomen__Site site = OOMEN__SITE__INIT;
+    Oomen__Names names = OOMEN__NAMES__INIT;
+    names.n_sites = 1;
+    names.sites = (Oomen__Site *[]){&site};
+    Oomen__Record bare = *record;
+    bare.names = &names;
+    for (size_t i = 0; i < record->names->n_sites; i++) {
+        site.id = record->names->sites[i]->id;
+        site.area = record->names->sites[i]->area;
+        model_apply(model, &bare);
+    }
 }
 
 static void apply(struct run *run, const Oomen__Record *record, bool opens_segment)
@@ -227,10 +242,10 @@ static void apply(struct run *run, const Oomen__Record *record, bool opens_segme
         model_free(run->model);
         run->model = fresh;
     }
-    if (record && !is_detail(record))
-        model_apply(run->model, record);
-    if (record)
+    if (record) {
+        apply_without_detail(run->model, record);
         run->last_at_us = record->at_us;
+    }
 }
 
 int run_take(struct run *run, const char *directory, struct unpacker *unpacker, const struct segment_header *header,
