@@ -1,0 +1,48 @@
+/* Time and waiting. Everything here is safe in any context, the sibling and signal handlers included. */
+#ifndef OOMEN_AGENT_BASE_CLOCK_H
+#define OOMEN_AGENT_BASE_CLOCK_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define MS_US(ms) ((uint64_t)(ms)*1000U)
+#define SECONDS_US(seconds) ((uint64_t)(seconds)*1000000U)
+
+/* Sets the origin to age_us ago: the JVM's start. */
+void clock_start(uint64_t age_us);
+uint64_t clock_start_epoch_ms(void);
+
+/* Monotonic, since the JVM's start. */
+uint64_t clock_us(void);
+uint64_t clock_ns(void);
+
+/* Sleeps while *word is `seen`, up to the deadline. False if the deadline passed with no change. */
+bool wait_while(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_us);
+void wake_all(_Atomic uint32_t *word);
+
+/* A system call that leaves errno alone, for the sibling shares it with a running thread. Errors are negative. */
+static inline int64_t bare_syscall(int64_t number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
+{
+    register uintptr_t fourth __asm__("r10") = d;
+    __asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(fourth) : "rcx", "r11", "memory");
+    return number;
+}
+
+/* Spaces out a job so that it takes at most one part in `share` of the time. */
+struct pace {
+    uint64_t next_us;
+};
+
+static inline bool pace_allows(const struct pace *pace, uint64_t now_us)
+{
+    return now_us >= pace->next_us;
+}
+
+static inline void pace_charge(struct pace *pace, uint64_t began_us, uint64_t share)
+{
+    const uint64_t now_us = clock_us();
+    pace->next_us = now_us + (now_us - began_us) * share;
+}
+
+#endif

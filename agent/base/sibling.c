@@ -1,0 +1,129 @@
+#include "agent/base/sibling.h"
+
+#include "agent/base/clock.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STACK_BYTES = 256 * 1024,
+    SHORT_JOB_MS = 1000,
+};
+
+/* Lies at the low end of a stack that is aligned to its size, where the fault handler can find it. */
+struct context {
+    sibling_fn *function;
+    void *argument;
+    pid_t parent;
+    sigjmp_buf *recovery;
+};
+
+static struct context *own_context(void)
+{
+    return (struct context *)((uintptr_t)__builtin_frame_address(0) & ~(uintptr_t)(STACK_BYTES - 1));
+}
+
+static void on_fault(int signal_number)
+{
+    (void)signal_number;
+    sigjmp_buf *recovery = own_context()->recovery;
+    if (recovery)
+        siglongjmp(*recovery, 1);
+    bare_syscall(SYS_exit, 1, 0, 0, 0);
+}
+
+bool sibling_try(sibling_fn *function, void *argument)
+{
+    sigjmp_buf recovery;
+    struct context *volatile context = own_context();
+    sigjmp_buf *volatile outer = context->recovery;
+    volatile bool returned = false;
+    if (sigsetjmp(recovery, 0) == 0) {
+        context->recovery = &recovery;
+        function(argument);
+        returned = true;
+    }
+    context->recovery = outer;
+    return returned;
+}
+
+/* The kernel's own form. libc's sigaction may be the JVM's libjsig, which would take our handler for the JVM's chain.
+ */
+struct kernel_action {
+    void (*handler)(int);
+    uint64_t flags;
+    void (*restorer)(int);
+    uint64_t mask;
+};
+
+enum { KERNEL_SA_RESTORER = 0x04000000 };
+
+static int sibling_main(void *argument)
+{
+    const struct context *context = argument;
+    bare_syscall(SYS_prctl, PR_SET_PDEATHSIG, SIGKILL, 0, 0);
+    if (bare_syscall(SYS_getppid, 0, 0, 0, 0) != context->parent)
+        return 1;
+    bare_syscall(SYS_prctl, PR_SET_NAME, (uintptr_t) "oomen-walker", 0, 0);
+
+    /* The handler never returns, so its restorer is never used. */
+    const struct kernel_action action = {on_fault, SA_NODEFER | KERNEL_SA_RESTORER, on_fault, 0};
+    static const uint32_t faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL};
+    uint64_t unblocked = 0;
+    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
+        bare_syscall(SYS_rt_sigaction, faults[i], (uintptr_t)&action, 0, sizeof action.mask);
+        unblocked |= 1ULL << (faults[i] - 1);
+    }
+    bare_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, (uintptr_t)&unblocked, 0, sizeof unblocked);
+    context->function(context->argument);
+    return 0;
+}
+
+bool sibling_start(struct sibling *sibling, sibling_fn *function, void *argument)
+{
+    if (!arena_open(&sibling->stack, (size_t)2 * STACK_BYTES))
+        return false;
+    uint8_t *low = sibling->stack.base + (-(uintptr_t)sibling->stack.base & (STACK_BYTES - 1U));
+    struct context *context = (struct context *)low;
+    *context = (struct context){function, argument, getpid(), NULL};
+    atomic_store(&sibling->running, 1);
+
+    /* It starts with every signal blocked, or a Ctrl-C would run the JVM's handler in it. Descriptors are shared, as
+     * copies would keep the application's closed sockets open. It has no exit signal, so the JVM gets no SIGCHLD. */
+    sigset_t all;
+    sigset_t before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    sibling->pid = clone(sibling_main, low + STACK_BYTES, CLONE_VM | CLONE_FILES | CLONE_FS | CLONE_CHILD_CLEARTID,
+                         context, NULL, NULL, &sibling->running);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (sibling->pid < 0)
+        arena_close(&sibling->stack);
+    return sibling->pid > 0;
+}
+
+bool sibling_finish(struct sibling *sibling, uint64_t deadline_us)
+{
+    if (!wait_while(&sibling->running, 1, deadline_us))
+        kill(sibling->pid, SIGKILL);
+    int status = -1;
+    struct rusage usage = {0};
+    while (wait4(sibling->pid, &status, __WALL, &usage) < 0 && errno == EINTR) {
+    }
+    sibling->cpu_us = SECONDS_US(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                      (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    arena_close(&sibling->stack);
+    return status == 0;
+}
+
+bool sibling_run(sibling_fn *function, void *argument)
+{
+    struct sibling sibling;
+    return sibling_start(&sibling, function, argument) && sibling_finish(&sibling, clock_us() + MS_US(SHORT_JOB_MS));
+}

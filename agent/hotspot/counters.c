@@ -1,0 +1,222 @@
+#include "agent/hotspot/counters.h"
+
+#include "agent/base/notes.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/symtab.h"
+#include "agent/hotspot/vmstructs.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The layout of the counters' memory is that of the hsperfdata file, which tools outside the JVM rely on. */
+enum {
+    PROLOGUE_FIRST_ENTRY = 24,
+    PROLOGUE_ENTRY_COUNT = 28,
+    ENTRY_NAME = 4,
+    ENTRY_DATA = 16,
+    ENTRY_HEADER_BYTES = 20,
+};
+
+static const char *const counter_names[COUNTER_AGE_0_BYTES] = {
+    [COUNTER_YOUNG_PAUSES] = "sun.gc.collector.0.invocations",
+    [COUNTER_FULL_PAUSES] = "sun.gc.collector.1.invocations",
+    [COUNTER_CYCLE_PAUSES] = "sun.gc.collector.2.invocations",
+    [COUNTER_TENURING_THRESHOLD] = "sun.gc.policy.tenuringThreshold",
+    [COUNTER_MAX_TENURING_THRESHOLD] = "sun.gc.policy.maxTenuringThreshold",
+    [COUNTER_YOUNG_USED_BYTES] = "sun.gc.generation.0.space.0.used",
+    [COUNTER_YOUNG_COMMITTED_BYTES] = "sun.gc.generation.0.space.0.capacity",
+    [COUNTER_OLD_USED_BYTES] = "sun.gc.generation.1.space.0.used",
+    [COUNTER_METASPACE_USED_BYTES] = "sun.gc.metaspace.used",
+    [COUNTER_METASPACE_COMMITTED_BYTES] = "sun.gc.metaspace.capacity",
+    [COUNTER_CLASS_SPACE_USED_BYTES] = "sun.gc.compressedclassspace.used",
+    [COUNTER_CLASS_SPACE_COMMITTED_BYTES] = "sun.gc.compressedclassspace.capacity",
+    [COUNTER_TLAB_WORDS] = "sun.gc.tlab.alloc",
+    [COUNTER_TLAB_WASTE_WORDS] = "sun.gc.tlab.gcWaste",
+    [COUNTER_CLASSES_LOADED] = "java.cls.loadedClasses",
+    [COUNTER_SHARED_CLASSES_LOADED] = "java.cls.sharedLoadedClasses",
+    [COUNTER_CLASSES_UNLOADED] = "java.cls.unloadedClasses",
+    [COUNTER_COMPILATIONS] = "sun.ci.totalCompiles",
+    [COUNTER_CAUSE] = "sun.gc.cause",
+    [COUNTER_LAST_CAUSE] = "sun.gc.lastCause",
+};
+
+static uintptr_t counter_addresses[COUNTER_COUNT];
+
+static void note_counter(const char *name, uintptr_t data)
+{
+    static const char ages[] = "sun.gc.generation.0.agetable.bytes.";
+    if (strncmp(name, ages, sizeof ages - 1) == 0) {
+        counter_addresses[COUNTER_AGE_0_BYTES + strtoul(name + sizeof ages - 1, NULL, 10) % HEADER_AGES] = data;
+        return;
+    }
+    for (size_t i = 0; i < COUNT_OF(counter_names); i++)
+        if (strcmp(name, counter_names[i]) == 0)
+            counter_addresses[i] = data;
+}
+
+void counters_open(void)
+{
+    const uintptr_t start = vm_static_word(NULL, "PerfMemory::_start");
+    const uintptr_t end = vm_static_word(NULL, "PerfMemory::_top");
+    if (!start) {
+        notes_add("Performance counters are off, so GC causes, ages and class counts are unknown.");
+        return;
+    }
+    uintptr_t entry = start + peek_u32(start + PROLOGUE_FIRST_ENTRY);
+    for (uint32_t left = peek_u32(start + PROLOGUE_ENTRY_COUNT); left > 0 && entry + ENTRY_HEADER_BYTES < end; left--) {
+        note_counter((const char *)(entry + peek_u32(entry + ENTRY_NAME)), entry + peek_u32(entry + ENTRY_DATA));
+        entry += peek_u32(entry);
+    }
+}
+
+uint64_t counter_read(enum counter counter)
+{
+    return counter_addresses[counter] ? peek_word(counter_addresses[counter]) : UNKNOWN;
+}
+
+uint64_t counters_tlab_bytes(enum counter counter)
+{
+    const uint64_t words = counter_read(counter);
+    return words == UNKNOWN ? UNKNOWN : words * sizeof(uintptr_t);
+}
+
+bool counters_gc_is_idle(void)
+{
+    return counter_addresses[COUNTER_CAUSE] && strcmp((const char *)counter_addresses[COUNTER_CAUSE], "No GC") == 0;
+}
+
+/* Serial and Parallel have already moved the cause to the other counter when the pause ends. */
+const char *counters_gc_cause(void)
+{
+    return (const char *)counter_addresses[counters_gc_is_idle() ? COUNTER_LAST_CAUSE : COUNTER_CAUSE];
+}
+
+enum symbol {
+    USED_WORDS_8,
+    USED_WORDS_11,
+    USED_WORDS_OF,
+    COMMITTED_BYTES_OF_8,
+    COMMITTED_BYTES_OF_11,
+    COMMITTED_WORDS_OF,
+    STACK_OVERFLOWS,
+    STRING_TABLE,
+    STRING_STORAGE,
+    STRING_COUNT,
+    Z_SOFT_REFERENCES,
+    X_SOFT_REFERENCES,
+    COMPILER_STATE,
+    SYMBOL_COUNT,
+};
+
+static struct symtab_wish symbols[SYMBOL_COUNT] = {
+    [USED_WORDS_8] = {"_ZN12MetaspaceAux11_used_wordsE"},
+    [USED_WORDS_11] = {"_ZN14MetaspaceUtils11_used_wordsE"},
+    [USED_WORDS_OF] = {"_ZN14MetaspaceUtils10used_wordsEN9Metaspace12MetadataTypeE"},
+    [COMMITTED_BYTES_OF_8] = {"_ZN12MetaspaceAux15committed_bytesEN9Metaspace12MetadataTypeE"},
+    [COMMITTED_BYTES_OF_11] = {"_ZN14MetaspaceUtils15committed_bytesEN9Metaspace12MetadataTypeE"},
+    [COMMITTED_WORDS_OF] = {"_ZN14MetaspaceUtils15committed_wordsEN9Metaspace12MetadataTypeE"},
+    [STACK_OVERFLOWS] = {"_ZN10Exceptions22_stack_overflow_errorsE"},
+    [STRING_TABLE] = {"_ZN11StringTable10_the_tableE"},
+    [STRING_STORAGE] = {"_ZN11StringTable12_oop_storageE"},
+    /* Three tables each have a variable of this name. The string table's lies beside that table's other variables. */
+    [STRING_COUNT] = {"_ZL12_items_count", &symbols[STRING_STORAGE]},
+    [Z_SOFT_REFERENCES] = {"_ZN15ZStatReferences5_softE"},
+    [X_SOFT_REFERENCES] = {"_ZN15XStatReferences5_softE"},
+    [COMPILER_STATE] = {"_ZN13CompileBroker24_should_compile_new_jobsE"},
+};
+
+static _Atomic bool symbols_are_open;
+
+void counters_open_symbols(void)
+{
+    if (symbols_are_open)
+        return;
+    if (!symtab_find(vm_library_path(), vm_library_base(), symbols, SYMBOL_COUNT))
+        notes_add("libjvm has no symbol table, so metaspace is read only at collections, and interned strings never.");
+    symbols_are_open = true;
+}
+
+static uintptr_t symbol(enum symbol which)
+{
+    return symbols_are_open ? symbols[which].address : 0;
+}
+
+enum metadata_type { CLASS_METADATA, OTHER_METADATA };
+
+/* These functions of libjvm only read a counter: they take no lock and need no JVM thread. */
+static uint64_t call(enum symbol function, enum metadata_type type)
+{
+    return ((size_t(*)(uint32_t))symbol(function))(type);
+}
+
+static uint64_t used_bytes_of(enum metadata_type type)
+{
+    const uintptr_t words = symbol(USED_WORDS_8) ? symbol(USED_WORDS_8) : symbol(USED_WORDS_11);
+    if (words)
+        return 8 * peek_word(words + sizeof(size_t) * type);
+    return symbol(USED_WORDS_OF) ? 8 * call(USED_WORDS_OF, type) : UNKNOWN;
+}
+
+static uint64_t committed_bytes_of(enum metadata_type type)
+{
+    if (symbol(COMMITTED_WORDS_OF))
+        return 8 * call(COMMITTED_WORDS_OF, type);
+    const enum symbol function = symbol(COMMITTED_BYTES_OF_8) ? COMMITTED_BYTES_OF_8 : COMMITTED_BYTES_OF_11;
+    return symbol(function) ? call(function, type) : UNKNOWN;
+}
+
+/* A counter reads 0 until the first collection. */
+static uint64_t once_collected(enum counter counter)
+{
+    return counter_read(COUNTER_METASPACE_USED_BYTES) ? counter_read(counter) : UNKNOWN;
+}
+
+struct metaspace_usage counters_metaspace(void)
+{
+    struct metaspace_usage usage = {
+        once_collected(COUNTER_METASPACE_USED_BYTES), once_collected(COUNTER_METASPACE_COMMITTED_BYTES),
+        once_collected(COUNTER_CLASS_SPACE_USED_BYTES), once_collected(COUNTER_CLASS_SPACE_COMMITTED_BYTES)};
+    if (used_bytes_of(CLASS_METADATA) != UNKNOWN) {
+        usage.class_used_bytes = used_bytes_of(CLASS_METADATA);
+        usage.used_bytes = usage.class_used_bytes + used_bytes_of(OTHER_METADATA);
+    }
+    if (committed_bytes_of(CLASS_METADATA) != UNKNOWN) {
+        usage.class_committed_bytes = committed_bytes_of(CLASS_METADATA);
+        usage.committed_bytes = usage.class_committed_bytes + committed_bytes_of(OTHER_METADATA);
+    } else if (usage.committed_bytes != UNKNOWN) {
+        usage.class_committed_bytes = most(usage.class_committed_bytes, usage.class_used_bytes);
+        usage.committed_bytes = most(usage.committed_bytes, usage.used_bytes);
+    }
+    return usage;
+}
+
+uint64_t counters_stack_overflows(void)
+{
+    return symbol(STACK_OVERFLOWS) ? peek_u32(symbol(STACK_OVERFLOWS)) : UNKNOWN;
+}
+
+uint64_t counters_interned_strings(void)
+{
+    if (!jdk.string_count_offset)
+        return symbol(STRING_COUNT) && symbol(STRING_STORAGE) ? peek_word(symbol(STRING_COUNT)) : UNKNOWN;
+    uintptr_t word = 0;
+    const bool read =
+        symbol(STRING_TABLE) && peek_safely(peek_word(symbol(STRING_TABLE)) + jdk.string_count_offset, &word);
+    return read ? (uint32_t)word : UNKNOWN;
+}
+
+/* The first word is the number that the last cycle met. JDK 21 has two ZGCs, of which one stays at 0. */
+uint64_t counters_soft_references(void)
+{
+    if (!symbol(Z_SOFT_REFERENCES))
+        return UNKNOWN;
+    return peek_word(symbol(Z_SOFT_REFERENCES)) +
+           (symbol(X_SOFT_REFERENCES) ? peek_word(symbol(X_SOFT_REFERENCES)) : 0);
+}
+
+bool counters_compiler_is_off(void)
+{
+    enum { COMPILER_RUNS = 1 };
+    return symbol(COMPILER_STATE) && peek_u32(symbol(COMPILER_STATE)) != COMPILER_RUNS;
+}

@@ -1,0 +1,31 @@
+/* Hooks calls from one library to another by changing the caller's import slots. No machine code is patched, and the
+ * hook calls on to what the slot held, so other agents' hooks and a preloaded allocator keep working. */
+#ifndef OOMEN_AGENT_HOTSPOT_IMPORTS_H
+#define OOMEN_AGENT_HOTSPOT_IMPORTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef void import_fn(void);
+
+struct import_hook {
+    const char *name;
+    import_fn *hook;
+    import_fn *next; /* what the hook must call; set before the first slot changes */
+};
+
+/* Chooses a library by the name of its file, without the folder. */
+typedef bool import_filter(const char *file_name);
+
+bool imports_is_libjvm(const char *file_name);
+
+/* Installs the hooks, in order, in each loaded library that the filter accepts. Doing it again covers libraries that
+ * were loaded since. A slot that leads elsewhere than `next` is left alone, and so are the hooks after it in that
+ * library. Takes the loader's lock. */
+void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count);
+
+/* Changes whenever a library is loaded. */
+uint64_t imports_load_count(void);
+
+#endif

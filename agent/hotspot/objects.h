@@ -1,0 +1,134 @@
+/* Objects in the heap: handles, headers, sizes and references. Needs HOTSPOT_OBJECTS.
+ *
+ * Objects move, so an address is good only within a pause, or in the sibling, which survives a bad one. Reading a weak
+ * handle here does not keep its object alive, as resolving it through JNI would. */
+#ifndef OOMEN_AGENT_HOTSPOT_OBJECTS_H
+#define OOMEN_AGENT_HOTSPOT_OBJECTS_H
+
+#include "agent/hotspot/metadata.h"
+
+#include <jni.h>
+
+struct object_format {
+    bool compressed_references, compressed_classes, compact_headers;
+    uint32_t reference_bytes, header_bytes, alignment_bytes;
+    uintptr_t reference_base, class_base;
+    uint32_t reference_shift, class_shift, mark_class_shift;
+    uint32_t mirror_class_offset, mirror_words_offset, mirror_loader_offset;
+};
+
+/* Set by objects_open. Walks copy it, so that it stays in registers. */
+extern struct object_format object_format;
+
+void objects_open(struct vm_lookup *lookup);
+
+/* 0 if the handle is cleared, or if ZGC may have moved its object without correcting it yet. */
+uintptr_t handle_object(jobject handle);
+bool handle_is_cleared(jweak handle);
+
+typedef void root_visitor(void *argument, uintptr_t object);
+
+/* Visits the objects of all global JNI handles, which are found from one that is known. In the sibling only. */
+void handles_visit_globals(jobject a_global, root_visitor *visitor, void *argument);
+
+enum { MARK_LOCK_BITS = 3, MARK_FORWARDED = 3, MARK_OFFSET = 0, CLASS_OFFSET = 8 };
+
+static inline uintptr_t reference_decode(const struct object_format *format, uint32_t narrow)
+{
+    return narrow ? format->reference_base + ((uintptr_t)narrow << format->reference_shift) : 0;
+}
+
+static inline uintptr_t reference_at(const struct object_format *format, uintptr_t address)
+{
+    return format->compressed_references ? reference_decode(format, peek_u32(address)) : peek_word(address);
+}
+
+/* The new copy of an object that a collector has moved, else 0. */
+static inline uintptr_t object_forwardee(uintptr_t object)
+{
+    const uintptr_t mark = peek_word(object + MARK_OFFSET);
+    return (mark & MARK_LOCK_BITS) == MARK_FORWARDED ? mark & ~(uintptr_t)7 : 0;
+}
+
+/* What the header says its class is. Garbage may say anything: look it up among known classes before following it. */
+static inline klass_ptr object_class(const struct object_format *format, uintptr_t object)
+{
+    if (!format->compressed_classes)
+        return peek_word(object + CLASS_OFFSET);
+    const uintptr_t narrow =
+        format->compact_headers ? peek_word(object) >> format->mark_class_shift : peek_u32(object + CLASS_OFFSET);
+    return format->class_base + (narrow << format->class_shift);
+}
+
+static inline uint32_t array_length(const struct object_format *format, uintptr_t array)
+{
+    return peek_u32(array + format->header_bytes);
+}
+
+/* These take an array class's layout. */
+static inline uint32_t array_header_bytes(int32_t layout)
+{
+    return (uint32_t)layout >> 16U & 0xFFU;
+}
+
+static inline uint32_t array_element_shift(int32_t layout)
+{
+    return (uint32_t)layout & 0x3FU;
+}
+
+static inline bool array_holds_references(int32_t layout)
+{
+    return (uint32_t)layout >> 30U == 2;
+}
+
+/* Before alignment. */
+static inline uint64_t array_bytes(int32_t layout, uint32_t length)
+{
+    return array_header_bytes(layout) + ((uint64_t)length << array_element_shift(layout));
+}
+
+/* Of an instance class; mirrors and stack chunks are larger. */
+static inline uint32_t instance_bytes(int32_t layout)
+{
+    return (uint32_t)layout & ~7U;
+}
+
+static inline uint64_t mirror_bytes(const struct object_format *format, uintptr_t mirror)
+{
+    return (uint64_t)peek_u32(mirror + format->mirror_words_offset) * 8;
+}
+
+/* 0 for the mirror of a primitive type. */
+static inline klass_ptr mirror_class(const struct object_format *format, uintptr_t mirror)
+{
+    return peek_word(mirror + format->mirror_class_offset);
+}
+
+/* A virtual thread's frames, then a bit for each place where a reference could be. */
+static inline uint64_t stack_chunk_bytes(const struct object_format *format, int32_t layout, uint32_t stack_words)
+{
+    const uint64_t bits = (uint64_t)stack_words * 8 / format->reference_bytes;
+    return rounded_up(instance_bytes(layout) + (uint64_t)stack_words * 8 + rounded_up(bits, 64) / 8,
+                      format->alignment_bytes);
+}
+
+uint32_t field_bytes(char type_letter);
+
+struct header {
+    bool locked, inflated, hashed;
+    int32_t age; /* -1 while the header is displaced by a lock; the hash is then unknown too */
+};
+
+/* False if the object is being moved. */
+bool header_read(uintptr_t object, struct header *header);
+
+/* Follows a field by its name, which is slow. 0 if it is null or absent. In the sibling only. */
+uintptr_t object_follow(uintptr_t object, const char *field);
+
+/* The address of a class's loader; 0 for the boot loader. In the sibling only. */
+uintptr_t klass_loader(klass_ptr klass);
+
+/* Adds the name of a java.lang.Thread. In the sibling only. */
+void object_name_thread(uintptr_t thread, struct name *name);
+
+#endif

@@ -1,0 +1,208 @@
+#include "agent/hotspot/vmstructs.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+/* An array of entries that ends with one whose name is null. */
+struct table {
+    uintptr_t first, stride, name, value;
+};
+
+static struct {
+    void *library;
+    const char *path;
+    uintptr_t base, end;
+    struct table fields, types, ints, longs;
+    uintptr_t field_name, field_is_static, field_address;
+    uintptr_t flags, flag_count, flag_stride, flag_name, flag_address;
+} vm;
+
+void *vm_export(const char *name)
+{
+    return vm.library ? dlsym(vm.library, name) : NULL;
+}
+
+static uintptr_t exported_word(bool *found, const char *kind, const char *suffix)
+{
+    char name[80];
+    (void)snprintf(name, sizeof name, "gHotSpotVM%s%s", kind, suffix);
+    const uintptr_t *word = vm_export(name);
+    *found = *found && word;
+    return word ? *word : 0;
+}
+
+static struct table open_table(bool *found, const char *kind, const char *name, const char *value)
+{
+    return (struct table){exported_word(found, kind, "s"), exported_word(found, kind, "EntryArrayStride"),
+                          exported_word(found, kind, name), exported_word(found, kind, value)};
+}
+
+static int note_library_end(struct dl_phdr_info *library, size_t size_bytes, void *unused)
+{
+    (void)size_bytes;
+    (void)unused;
+    if (library->dlpi_addr != vm.base)
+        return 0;
+    for (size_t i = 0; i < library->dlpi_phnum; i++)
+        if (library->dlpi_phdr[i].p_type == PT_LOAD)
+            vm.end = vm.base + library->dlpi_phdr[i].p_vaddr + library->dlpi_phdr[i].p_memsz;
+    return 1;
+}
+
+bool vm_open(const void *address_in_libjvm)
+{
+    Dl_info library;
+    if (!dladdr(address_in_libjvm, &library))
+        return false;
+    vm.library = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
+    vm.path = library.dli_fname;
+    vm.base = (uintptr_t)library.dli_fbase;
+    dl_iterate_phdr(note_library_end, NULL);
+
+    bool found = true;
+    vm.fields = open_table(&found, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset");
+    vm.types = open_table(&found, "Type", "EntryTypeNameOffset", "EntrySizeOffset");
+    vm.ints = open_table(&found, "IntConstant", "EntryNameOffset", "EntryValueOffset");
+    vm.longs = open_table(&found, "LongConstant", "EntryNameOffset", "EntryValueOffset");
+    vm.field_name = exported_word(&found, "Struct", "EntryFieldNameOffset");
+    vm.field_is_static = exported_word(&found, "Struct", "EntryIsStaticOffset");
+    vm.field_address = exported_word(&found, "Struct", "EntryAddressOffset");
+    if (!found)
+        return false;
+
+    struct vm_lookup lookup = {0};
+    vm.flags = vm_static_word(&lookup, "JVMFlag::flags|Flag::flags");
+    vm.flag_stride = vm_size(&lookup, "JVMFlag|Flag");
+    vm.flag_name = vm_field(&lookup, "JVMFlag::_name|Flag::_name");
+    vm.flag_address = vm_field(&lookup, "JVMFlag::_addr|Flag::_addr");
+    const uintptr_t flag_count = vm_static_word(&lookup, "JVMFlag::numFlags|Flag::numFlags");
+    vm.flag_count = lookup.missing ? 0 : flag_count;
+    return !lookup.missing;
+}
+
+const char *vm_library_path(void)
+{
+    return vm.path;
+}
+
+uintptr_t vm_library_base(void)
+{
+    return vm.base;
+}
+
+bool vm_library_holds(uintptr_t address)
+{
+    return address >= vm.base && address < vm.end;
+}
+
+static bool names(uintptr_t pointer_to_text, const char *wanted, size_t length)
+{
+    const char *text = (const char *)peek_word(pointer_to_text);
+    return text && text[0] == wanted[0] && strncmp(text, wanted, length) == 0 && text[length] == '\0';
+}
+
+/* The entry for the first alternative that the table has, or 0. */
+static uintptr_t find(const struct table *table, const char *query)
+{
+    for (const char *name = query; *name; name += *name == '|') {
+        const char *end = strchrnul(name, '|');
+        const char *field = table == &vm.fields ? (const char *)memrchr(name, ':', (size_t)(end - name)) + 1 : NULL;
+        const size_t length = (size_t)((field ? field - 2 : end) - name);
+        for (uintptr_t entry = table->first; entry && peek_word(entry + table->name); entry += table->stride)
+            if (names(entry + table->name, name, length) &&
+                (!field || names(entry + vm.field_name, field, (size_t)(end - field))))
+                return entry;
+        name = end;
+    }
+    return 0;
+}
+
+static uintptr_t absent(struct vm_lookup *lookup, const char *query)
+{
+    if (lookup && !lookup->missing)
+        lookup->missing = query;
+    return VM_ABSENT;
+}
+
+uintptr_t vm_field(struct vm_lookup *lookup, const char *query)
+{
+    const uintptr_t entry = find(&vm.fields, query);
+    if (!entry)
+        return absent(lookup, query);
+    return peek_word(entry + (peek_u32(entry + vm.field_is_static) ? vm.field_address : vm.fields.value));
+}
+
+uintptr_t vm_size(struct vm_lookup *lookup, const char *query)
+{
+    const uintptr_t entry = find(&vm.types, query);
+    return entry ? peek_word(entry + vm.types.value) : absent(lookup, query);
+}
+
+uintptr_t vm_constant(struct vm_lookup *lookup, const char *query)
+{
+    uintptr_t entry = find(&vm.longs, query);
+    if (entry)
+        return peek_word(entry + vm.longs.value);
+    entry = find(&vm.ints, query);
+    return entry ? peek_u32(entry + vm.ints.value) : absent(lookup, query);
+}
+
+uintptr_t vm_static_word(struct vm_lookup *lookup, const char *query)
+{
+    const uintptr_t address = vm_field(lookup, query);
+    return address == VM_ABSENT ? 0 : peek_word(address);
+}
+
+uint32_t vm_static_u32(struct vm_lookup *lookup, const char *query)
+{
+    const uintptr_t address = vm_field(lookup, query);
+    return address == VM_ABSENT ? 0 : peek_u32(address);
+}
+
+static uintptr_t flag_address(const char *name)
+{
+    const size_t length = strlen(name);
+    for (uintptr_t i = 0; i < vm.flag_count; i++)
+        if (names(vm.flags + i * vm.flag_stride + vm.flag_name, name, length))
+            return peek_word(vm.flags + i * vm.flag_stride + vm.flag_address);
+    return 0;
+}
+
+bool vm_flag_is_on(const char *name)
+{
+    const uintptr_t address = flag_address(name);
+    return address && peek_u8(address);
+}
+
+uint64_t vm_flag_u64(const char *name)
+{
+    const uintptr_t address = flag_address(name);
+    return address ? peek_word(address) : UNKNOWN;
+}
+
+uint64_t vm_flag_u32(const char *name)
+{
+    const uintptr_t address = flag_address(name);
+    return address ? peek_u32(address) : UNKNOWN;
+}
+
+const char *vm_flag_text(const char *name)
+{
+    const uintptr_t address = flag_address(name);
+    return address && peek_word(address) ? (const char *)peek_word(address) : "";
+}
+
+bool peek_safely(uintptr_t address, uintptr_t *word)
+{
+    uintptr_t value = 0;
+    const struct iovec to = {&value, sizeof value};
+    const struct iovec from = {(void *)address, sizeof value};
+    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != (ssize_t)sizeof value)
+        return false;
+    *word = value;
+    return true;
+}

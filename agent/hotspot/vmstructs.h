@@ -1,0 +1,73 @@
+/* The tables in which libjvm describes its own layout, and raw reads by them.
+ *
+ * A query lists alternatives, as in "Klass::_vtable_len|InstanceKlass::_vtable_len", because names move between JDKs.
+ * Look-ups are linear and belong at start-up. A read checks nothing: its caller knows the memory to be mapped, or runs
+ * in the sibling. */
+#ifndef OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
+#define OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
+
+#include "agent/base/numbers.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#define VM_ABSENT UINTPTR_MAX
+
+/* Remembers the first query that found nothing, so that a series of them needs one check. */
+struct vm_lookup {
+    const char *missing;
+};
+
+/* Opens the library that holds the address. False if it has no such tables. */
+bool vm_open(const void *address_in_libjvm);
+
+/* An exported symbol, or NULL. */
+void *vm_export(const char *name);
+const char *vm_library_path(void);
+uintptr_t vm_library_base(void);
+bool vm_library_holds(uintptr_t address);
+
+/* A field's offset, or a static field's address; VM_ABSENT if there is none. A NULL lookup makes it optional. */
+uintptr_t vm_field(struct vm_lookup *lookup, const char *query);
+uintptr_t vm_size(struct vm_lookup *lookup, const char *query);
+uintptr_t vm_constant(struct vm_lookup *lookup, const char *query);
+
+/* The value of a static field, or 0 if there is none. */
+uintptr_t vm_static_word(struct vm_lookup *lookup, const char *query);
+uint32_t vm_static_u32(struct vm_lookup *lookup, const char *query);
+
+/* A flag's value: false or UNKNOWN where this JVM has no such flag. The caller knows its type. */
+bool vm_flag_is_on(const char *name);
+uint64_t vm_flag_u64(const char *name);
+uint64_t vm_flag_u32(const char *name);
+const char *vm_flag_text(const char *name); /* "" if there is none */
+
+static inline uintptr_t peek_word(uintptr_t address)
+{
+    return *(const volatile uintptr_t *)address;
+}
+
+static inline uint32_t peek_u32(uintptr_t address)
+{
+    return *(const volatile uint32_t *)address;
+}
+
+static inline int32_t peek_i32(uintptr_t address)
+{
+    return *(const volatile int32_t *)address;
+}
+
+static inline uint16_t peek_u16(uintptr_t address)
+{
+    return *(const volatile uint16_t *)address;
+}
+
+static inline uint8_t peek_u8(uintptr_t address)
+{
+    return *(const volatile uint8_t *)address;
+}
+
+/* For memory that may be gone: false instead of a fault, at the price of a system call. */
+bool peek_safely(uintptr_t address, uintptr_t *word);
+
+#endif
