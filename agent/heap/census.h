@@ -1,0 +1,24 @@
+/* Counts classes without a walk: the heap's from slices of it, and the code cache's from its blobs.
+ *
+ * It runs in the sibling beside the application, so it adds nothing to any pause. It takes a few milliseconds,
+ * whatever the heap's size. */
+#ifndef OOMEN_AGENT_HEAP_CENSUS_H
+#define OOMEN_AGENT_HEAP_CENSUS_H
+
+#include "agent/base/arena.h"
+#include "proto/oomen.pb-c.h"
+
+struct census {
+    Oomen__Census census;
+    struct arena arena;
+};
+
+/* The area is the heap or the code cache. False if this JVM does not allow it, or a collection got in the way;
+ * otherwise census_free must follow. */
+bool census_take(struct census *census, Oomen__Area area);
+void census_free(struct census *census);
+
+/* Recorder thread: records the heap's census if a collection has changed it and, unless urged, if it is time. */
+void census_review(bool is_urged);
+
+#endif

@@ -1,0 +1,24 @@
+/* Turns the largest nodes of a walk's tree into holders, and finds what clearing a holder would free.
+ * In the sibling only. */
+#ifndef OOMEN_AGENT_HEAP_HOLDERS_H
+#define OOMEN_AGENT_HEAP_HOLDERS_H
+
+#include "agent/heap/roots.h"
+
+enum { HOLDERS_BY_BYTES = 32, HOLDERS_BY_OWNED = 4, HOLDERS_MAX = HOLDERS_BY_BYTES + 2 * HOLDERS_BY_OWNED };
+
+struct holders {
+    size_t count;
+    uint32_t nodes[HOLDERS_MAX];
+    Oomen__Holder messages[HOLDERS_MAX], *list[HOLDERS_MAX];
+};
+
+/* After the strong pass. Also points each sighting at its holder. */
+void holders_choose(struct holders *holders, struct traversal *traversal, struct walk_result *result);
+
+/* An object belongs to the path that reached it first, which need not be the only one. This walks again without the
+ * owning field of each large holder, while the time lasts, to see what is freed and who else holds it. */
+void holders_test_ownership(struct holders *holders, struct traversal *traversal, struct roots *roots,
+                            uint64_t strong_bytes, uint64_t strong_pass_us);
+
+#endif

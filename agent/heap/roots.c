@@ -1,0 +1,257 @@
+#include "agent/heap/roots.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/sibling.h"
+#include "agent/hotspot/frames.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/spaces.h"
+
+#include <sys/syscall.h>
+#include <xxhash.h>
+
+enum { THREADS_MAX = 1 << 16, STACK_ROOTS_MAX = 1 << 20, THREAD_LOCALS_MAX = 4096, STANDSTILL_MS = 20 };
+
+/* A ThreadLocal that a static field holds. */
+struct thread_local_field {
+    uintptr_t object;
+    klass_ptr klass;
+    uint32_t offset_bytes;
+};
+
+/* One step that may fault without spoiling the rest. */
+struct step {
+    struct roots *roots;
+    struct traversal *traversal;
+    size_t index;
+};
+
+void roots_open(struct roots *roots, struct arena *arena, jobject a_global)
+{
+    *roots = (struct roots){arena,
+                            a_global,
+                            ARENA_ARRAY(arena, thread_ptr, THREADS_MAX),
+                            ARENA_ARRAY(arena, struct root_thread, THREADS_MAX),
+                            ARENA_ARRAY(arena, struct stack_root, STACK_ROOTS_MAX),
+                            .thread_locals = ARENA_ARRAY(arena, struct thread_local_field, THREAD_LOCALS_MAX)};
+}
+
+static void for_each(struct roots *roots, struct traversal *traversal, size_t count, sibling_fn *function)
+{
+    for (struct step step = {roots, traversal, 0}; step.index < count; step.index++)
+        sibling_try(function, &step);
+}
+
+static void await_thread(void *argument)
+{
+    const struct step *step = argument;
+    for (const uint64_t deadline_us = clock_us() + MS_US(STANDSTILL_MS);
+         thread_runs_java(step->roots->thread_list[step->index]) && clock_us() < deadline_us;)
+        bare_syscall(SYS_sched_yield, 0, 0, 0, 0);
+}
+
+void roots_await_standstill(struct roots *roots)
+{
+    const uint64_t deadline_us = clock_us() + MS_US(STANDSTILL_MS);
+    const size_t count = threads_list(roots->thread_list, THREADS_MAX);
+    for (struct step step = {roots, NULL, 0}; step.index < count && clock_us() < deadline_us; step.index++)
+        sibling_try(await_thread, &step);
+}
+
+/* It must lie below its space's top while nothing moves: above it are stale copies of moved objects. */
+static void note_candidate(struct roots *roots, struct stack_root root)
+{
+    if (root.candidate - heap_shape.low < heap_shape.high - heap_shape.low && root.candidate % 8 == 0 &&
+        roots->stack_root_count < STACK_ROOTS_MAX && root.candidate < spaces_span_at(root.candidate).top)
+        roots->stack_roots[roots->stack_root_count++] = root;
+}
+
+static void read_range(struct roots *roots, uintptr_t low, uintptr_t high, struct stack_root root)
+{
+    for (uintptr_t at = low; at < high; at += sizeof at) {
+        const uintptr_t word = root.candidate = peek_word(at);
+        note_candidate(roots, root);
+        for (uint32_t shift = 0; object_format.compressed_references && shift <= 32; shift += 32) {
+            root.candidate = reference_decode(&object_format, (uint32_t)(word >> shift));
+            if (root.candidate != word)
+                note_candidate(roots, root);
+        }
+    }
+}
+
+static void read_stack(void *argument)
+{
+    const struct step *step = argument;
+    const thread_ptr thread = step->roots->threads[step->index].thread = step->roots->thread_list[step->index];
+    struct stack_root root = {.thread = (uint32_t)step->index};
+    struct frame_cursor cursor;
+    frames_start(&cursor, thread);
+    uintptr_t low = cursor.next.sp;
+    for (struct machine_frame frame; hotspot_has(HOTSPOT_FRAMES) && frames_next(&cursor, &frame);
+         low = cursor.next.sp) {
+        root.method = frame_method(&frame);
+        read_range(step->roots, low, least(cursor.next.sp, cursor.bounds.high), root);
+    }
+    root.method = 0;
+    if (!cursor.reached_bottom && low >= cursor.bounds.low)
+        read_range(step->roots, low, cursor.bounds.high, root);
+}
+
+void roots_read_stacks(struct roots *roots)
+{
+    roots->thread_count = threads_list(roots->thread_list, THREADS_MAX);
+    for_each(roots, NULL, roots->thread_count, read_stack);
+}
+
+static void note_thread_locals(struct roots *roots, struct kinds *kinds, klass_ptr klass, uintptr_t mirror)
+{
+    struct fields field;
+    for (fields_start(&field, klass); fields_next(&field);) {
+        const uintptr_t value = field.is_static && fields_type_letter(&field) == 'L'
+                                    ? reference_at(&object_format, mirror + field.offset_bytes)
+                                    : 0;
+        const struct kind *kind = value ? kinds_of_candidate(kinds, value) : NULL;
+        if (kind && kind->role == ROLE_THREAD_LOCAL && roots->thread_local_count < THREAD_LOCALS_MAX)
+            roots->thread_locals[roots->thread_local_count++] =
+                (struct thread_local_field){value, klass, field.offset_bytes};
+    }
+}
+
+static void add_statics(void *argument)
+{
+    const struct step *step = argument;
+    struct kinds *kinds = &step->traversal->kinds;
+    const klass_ptr klass = kinds->list[step->index];
+    const uintptr_t mirror = klass_mirror(klass);
+    if (!mirror)
+        return;
+    if (!kinds_find(kinds, klass)->can_unload)
+        traversal_add_statics(step->traversal, klass, mirror);
+    note_thread_locals(step->roots, kinds, klass, mirror);
+}
+
+static void add_thread_local_values(const struct step *step, uintptr_t map)
+{
+    const uintptr_t table = map ? object_follow(map, "table") : 0;
+    const uintptr_t first = table ? table + array_header_bytes(klass_layout(object_class(&object_format, table))) : 0;
+    uint32_t key_offset = 0;
+    uint32_t value_offset = 0;
+    for (uint32_t i = 0; table && i < array_length(&object_format, table); i++) {
+        const uintptr_t entry = reference_at(&object_format, first + (uintptr_t)i * object_format.reference_bytes);
+        if (!entry)
+            continue;
+        if (!key_offset) {
+            key_offset = klass_field_offset(object_class(&object_format, entry), "referent");
+            value_offset = klass_field_offset(object_class(&object_format, entry), "value");
+        }
+        const uintptr_t key = reference_at(&object_format, entry + key_offset);
+        for (size_t j = 0; j < step->roots->thread_local_count; j++) {
+            const struct thread_local_field *field = &step->roots->thread_locals[j];
+            if (field->object != key)
+                continue;
+            const struct root root = {ROOT_THREAD_LOCAL, field->offset_bytes, field->klass};
+            traversal_add(
+                step->traversal, reference_at(&object_format, entry + value_offset),
+                tree_root_edge(&step->traversal->tree, hash_pair(field->klass, ~(uint64_t)field->offset_bytes), &root));
+        }
+    }
+}
+
+static void add_thread(void *argument)
+{
+    const struct step *step = argument;
+    struct root_thread *thread = &step->roots->threads[step->index];
+    const uintptr_t object = thread_object(thread->thread);
+    if (!object || !kinds_of_candidate(&step->traversal->kinds, object))
+        return;
+    if (!thread->name) {
+        struct name name;
+        object_name_thread(object, name_clear(&name));
+        thread->name = arena_copy_text(step->roots->arena, name.text);
+        name_fold_digits(&name);
+        thread->name_key = XXH3_64bits(name.text, name.length);
+    }
+    const struct root root = {ROOT_THREAD, .thread_name = thread->name};
+    traversal_add(step->traversal, object, tree_root_edge(&step->traversal->tree, thread->name_key, &root));
+    add_thread_local_values(step, object_follow(object, "threadLocals"));
+    add_thread_local_values(step, object_follow(object, "inheritableThreadLocals"));
+}
+
+static void add_global(void *argument, uintptr_t object)
+{
+    struct traversal *traversal = argument;
+    if (object)
+        traversal_add_candidate(traversal, object,
+                                tree_root_edge(&traversal->tree, ROOT_JNI, &(struct root){ROOT_JNI}));
+}
+
+static void add_globals(void *argument)
+{
+    const struct step *step = argument;
+    handles_visit_globals(step->roots->a_global, add_global, step->traversal);
+}
+
+static bool is_link_of_chain(const struct kind *kind, uintptr_t object)
+{
+    for (uint32_t i = 0; i < kind->strong_count; i++) {
+        const uintptr_t target = reference_at(&object_format, object + kind->offsets[i]);
+        if (target && object_class(&object_format, target) == object_class(&object_format, object))
+            return true;
+    }
+    return false;
+}
+
+/* A frame that holds a collection often holds one of its links or its array too. Those wait for the second round. */
+static void add_stack_root(const struct step *step, bool takes_parts)
+{
+    const struct stack_root *found = &step->roots->stack_roots[step->roots->stack_root_count - 1 - step->index];
+    struct traversal *traversal = step->traversal;
+    const uintptr_t moved_to = object_forwardee(found->candidate);
+    const uintptr_t object = moved_to && moved_to < spaces_span_at(moved_to).top ? moved_to : found->candidate;
+    const struct kind *kind =
+        traversal_has_marked(traversal, object) ? NULL : kinds_of_candidate(&traversal->kinds, object);
+    if (!kind || (!takes_parts && (kind->layout < 0 || is_link_of_chain(kind, object))))
+        return;
+    const struct root_thread *thread = &step->roots->threads[found->thread];
+    const struct root root = {ROOT_LOCAL, 0, found->method, thread->name};
+    traversal_add_candidate(traversal, object,
+                            tree_root_edge(&traversal->tree, hash_pair(found->method, thread->name_key), &root));
+    traversal_drain(traversal);
+}
+
+static void add_stack_owner(void *step)
+{
+    add_stack_root(step, false);
+}
+
+static void add_stack_rest(void *step)
+{
+    add_stack_root(step, true);
+}
+
+static void add_class(void *argument)
+{
+    const struct step *step = argument;
+    struct traversal *traversal = step->traversal;
+    const klass_ptr klass = traversal->kinds.list[step->index];
+    const uintptr_t loader = klass_loader(klass);
+    if (kinds_find(&traversal->kinds, klass)->can_unload)
+        return;
+    const struct root root = {ROOT_CLASS, 0, loader ? object_class(&object_format, loader) : 0};
+    traversal_add(traversal, klass_mirror(klass),
+                  tree_root_edge(&traversal->tree, hash_pair(root.owner, ROOT_CLASS), &root));
+}
+
+void roots_traverse(struct roots *roots, struct traversal *traversal)
+{
+    roots->thread_local_count = 0;
+    for_each(roots, traversal, traversal->kinds.listed, add_statics);
+    for_each(roots, traversal, roots->thread_count, add_thread);
+    traversal_drain(traversal);
+    for_each(roots, traversal, 1, add_globals);
+    traversal_drain(traversal);
+    for_each(roots, traversal, roots->stack_root_count, add_stack_owner);
+    for_each(roots, traversal, roots->stack_root_count, add_stack_rest);
+    for_each(roots, traversal, traversal->kinds.listed, add_class);
+    traversal_drain(traversal);
+    traversal_drain_list(traversal, &traversal->backlog);
+}

@@ -1,0 +1,48 @@
+/* Where a walk starts. In the sibling only.
+ *
+ * An object belongs to the first path that reaches it, so the order is the one in which people look for a holder:
+ * statics, thread locals and threads together, then JNI globals, then stacks from their oldest frames, then classes. */
+#ifndef OOMEN_AGENT_HEAP_ROOTS_H
+#define OOMEN_AGENT_HEAP_ROOTS_H
+
+#include "agent/heap/traversal.h"
+#include "agent/hotspot/threads.h"
+
+/* A word of a stack that points into the heap. It may be stale, or no reference at all. */
+struct stack_root {
+    uintptr_t candidate;
+    method_ptr method; /* 0 if unknown */
+    uint32_t thread;
+};
+
+struct root_thread {
+    thread_ptr thread;
+    const char *name;
+    uint64_t name_key; /* the same for all threads of a pool */
+};
+
+struct roots {
+    struct arena *arena;
+    jobject a_global;
+    thread_ptr *thread_list;
+    struct root_thread *threads;
+    struct stack_root *stack_roots;
+    size_t thread_count, stack_root_count;
+    struct thread_local_field *thread_locals;
+    size_t thread_local_count;
+};
+
+#define ROOTS_BYTES MIB(40)
+
+void roots_open(struct roots *roots, struct arena *arena, jobject a_global);
+
+/* Waits briefly for the threads that are running Java code to stop. */
+void roots_await_standstill(struct roots *roots);
+
+/* The only part that needs the threads to stand still. */
+void roots_read_stacks(struct roots *roots);
+
+/* Walks all that is strongly reachable. */
+void roots_traverse(struct roots *roots, struct traversal *traversal);
+
+#endif

@@ -1,0 +1,66 @@
+#include "agent/heap/standstill.h"
+
+#include "agent/base/clock.h"
+#include "agent/host.h"
+
+bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to)
+{
+    uint32_t expected = from;
+    const bool advanced = atomic_compare_exchange_strong(&gate->stage, &expected, to);
+    wake_all(&gate->stage);
+    return advanced;
+}
+
+void gate_release(struct gate *gate)
+{
+    gate->stage = GATE_RELEASED;
+    wake_all(&gate->stage);
+}
+
+/* Unless it is told to skip untagged objects, FollowReferences first deoptimises every frame that has eliminated an
+ * allocation. So we tag what it reports first: a global handle up to JDK 11, and later the oldest threads. */
+jobject standstill_open(JNIEnv *jni)
+{
+    enum { OLDEST_THREADS = 3 };
+    jvmtiEnv *jvmti = host.jvmti;
+    jthread *threads = NULL;
+    jint count = 0;
+    if ((*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}) != JVMTI_ERROR_NONE ||
+        (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return NULL;
+    jobject global = NULL;
+    if ((*jvmti)->GetAllThreads(jvmti, &count, &threads) == JVMTI_ERROR_NONE) {
+        (*jni)->EnsureLocalCapacity(jni, count + 16);
+        for (jint i = 0; i < count && i < OLDEST_THREADS; i++)
+            (*jvmti)->SetTag(jvmti, threads[i], 1);
+        host_free(threads);
+        jobject marker = (*jni)->ExceptionCheck(jni) ? NULL : (*jni)->NewIntArray(jni, 0);
+        if (marker && (*jvmti)->SetTag(jvmti, marker, 1) == JVMTI_ERROR_NONE)
+            global = (*jni)->NewGlobalRef(jni, marker);
+    }
+    (*jni)->ExceptionClear(jni);
+    (*jni)->PopLocalFrame(jni, NULL);
+    return global;
+}
+
+/* On the VM thread, at the safepoint. */
+static jint JNICALL wait_at_root(jvmtiHeapReferenceKind kind, const jvmtiHeapReferenceInfo *info, jlong class_tag,
+                                 jlong referrer_class_tag, jlong size_bytes, jlong *tag, jlong *referrer_tag,
+                                 jint length, void *argument)
+{
+    (void)kind, (void)info, (void)class_tag, (void)referrer_class_tag, (void)size_bytes, (void)tag, (void)referrer_tag,
+        (void)length;
+    struct gate *gate = argument;
+    const uint64_t began_us = clock_us();
+    if (gate_advance(gate, GATE_READY, GATE_HELD)) {
+        wait_while(&gate->stage, GATE_HELD, began_us + gate->longest_us);
+        gate->held_us = clock_us() - began_us;
+    }
+    return JVMTI_VISIT_ABORT;
+}
+
+void standstill_hold(struct gate *gate)
+{
+    const jvmtiHeapCallbacks callbacks = {.heap_reference_callback = wait_at_root};
+    (*host.jvmti)->FollowReferences(host.jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL, NULL, &callbacks, gate);
+}

@@ -1,0 +1,342 @@
+#include "agent/heap/walker.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/notes.h"
+#include "agent/base/sibling.h"
+#include "agent/envoy.h"
+#include "agent/heap/class_totals.h"
+#include "agent/heap/holders.h"
+#include "agent/host.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/spaces.h"
+#include "agent/probes/gc.h"
+#include "agent/probes/process.h"
+#include "agent/recorder/tethers.h"
+
+enum {
+    STACKS_PAUSE_MAX_MS = 50,
+    WAITING_PERIOD_MS = 100,
+    GRACE_MS = 20, /* for the sibling to notice its deadline before it is killed */
+    SHORT_WALK_MS = 100,
+    NODES_MIN = 1 << 13,
+    NODES_USUAL = 1 << 17,
+    NODES_MAX = 1 << 21,
+    BAD_REFERENCES_ALLOWED = 64, /* besides one in a hundred */
+};
+
+/* At the start of the walk's own arena. */
+struct job {
+    struct walk_result result;
+    struct arena arena;
+    struct walk_order order;
+    struct gate *gate;
+    uint32_t node_limit;
+    struct traversal traversal;
+    struct roots roots;
+    struct holders holders;
+    Oomen__Census census;
+    bool met_collection;
+    _Atomic bool is_complete; /* the result is sound, whatever becomes of the ownership tests */
+};
+
+static jobject a_global;
+static _Atomic uint32_t cancellations, jobs_open;
+static const _Atomic uint32_t never_cancelled;
+
+/* The envoy may come to it late, so it cannot be part of a job. Failing threads take turns. */
+static struct gate failure_gate;
+
+void walker_open(JNIEnv *jni)
+{
+    if (!host.options.holders)
+        notes_add("Holders are off (holders=off).");
+    if (heap_shape.collector == COLLECTOR_Z)
+        notes_add("There are no holders under ZGC, whose references cannot be followed from outside the JVM.");
+    else if (hotspot_has(HOTSPOT_OBJECTS))
+        a_global = standstill_open(jni);
+}
+
+bool walker_is_possible(void)
+{
+    return a_global != NULL;
+}
+
+static void find_samples(void *argument)
+{
+    struct job *job = argument;
+    struct walk_result *result = &job->result;
+    for (; result->sighting_count < tethers_heap_extent(); result->sighting_count++) {
+        struct sighting *sighting = &result->sightings[result->sighting_count];
+        sighting->occupant = tethers_occupant(result->sighting_count);
+        sighting->address = tethers_object(sighting->occupant);
+    }
+}
+
+/* A sample that was not met is unreachable, unless it moved while we were looking. */
+static void judge_unseen_samples(void *argument)
+{
+    const struct walk_result *result = &((struct job *)argument)->result;
+    for (size_t slot = 0; slot < result->sighting_count; slot++) {
+        struct sighting *sighting = &result->sightings[slot];
+        if (sighting->reach == REACH_UNKNOWN && sighting->address && tethers_occupant(slot) == sighting->occupant &&
+            tethers_object(sighting->occupant) == sighting->address)
+            sighting->reach = REACH_NONE;
+    }
+}
+
+static void count_classes(void *argument)
+{
+    struct job *job = argument;
+    struct traversal *traversal = &job->traversal;
+    Oomen__Walk *walk = &job->result.walk;
+    for (size_t i = 0; i < traversal->kinds.listed; i++) {
+        const klass_ptr klass = traversal->kinds.list[i];
+        const uintptr_t loader = kinds_find(&traversal->kinds, klass)->can_unload ? klass_loader(klass) : 0;
+        const bool is_dead = loader && !traversal_has_marked(traversal, loader);
+        if (klass_layout(klass) >= 0) {
+            walk->classes += !is_dead;
+            walk->dead_classes += is_dead;
+        }
+    }
+    /* A young collection may have moved loaders away from their marks. */
+    walk->has_classes = walk->has_dead_classes = !job->met_collection;
+}
+
+static void sum_up_strong(struct job *job)
+{
+    const struct traversal *traversal = &job->traversal;
+    const struct traversal_totals *totals = &traversal->totals;
+    Oomen__Walk *walk = &job->result.walk;
+    SET(walk, strong_bytes, totals->bytes);
+    SET(walk, strong_objects, totals->objects);
+    SET(walk, waste_bytes, totals->waste_bytes);
+    SET(walk, direct_bytes, totals->direct_bytes);
+    SET(walk, coverage, (double)totals->objects / (double)most(totals->objects + totals->bad_references, 1));
+    for (uint32_t i = 1; i < traversal->tree.node_count; i++) {
+        const struct node *node = &traversal->tree.nodes[i];
+        struct kind *kind = (struct kind *)node->kind;
+        if (!kind)
+            continue;
+        kind->objects += node->objects;
+        kind->bytes += node->bytes;
+        kind->padding_bytes += kind->layout < 0 ? node->owned : 0;
+    }
+    class_totals_of_heap(&job->census, &traversal->kinds, CLASS_TOTALS_MAX);
+    walk->census = &job->census;
+    sibling_try(count_classes, job);
+    holders_choose(&job->holders, &job->traversal, &job->result);
+}
+
+static void walk_weakly(struct job *job)
+{
+    struct traversal *traversal = &job->traversal;
+    const struct traversal_totals *totals = &traversal->totals;
+    Oomen__Walk *walk = &job->result.walk;
+    traversal->pass = PASS_WEAK;
+    traversal_drain_list(traversal, &traversal->soft);
+    SET(walk, soft_bytes, totals->bytes - walk->strong_bytes);
+    while (traversal->weak.count + traversal->soft.count > 0 && !traversal->spoiled) {
+        traversal_drain_list(traversal, &traversal->weak);
+        traversal_drain_list(traversal, &traversal->soft);
+    }
+    SET(walk, weak_bytes, totals->bytes - walk->strong_bytes - walk->soft_bytes);
+    SET(walk, soft_references, totals->references[0]);
+    SET(walk, weak_references, totals->references[ROLE_WEAK - ROLE_SOFT]);
+    SET(walk, phantom_references, totals->references[ROLE_PHANTOM - ROLE_SOFT]);
+    SET(walk, final_references, totals->references[ROLE_FINAL - ROLE_SOFT]);
+}
+
+static bool is_evacuating(void)
+{
+    for (size_t i = 0; heap_shape.collector == COLLECTOR_SHENANDOAH && i < heap_shape.span_count; i++)
+        if (spaces_span(i).kind == OOMEN__REGION_KIND__REGION_COLLECTION_SET)
+            return true;
+    return false;
+}
+
+/* False if the threads could not be stopped in time. */
+static bool read_stacks(struct job *job)
+{
+    struct gate *gate = job->gate;
+    if (job->order.mode == WALK_INSIDE_JVM)
+        roots_await_standstill(&job->roots);
+    else if (!gate_advance(gate, GATE_PREPARING, GATE_READY) ||
+             !wait_while(&gate->stage, GATE_READY, job->traversal.deadline_us) || gate->stage != GATE_HELD)
+        return false;
+    job->result.began_us = clock_us();
+    job->traversal.compactions_seen = gc_progress().compactions;
+    roots_read_stacks(&job->roots);
+    if (job->order.mode == WALK_BESIDE)
+        gate_release(gate);
+    return true;
+}
+
+static void walk_in_sibling(void *argument)
+{
+    struct job *job = argument;
+    struct traversal *traversal = &job->traversal;
+    kinds_open(&traversal->kinds, &job->arena);
+    tree_open(&traversal->tree, &job->arena, job->node_limit, traversal->kinds.listed);
+    traversal_open(traversal, &job->arena);
+    roots_open(&job->roots, &job->arena, a_global);
+    job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_TETHERS);
+    const uint32_t pauses = gc_pauses;
+    if (!read_stacks(job))
+        traversal->spoiled = "the threads could not be stopped in time";
+    else if (is_evacuating())
+        traversal->spoiled = "the collector was moving objects";
+    if (traversal->spoiled)
+        return;
+
+    sibling_try(find_samples, job);
+    traversal_watch(traversal, job->result.sightings, job->result.sighting_count);
+    roots_traverse(&job->roots, traversal);
+    const uint64_t strong_pass_us = clock_us() - job->result.began_us;
+    job->met_collection = pauses != gc_pauses;
+    if (!traversal->spoiled &&
+        traversal->totals.bad_references > traversal->totals.objects / 100 + BAD_REFERENCES_ALLOWED)
+        traversal->spoiled = "the heap changed too much during the walk";
+    if (traversal->spoiled || gc_progress().compactions != traversal->compactions_seen)
+        return;
+    sum_up_strong(job);
+    walk_weakly(job);
+    if (traversal->spoiled)
+        return;
+    sibling_try(judge_unseen_samples, job);
+    job->is_complete = true;
+    if (job->order.tests_ownership)
+        holders_test_ownership(&job->holders, traversal, &job->roots, job->result.walk.strong_bytes, strong_pass_us);
+}
+
+/* 0 if the walk would bring the process too near its limit. */
+static uint32_t affordable_nodes(void)
+{
+    const uint64_t used_bytes = spaces_usage(NULL, NULL).all.used_bytes;
+    const uint64_t spare_bytes = excess(process_headroom_bytes() / 2, traversal_resident_bytes(used_bytes));
+    const uint64_t wanted = clamped(used_bytes / 64 / TREE_BYTES_PER_NODE, NODES_USUAL, NODES_MAX);
+    const uint64_t nodes = least(wanted, spare_bytes / TREE_BYTES_PER_NODE);
+    return nodes < NODES_MIN ? 0 : (uint32_t)nodes;
+}
+
+static struct job *open_job(const struct walk_order *order, uint32_t node_limit)
+{
+    struct arena arena;
+    if (!arena_open(&arena, KINDS_BYTES + ROOTS_BYTES + tree_reserved_bytes(node_limit) + traversal_reserved_bytes()))
+        return NULL;
+    jobs_open++;
+    struct job *job = ARENA_ARRAY(&arena, struct job, 1);
+    job->arena = arena;
+    job->order = *order;
+    job->node_limit = node_limit;
+    job->traversal.deadline_us = clock_us() + order->longest_us;
+    job->traversal.cancellations = order->mode == WALK_BESIDE ? &cancellations : &never_cancelled;
+    job->traversal.cancellations_seen = *job->traversal.cancellations;
+    oomen__walk__init(&job->result.walk);
+    return job;
+}
+
+void walker_free(struct walk_result *result)
+{
+    arena_close(&((struct job *)result)->arena);
+    jobs_open--;
+}
+
+/* Stops the threads when the sibling is ready for them, and waits for it to end. */
+static void accompany(struct job *job, struct sibling *sibling)
+{
+    const uint64_t deadline_us = job->traversal.deadline_us;
+    if (job->order.mode == WALK_INSIDE_JVM)
+        envoy_hold(job->gate); /* it cannot finish while we are here, but stops the others as it tries */
+    while (job->order.mode != WALK_INSIDE_JVM && sibling->running && clock_us() < deadline_us &&
+           !wait_while(&job->gate->stage, GATE_PREPARING, clock_us() + MS_US(GRACE_MS))) {
+    }
+    if (job->order.mode == WALK_HELD) {
+        envoy_hold(job->gate);
+    } else if (job->order.mode == WALK_BESIDE) {
+        standstill_hold(job->gate);
+        gate_release(job->gate);
+    }
+    while (clock_us() < deadline_us &&
+           !wait_while(&sibling->running, 1, least(deadline_us, clock_us() + MS_US(WAITING_PERIOD_MS))))
+        if (job->order.while_waiting)
+            job->order.while_waiting();
+}
+
+/* A young collection can cut a walk off from part of the heap without a trace. A short walk is cheap to take again,
+ * and a long one is doubted if it finds much less than the last; but neither twice in a row. */
+static bool is_doubtful(const struct job *job)
+{
+    static _Atomic uint64_t last_strong_bytes;
+    static _Atomic bool doubted_last;
+    const Oomen__Walk *walk = &job->result.walk;
+    doubted_last = job->met_collection && !doubted_last &&
+                   (walk->duration_us < MS_US(SHORT_WALK_MS) || walk->strong_bytes < last_strong_bytes / 10 * 9);
+    if (!doubted_last)
+        last_strong_bytes = walk->strong_bytes;
+    return doubted_last;
+}
+
+static struct walk_outcome run_job(struct job *job)
+{
+    struct gate own_gate = {0};
+    job->gate = job->order.mode == WALK_BESIDE ? &own_gate : &failure_gate;
+    job->gate->longest_us = job->order.mode == WALK_BESIDE ? MS_US(STACKS_PAUSE_MAX_MS) : job->order.longest_us;
+    job->gate->stage = GATE_PREPARING;
+    const uint64_t began_us = clock_us();
+    struct sibling sibling;
+    if (!sibling_start(&sibling, walk_in_sibling, job))
+        return (struct walk_outcome){NULL, "the system would not start the walker's process"};
+    gc_watchers++;
+    accompany(job, &sibling);
+    sibling_finish(&sibling, job->traversal.deadline_us + MS_US(GRACE_MS));
+    gate_release(job->gate);
+    gc_watchers--;
+
+    Oomen__Walk *walk = &job->result.walk;
+    SET(walk, held_still, job->order.mode != WALK_BESIDE);
+    SET(walk, duration_us, clock_us() - began_us);
+    SET(walk, pause_us, walk->held_still ? walk->duration_us : own_gate.held_us);
+    if (!job->is_complete)
+        return (struct walk_outcome){
+            NULL, job->traversal.spoiled ? job->traversal.spoiled : "the heap changed under the walk", sibling.cpu_us};
+    if (is_doubtful(job))
+        return (struct walk_outcome){NULL, "a collection moved objects during the walk", sibling.cpu_us};
+    return (struct walk_outcome){&job->result, NULL, sibling.cpu_us};
+}
+
+struct walk_outcome walker_run(const struct walk_order *order)
+{
+    if (!walker_is_possible())
+        return (struct walk_outcome){NULL, "this JVM's heap cannot be walked"};
+    const uint32_t node_limit = affordable_nodes();
+    struct job *job = node_limit ? open_job(order, node_limit) : NULL;
+    if (!job) {
+        notes_add("A search for holders was skipped: its tables would not fit under the process's memory limit.");
+        return (struct walk_outcome){NULL, "the walker's tables would not fit under the process's memory limit"};
+    }
+    const struct walk_outcome outcome = run_job(job);
+    if (!outcome.result)
+        walker_free(&job->result);
+    if (!outcome.result && !outcome.cpu_us)
+        notes_add("A search for holders was skipped: %s.", outcome.why_not);
+    return outcome;
+}
+
+struct walk_outcome walker_run_and_post(const struct walk_order *order)
+{
+    const struct walk_outcome outcome = walker_run(order);
+    if (outcome.result && !inbox_post_copy(MESSAGE_WALK, &outcome.result, sizeof(struct walk_result *)))
+        walker_free(outcome.result);
+    inbox_wake();
+    return outcome;
+}
+
+void walker_call_off(void)
+{
+    cancellations++;
+}
+
+bool walker_holds_memory(void)
+{
+    return jobs_open > 0;
+}

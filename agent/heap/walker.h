@@ -1,0 +1,62 @@
+/* The holder walk: what is strongly reachable, and by which paths, with no heap dump.
+ *
+ * It runs in a sibling process, in memory of its own that is given back afterwards. Beside the application it stops
+ * the threads only to read their stacks. Walks share nothing, so one at a failure need not wait for one in progress. */
+#ifndef OOMEN_AGENT_HEAP_WALKER_H
+#define OOMEN_AGENT_HEAP_WALKER_H
+
+#include "agent/heap/standstill.h"
+#include "agent/recorder/tracker.h"
+
+enum { HOLDER_SITES_MAX = 8 };
+
+enum walk_mode {
+    WALK_BESIDE,     /* on a Java thread, while the application runs */
+    WALK_HELD,       /* on a failing thread in native code: the envoy holds the threads throughout */
+    WALK_INSIDE_JVM, /* on a failing thread inside the JVM, or at a safepoint, where nothing can move */
+};
+
+struct walk_order {
+    enum walk_mode mode;
+    uint64_t longest_us;
+    bool tests_ownership; /* also finds what the largest holders retain, for up to three quarters as long again */
+    void (*while_waiting)(void); /* may be NULL; called ten times a second, and between tries to stop the threads */
+};
+
+/* What the walk found of the tracked sample in one slot. */
+struct sighting {
+    uintptr_t occupant, address;
+    enum reach reach;
+    uint32_t node;
+    Oomen__Holder *holder; /* NULL if its node is too small to be listed */
+};
+
+struct walk_result {
+    Oomen__Walk walk;
+    uint64_t began_us;
+    struct sighting *sightings;
+    size_t sighting_count;
+};
+
+struct walk_outcome {
+    struct walk_result *result; /* NULL if there is none; else the caller frees it */
+    const char *why_not;
+    uint64_t cpu_us;
+};
+
+/* Once live. Notes why, if there can be no walks. */
+void walker_open(JNIEnv *jni);
+bool walker_is_possible(void);
+
+struct walk_outcome walker_run(const struct walk_order *order);
+void walker_free(struct walk_result *result);
+
+/* As walker_run, and hands the result to the recorder, which the outcome then only points to. */
+struct walk_outcome walker_run_and_post(const struct walk_order *order);
+
+/* Ends the walks that are running beside the application. Any context. */
+void walker_call_off(void);
+
+bool walker_holds_memory(void);
+
+#endif

@@ -1,0 +1,213 @@
+#include "agent/probes/allocations.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/notes.h"
+#include "agent/envoy.h"
+#include "agent/host.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/objects.h"
+#include "agent/hotspot/spaces.h"
+#include "agent/probes/gc.h"
+#include "agent/probes/routes.h"
+#include "agent/sinks/log.h"
+
+#include <math.h>
+#include <sched.h>
+
+enum {
+    /* Samples in a full heap. A leak of a fifth of it then has a standard error of 3.5%, or at worst 9%. */
+    SAMPLES_PER_HEAP = 4096,
+    FEWEST_SAMPLES_PER_HEAP = 640,
+    INTERVAL_MIN_BYTES = 8 * 1024,
+    INTERVAL_MAX_BYTES = 1 << 30,
+    DELIVERY_NS = 500,   /* what a sample costs outside the callback: in the JVM, and in the recorder */
+    COST_MAX_NS = 50000, /* a longer callback was descheduled, or waited for a pause */
+    WINDOW_MS = 400,
+    WINDOW_SAMPLES_MIN = 200,
+};
+
+/* Shares of an allocating thread's time: the one that we aim for, and the one for which precision is given up. */
+static const double COST_WANTED = 0.002;
+static const double COST_TOLERATED = 0.01;
+
+static _Atomic uint64_t interval_bytes, wanted_interval_bytes;
+static _Atomic uint32_t window_number = 1;
+
+static struct {
+    uint64_t began_us, cost_ns, samples, threads;
+    double bytes;
+} window;
+
+static _Thread_local struct {
+    uint64_t drawn_interval_bytes, chance;
+    uint32_t window_number;
+} this_thread;
+
+uint64_t allocations_interval_bytes(void)
+{
+    return interval_bytes;
+}
+
+bool allocations_tracking_pins(void)
+{
+    return heap_shape.collector == COLLECTOR_Z && heap_shape.generational;
+}
+
+float allocations_copies(uint64_t size_bytes, uint64_t mean_bytes)
+{
+    return (float)(-1 / expm1(-(double)most(size_bytes, 1) / (double)mean_bytes));
+}
+
+static uint64_t usual_interval_bytes(void)
+{
+    return clamped(host.heap_limit_bytes / SAMPLES_PER_HEAP, INTERVAL_MIN_BYTES, INTERVAL_MAX_BYTES);
+}
+
+void allocations_start(void)
+{
+    jvmtiEnv *jvmti = host.jvmti;
+    if (!host.options.samples) {
+        notes_add("Allocation sampling is off (interval=off), so heap suspects have no allocating line.");
+        return;
+    }
+    /* Asked for alone, as one agent at a time can have it. */
+    const jvmtiCapabilities wanted = {.can_generate_sampled_object_alloc_events = 1};
+    if ((*jvmti)->AddCapabilities(jvmti, &wanted) != JVMTI_ERROR_NONE) {
+        jint version = 0;
+        (*jvmti)->GetVersionNumber(jvmti, &version);
+        const char *why = version < JVMTI_VERSION_11 ? "this JDK has no allocation sampler"
+                                                     : "another agent has the allocation sampler";
+        notes_add("Heap suspects have no allocating line: %s.", why);
+        log_say("%s, so heap suspects will have no allocating line; the rest is recorded", why);
+        return;
+    }
+    wanted_interval_bytes = host.options.interval_bytes ? host.options.interval_bytes : usual_interval_bytes();
+    allocations_apply_interval();
+    host_enable(JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, true);
+}
+
+void allocations_apply_interval(void)
+{
+    const uint64_t wanted_bytes = wanted_interval_bytes;
+    if (wanted_bytes != interval_bytes &&
+        (*host.jvmti)->SetHeapSamplingInterval(host.jvmti, (jint)wanted_bytes) == JVMTI_ERROR_NONE)
+        interval_bytes = wanted_bytes;
+}
+
+/* G1 frees a dead humongous object at the next young pause, but not if a weak handle points to it. Such an object does
+ * not move, so its address serves instead. */
+static uintptr_t humongous_address(jobject object, uint64_t size_bytes)
+{
+    if (heap_shape.collector != COLLECTOR_G1 || size_bytes < heap_shape.region_bytes / 2 ||
+        !hotspot_has(HOTSPOT_OBJECTS))
+        return 0;
+    const uintptr_t address = handle_object(object);
+    const struct span span = spaces_span_at(address);
+    return span.kind == OOMEN__REGION_KIND__REGION_HUMONGOUS && span.bottom == address ? address : 0;
+}
+
+/* Where tracking may delay collection, large objects are tracked only by chance. With no view of the collector, that
+ * goes for all that could be humongous. */
+static double tracking_chance(uint64_t size_bytes)
+{
+    if (allocations_tracking_pins())
+        return fmin(1, (double)usual_interval_bytes() / (double)size_bytes);
+    if (!hotspot_has(HOTSPOT_OBJECTS) && size_bytes >= most(KIB(512), usual_interval_bytes()))
+        return 1.0 / 8;
+    return 1;
+}
+
+static void tether(JNIEnv *jni, jobject object, struct sample_message *sample)
+{
+    sample->tracked_copies = sample->copies;
+    sample->tether = humongous_address(object, sample->size_bytes);
+    if (sample->tether) {
+        sample->kind = TETHER_HUMONGOUS;
+        return;
+    }
+    const double chance = tracking_chance(sample->size_bytes);
+    this_thread.chance += sample->at_us;
+    if (chance < 1 && chance_draw(&this_thread.chance) > chance)
+        return;
+    sample->tracked_copies = (float)(sample->copies / chance);
+    sample->tether = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, object);
+    sample->kind = sample->tether ? TETHER_WEAK : TETHER_NONE;
+}
+
+void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass object_class,
+                                   jlong size_bytes)
+{
+    (void)thread;
+    const uint64_t began_ns = clock_ns();
+    char *signature = NULL;
+    if (atomic_load_explicit(&host.is_closing, memory_order_relaxed) ||
+        (*jvmti)->GetClassSignature(jvmti, object_class, &signature, NULL) != JVMTI_ERROR_NONE)
+        return;
+    struct sample_message sample = {
+        .size_bytes = (uint64_t)size_bytes, .area = OOMEN__AREA__AREA_HEAP, .at_us = began_ns / 1000};
+    sample.route = routes_from_event(jni, &(struct route){sample.area, raw_text_of(signature)});
+    host_free(signature);
+
+    /* The JVM drew the distance to this sample when it took the one before. */
+    const uint64_t current_bytes = atomic_load_explicit(&interval_bytes, memory_order_relaxed);
+    sample.copies = allocations_copies(
+        sample.size_bytes, this_thread.drawn_interval_bytes ? this_thread.drawn_interval_bytes : current_bytes);
+    this_thread.drawn_interval_bytes = current_bytes;
+    const uint32_t current_window = atomic_load_explicit(&window_number, memory_order_relaxed);
+    sample.first_of_thread = this_thread.window_number != current_window;
+    this_thread.window_number = current_window;
+
+    tether(jni, object, &sample);
+    const struct gc_progress progress = gc_progress();
+    sample.gc_pauses = progress.pauses;
+    sample.gc_cycles = progress.cycles_started;
+    sample.cost_ns = (uint32_t)least(clock_ns() - began_ns, COST_MAX_NS) + DELIVERY_NS;
+    if (!inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample) && sample.kind == TETHER_WEAK)
+        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.tether);
+}
+
+void allocations_note_cost(const struct sample_message *sample)
+{
+    if (sample->area != OOMEN__AREA__AREA_HEAP)
+        return;
+    window.cost_ns += sample->cost_ns;
+    window.threads += sample->first_of_thread;
+    window.bytes += (double)sample->copies * (double)sample->size_bytes;
+    /* A storm is not left to run until the next snapshot. */
+    if (++window.samples % (16 * WINDOW_SAMPLES_MIN) == 0)
+        allocations_review_interval();
+}
+
+static uint64_t usable_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
+}
+
+void allocations_review_interval(void)
+{
+    const uint64_t elapsed_us = clock_us() - window.began_us;
+    if (!interval_bytes || host.options.interval_bytes ||
+        (elapsed_us < MS_US(WINDOW_MS) && window.samples < (uint64_t)16 * WINDOW_SAMPLES_MIN))
+        return;
+    double wanted = 0;
+    if (window.samples > 0) {
+        /* The share of a thread's time that sampling would take at an interval of one byte. */
+        const uint64_t threads = window.threads > 1 ? least(window.threads, usable_cores()) : 1;
+        const double load =
+            window.bytes / (double)(elapsed_us * 1000 * threads) * (double)window.cost_ns / (double)window.samples;
+        wanted = fmax(load / COST_TOLERATED,
+                      fmin(load / COST_WANTED, (double)host.heap_limit_bytes / FEWEST_SAMPLES_PER_HEAP));
+    }
+    const uint64_t wanted_bytes =
+        clamped((uint64_t)fmin(wanted, INTERVAL_MAX_BYTES), usual_interval_bytes(), INTERVAL_MAX_BYTES);
+    const bool is_back_to_usual = wanted_bytes == usual_interval_bytes() && wanted_bytes != interval_bytes;
+    if (is_back_to_usual || 4 * wanted_bytes > 5 * interval_bytes || 3 * wanted_bytes < 2 * interval_bytes) {
+        wanted_interval_bytes = wanted_bytes;
+        envoy_ask(ENVOY_TEND);
+    }
+    window.cost_ns = window.samples = window.threads = 0;
+    window.bytes = 0;
+    window.began_us = clock_us();
+    window_number++;
+}

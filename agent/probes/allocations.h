@@ -1,0 +1,33 @@
+/* Samples heap allocations with JVMTI's SampledObjectAlloc, and chooses the interval.
+ *
+ * The interval follows the heap's size, so that a leak has the same precision in any heap, and widens when sampling
+ * would cost too much. Each sample is weighted by the interval that its thread drew from. */
+#ifndef OOMEN_AGENT_PROBES_ALLOCATIONS_H
+#define OOMEN_AGENT_PROBES_ALLOCATIONS_H
+
+#include "agent/recorder/inbox.h"
+
+#include <jvmti.h>
+
+/* Once live. If there is no sampler to be had, says so. */
+void allocations_start(void);
+
+/* On the allocating thread. Takes no lock of ours. */
+void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass object_class,
+                                   jlong size_bytes);
+
+/* 0 when there is no sampling. Any thread. */
+uint64_t allocations_interval_bytes(void);
+
+/* True where a weak handle keeps young garbage alive until an old collection, as under generational ZGC. */
+bool allocations_tracking_pins(void);
+
+/* Recorder thread: adds up what sampling costs, and decides. The envoy then applies the decision. */
+void allocations_note_cost(const struct sample_message *sample);
+void allocations_review_interval(void);
+void allocations_apply_interval(void);
+
+/* The number of things that a sample of this size stands for. */
+float allocations_copies(uint64_t size_bytes, uint64_t interval_bytes);
+
+#endif

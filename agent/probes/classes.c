@@ -1,0 +1,70 @@
+#include "agent/probes/classes.h"
+
+#include "agent/base/clock.h"
+#include "agent/host.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/buffers.h"
+#include "agent/probes/routes.h"
+
+/* A framework loads tens of thousands of classes as it starts, each from a stack of its own. */
+enum { CLASSES_PER_SAMPLE = 4 };
+
+static _Atomic bool is_armed;
+
+void classes_arm(void)
+{
+    /* On JDK 8, asking JNI about a weak handle would keep the class from unloading. */
+    is_armed = hotspot_has(HOTSPOT_OBJECTS) || allocations_interval_bytes();
+}
+
+static void show_name(JNIEnv *jni, jclass loaded)
+{
+    char *signature = NULL;
+    if ((*host.jvmti)->GetClassSignature(host.jvmti, loaded, &signature, NULL) != JVMTI_ERROR_NONE)
+        return;
+    buffers_note_class(jni, loaded, signature);
+    host_free(signature);
+}
+
+void classes_survey(JNIEnv *jni)
+{
+    jclass *all = NULL;
+    jint count = 0;
+    if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
+        return;
+    if ((*host.jvmti)->GetLoadedClasses(host.jvmti, &count, &all) == JVMTI_ERROR_NONE) {
+        (*jni)->EnsureLocalCapacity(jni, count + 16); /* or -Xcheck:jni complains of the references that it made */
+        (*jni)->ExceptionClear(jni);
+        for (jint i = 0; i < count; i++)
+            show_name(jni, all[i]);
+        host_free(all);
+    }
+    (*jni)->PopLocalFrame(jni, NULL);
+}
+
+static void take_sample(jvmtiEnv *jvmti, JNIEnv *jni, jclass loaded)
+{
+    jobject loader = NULL;
+    char *signature = NULL;
+    if ((*jvmti)->GetClassLoader(jvmti, loaded, &loader) != JVMTI_ERROR_NONE || !loader ||
+        (*jvmti)->GetClassSignature(jvmti, (*jni)->GetObjectClass(jni, loader), &signature, NULL) != JVMTI_ERROR_NONE)
+        return;
+    struct sample_message sample = {
+        0, 1, CLASSES_PER_SAMPLE, CLASSES_PER_SAMPLE, TETHER_WEAK, OOMEN__AREA__AREA_METASPACE};
+    sample.route = routes_from_event(jni, &(struct route){sample.area, raw_text_of(signature)});
+    host_free(signature);
+    sample.tether = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, loaded);
+    if (sample.tether && !inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample))
+        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.tether);
+}
+
+void JNICALL classes_on_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass loaded)
+{
+    (void)thread;
+    if (host.is_closing)
+        return;
+    show_name(jni, loaded);
+    if (is_armed && hash_pair(clock_ns(), (uintptr_t)jni) % CLASSES_PER_SAMPLE == 0)
+        take_sample(jvmti, jni, loaded);
+}

@@ -1,0 +1,75 @@
+#include "agent/probes/code_cache.h"
+
+#include "agent/base/clock.h"
+#include "agent/heap/census.h"
+#include "agent/hotspot/counters.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/recorder/journal.h"
+
+enum { COUNT_TIME_SHARE = 2000, CENSUS_TIME_SHARE = 2000, UNPROMPTED_COUNT_S = 30 };
+
+/* The compiler is also stopped for other reasons, so a heap must be about this full as well. */
+static const double FULL_SHARE = 0.8;
+
+static struct {
+    _Atomic uint64_t used_bytes[CODE_HEAPS_MAX];
+    uint64_t compilations, counted_at_us;
+    struct pace count_pace, census_pace;
+    bool has_failed;
+} cache;
+
+uint64_t code_cache_used_bytes(size_t heap, bool is_urged)
+{
+    const uint64_t began_us = clock_us();
+    const uint64_t compilations = counter_read(COUNTER_COMPILATIONS);
+    const bool may_have_changed = compilations == UNKNOWN || compilations != cache.compilations ||
+                                  !cache.counted_at_us ||
+                                  began_us > cache.counted_at_us + SECONDS_US(UNPROMPTED_COUNT_S);
+    if (heap == 0 && (is_urged || (may_have_changed && pace_allows(&cache.count_pace, began_us)))) {
+        for (size_t i = 0; i < code_heap_count(); i++)
+            cache.used_bytes[i] = code_heap_visit(i, NULL, NULL);
+        cache.compilations = compilations;
+        cache.counted_at_us = began_us;
+        pace_charge(&cache.count_pace, began_us, COUNT_TIME_SHARE);
+    }
+    return cache.used_bytes[heap];
+}
+
+static void record_census(void)
+{
+    const uint64_t began_us = clock_us();
+    struct census census;
+    if (census_take(&census, OOMEN__AREA__AREA_CODE_CACHE)) {
+        JOURNAL_WRITE(census, CENSUS, &census.census);
+        census_free(&census);
+    }
+    pace_charge(&cache.census_pace, began_us, CENSUS_TIME_SHARE);
+}
+
+static double fullness(size_t heap)
+{
+    return (double)code_heap_usage(heap).committed_bytes / (double)code_heap_usage(heap).reserved_bytes;
+}
+
+void code_cache_review(failure_recorder *record_failure)
+{
+    static const char *const names[] = {"the code cache", "non-nmethods", "profiled nmethods", "non-profiled nmethods"};
+    if (!hotspot_has(HOTSPOT_CODE) || cache.has_failed)
+        return;
+    size_t fullest = 0;
+    for (size_t i = 1; i < code_heap_count(); i++)
+        fullest = fullness(i) > fullness(fullest) ? i : fullest;
+    cache.has_failed = counters_compiler_is_off() && fullness(fullest) >= FULL_SHARE;
+    if (cache.has_failed || (model_wants_attribution(journal_model(), OOMEN__AREA__AREA_CODE_CACHE) &&
+                             pace_allows(&cache.census_pace, clock_us())))
+        record_census();
+    if (!cache.has_failed)
+        return;
+    Oomen__Failure failure = OOMEN__FAILURE__INIT;
+    failure.area = OOMEN__AREA__AREA_CODE_CACHE;
+    failure.message = (char *)"CodeCache is full. Compiler has been disabled.";
+    failure.detail = (char *)names[code_heap_usage(fullest).kind];
+    SET(&failure, count, 1);
+    record_failure(RECORD_OF(failure, FAILURE, &failure));
+    inbox_post_copy(MESSAGE_VERDICT, &failure.area, sizeof failure.area);
+}

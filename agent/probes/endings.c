@@ -1,0 +1,58 @@
+#include "agent/probes/endings.h"
+
+#include "agent/base/numbers.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/imports.h"
+#include "agent/recorder/recorder.h"
+
+#include <signal.h>
+#include <unistd.h>
+
+enum way_out { BY_EXIT, BY_QUICK_EXIT, BY_ABORT, WAY_COUNT };
+
+static struct import_hook hooks[WAY_COUNT];
+static pid_t own_pid;
+
+static void note_end(uint64_t exit_status, uint64_t signal_number)
+{
+    if (getpid() != own_pid)
+        return; /* a child that the JVM forked to run a command */
+    Oomen__End end = OOMEN__END__INIT;
+    SET(&end, exited, true);
+    SET_KNOWN(&end, exit_status, exit_status);
+    SET_KNOWN(&end, signal, signal_number);
+    recorder_end(&end);
+}
+
+static void exit_hook(int status)
+{
+    note_end((uint8_t)status, UNKNOWN);
+    ((void (*)(int))hooks[BY_EXIT].next)(status);
+}
+
+static void quick_exit_hook(int status)
+{
+    note_end((uint8_t)status, UNKNOWN);
+    ((void (*)(int))hooks[BY_QUICK_EXIT].next)(status);
+}
+
+static void abort_hook(void)
+{
+    note_end(UNKNOWN, SIGABRT);
+    hooks[BY_ABORT].next();
+}
+
+void endings_watch(void)
+{
+    own_pid = getpid();
+    hooks[BY_EXIT] = (struct import_hook){"exit", (import_fn *)exit_hook};
+    hooks[BY_QUICK_EXIT] = (struct import_hook){"_exit", (import_fn *)quick_exit_hook};
+    hooks[BY_ABORT] = (struct import_hook){"abort", abort_hook};
+    if (hotspot_has(HOTSPOT_TABLES))
+        imports_hook(imports_is_libjvm, hooks, WAY_COUNT);
+}
+
+void endings_note_death(void)
+{
+    note_end(UNKNOWN, UNKNOWN);
+}

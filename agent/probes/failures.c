@@ -1,0 +1,137 @@
+#include "agent/probes/failures.h"
+
+#include "agent/base/clock.h"
+#include "agent/host.h"
+#include "agent/probes/overflows.h"
+#include "agent/recorder/recorder.h"
+
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+enum {
+    AREA_COUNT = OOMEN__AREA__AREA_NATIVE + 1,
+    REPORT_SPACING_MS = 1000,
+    RECORDER_WAIT_MS = 1000,
+    TURN_WAIT_MS = 3000,
+};
+
+static struct area_failures {
+    _Atomic uint64_t count, reported_count, reported_at_us;
+    bool was_walked, was_judged; /* by the thread whose turn it is */
+} areas[AREA_COUNT];
+
+static _Atomic uint32_t is_reporting;
+
+void failure_start(struct failure *failure, Oomen__Area area, const char *message)
+{
+    oomen__failure__init(&failure->message);
+    failure->message.area = area;
+    failure->message.stack = failure->stack;
+    failure->message.entered_by = failure->entered_by;
+    failure->text_bytes = 0;
+    struct name name;
+    name_add(name_clear(&name), message);
+    failure->message.message = failure_keep(failure, &name);
+}
+
+char *failure_keep(struct failure *failure, const struct name *name)
+{
+    if (name->length >= sizeof failure->texts - failure->text_bytes)
+        return NULL;
+    char *kept = memcpy(failure->texts + failure->text_bytes, name->text, name->length + 1);
+    failure->text_bytes += name->length + 1;
+    return kept;
+}
+
+void failure_add_frame(struct failure *failure, char **frames, size_t *count, const struct name *name)
+{
+    if (*count < FAILURE_FRAMES_MAX && (frames[*count] = failure_keep(failure, name)))
+        ++*count;
+}
+
+void failure_name_own_thread(struct failure *failure)
+{
+    char text[17] = "";
+    bare_syscall(SYS_prctl, PR_GET_NAME, (uintptr_t)text, 0, 0);
+    struct name name;
+    name_add(name_clear(&name), text);
+    failure->message.thread = failure_keep(failure, &name);
+}
+
+/* A thread that went on at once could unwind the stack that holds the evidence, or end the JVM. */
+static bool take_turn(void)
+{
+    const uint64_t deadline_us = clock_us() + MS_US(TURN_WAIT_MS);
+    while (atomic_exchange(&is_reporting, 1))
+        if (!wait_while(&is_reporting, 1, deadline_us))
+            return false;
+    return true;
+}
+
+static void end_turn(void)
+{
+    is_reporting = 0;
+    wake_all(&is_reporting);
+}
+
+bool failures_admit(Oomen__Area area, bool is_fatal)
+{
+    struct area_failures *failures = &areas[area];
+    if (!host.is_recording || host.is_closing)
+        return false;
+    failures->count++;
+    if (!take_turn())
+        return false;
+    if (is_fatal || !failures->reported_count || clock_us() >= failures->reported_at_us + MS_US(REPORT_SPACING_MS))
+        return true;
+    end_turn();
+    return false;
+}
+
+static bool has_holders(Oomen__Area area)
+{
+    return area != OOMEN__AREA__AREA_THREADS && area != OOMEN__AREA__AREA_NATIVE && host.options.holders &&
+           walker_is_possible();
+}
+
+void failures_report(struct failure *failure, enum walk_mode mode, uint64_t longest_walk_us)
+{
+    const Oomen__Area area = failure->message.area;
+    struct area_failures *failures = &areas[area];
+    SET(&failure->message, count, failures->reported_count ? failures->count : 1);
+    failures->reported_count = failure->message.count;
+    INBOX_RECORD(failure, FAILURE, &failure->message);
+    const bool may_walk = !failures->was_walked && has_holders(area);
+    const bool is_heard = (may_walk || !failures->was_judged || failure->message.fatal) &&
+                          inbox_sync(clock_us() + MS_US(RECORDER_WAIT_MS));
+    const bool walks = is_heard && may_walk && recorder_failure_wants_walk(area);
+    if (walks) {
+        failures->was_walked = true;
+        walker_run_and_post(&(struct walk_order){mode, longest_walk_us, true});
+    }
+    if (walks || !failures->was_judged) {
+        failures->was_judged = true;
+        inbox_post_copy(MESSAGE_VERDICT, &area, sizeof area);
+        inbox_sync(clock_us() + (is_heard ? MS_US(RECORDER_WAIT_MS) : 0));
+    }
+    failures->reported_at_us = clock_us();
+    end_turn();
+}
+
+void failures_record_quiet_ones(failure_recorder *record, bool is_ending)
+{
+    for (Oomen__Area area = OOMEN__AREA__AREA_HEAP; area < (Oomen__Area)AREA_COUNT; area++) {
+        struct area_failures *failures = &areas[area];
+        const uint64_t count = failures->count;
+        if (is_reporting || !failures->reported_count || count <= failures->reported_count ||
+            (!is_ending && clock_us() < failures->reported_at_us + (uint64_t)2 * MS_US(REPORT_SPACING_MS)))
+            continue;
+        Oomen__Failure failure = OOMEN__FAILURE__INIT;
+        failure.area = area;
+        SET(&failure, count, count);
+        failures->reported_count = count;
+        record(RECORD_OF(failure, FAILURE, &failure));
+    }
+    overflows_record_quiet_ones(record);
+}

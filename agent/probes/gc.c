@@ -1,0 +1,258 @@
+#include "agent/probes/gc.h"
+
+#include "agent/base/arena.h"
+#include "agent/base/clock.h"
+#include "agent/hotspot/counters.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/spaces.h"
+#include "agent/probes/headers.h"
+#include "agent/recorder/journal.h"
+
+#include <string.h>
+
+enum {
+    CAUSE_BYTES = 64,
+    WAKE_SPACING_MS = 20,
+    CYCLE_POLL_MS = 10,
+    CYCLE_PAUSES_MAX = 4,   /* of Shenandoah */
+    Z_MAJOR_PAUSES_MIN = 5, /* of generational ZGC, from the start of its old marking */
+};
+
+_Atomic uint32_t gc_pauses;
+_Atomic uint32_t gc_watchers;
+
+static struct {
+    _Atomic uint32_t cycles_started, cycles_ended, compactions, old_collections;
+    _Atomic uint64_t allocated_bytes, promoted_bytes, used_after_bytes;
+    _Atomic uint64_t lowest_bytes;      /* since the open concurrent cycle began */
+    _Atomic uint32_t pauses_of_cycle;   /* likewise */
+    _Atomic uint32_t *not_humongous_at; /* per G1 region: the last pause that found it so */
+} totals;
+
+/* The VM thread's. */
+static struct {
+    uint64_t began_us, woke_us;
+    struct heap_usage before;
+    uint64_t young_count, full_count, cycle_count;
+    uint32_t collections, full_collections, g1_cycle_pauses;
+} last;
+
+static bool is_concurrent(void)
+{
+    return heap_shape.collector == COLLECTOR_Z || heap_shape.collector == COLLECTOR_SHENANDOAH;
+}
+
+static void remember_counts(void)
+{
+    last.young_count = counter_read(COUNTER_YOUNG_PAUSES);
+    last.full_count = counter_read(COUNTER_FULL_PAUSES);
+    last.cycle_count = counter_read(COUNTER_CYCLE_PAUSES);
+    last.collections = spaces_collections();
+    last.full_collections = spaces_full_collections();
+}
+
+void gc_open(void)
+{
+    if (!hotspot_has(HOTSPOT_SPACES))
+        return;
+    remember_counts();
+    struct arena arena;
+    if (heap_shape.collector == COLLECTOR_G1 && arena_open(&arena, heap_shape.span_count * sizeof(uint32_t)))
+        totals.not_humongous_at = (_Atomic uint32_t *)arena.base;
+}
+
+struct gc_progress gc_progress(void)
+{
+    return (struct gc_progress){gc_pauses, totals.cycles_started, totals.cycles_ended, totals.compactions,
+                                totals.old_collections};
+}
+
+static void note_level(uint64_t used_bytes)
+{
+    for (uint64_t lowest = totals.lowest_bytes; used_bytes < lowest;)
+        if (atomic_compare_exchange_weak(&totals.lowest_bytes, &lowest, used_bytes))
+            break;
+}
+
+/* The VM thread and the recorder may both notice the end, and one of them records it. */
+static void end_cycle(void)
+{
+    const uint32_t started = totals.cycles_started;
+    uint32_t ended = started - 1;
+    const uint64_t lowest_bytes = totals.lowest_bytes;
+    if (!atomic_compare_exchange_strong(&totals.cycles_ended, &ended, started))
+        return;
+    totals.old_collections++;
+    Oomen__Gc gc = OOMEN__GC__INIT;
+    SET(&gc, kind, OOMEN__GC_KIND__GC_CYCLE_END);
+    SET(&gc, heap_after_bytes, lowest_bytes);
+    INBOX_RECORD(gc, GC, &gc);
+}
+
+static void note_concurrent_pause(uint64_t used_bytes)
+{
+    note_level(least(used_bytes, last.before.all.used_bytes));
+    const bool is_open = totals.cycles_started != totals.cycles_ended;
+    const bool begins = heap_shape.collector == COLLECTOR_Z ? spaces_full_collections() != last.full_collections
+                                                            : !is_open || totals.pauses_of_cycle >= CYCLE_PAUSES_MAX;
+    if (begins) {
+        end_cycle();
+        totals.pauses_of_cycle = 0;
+        totals.lowest_bytes = used_bytes;
+        totals.cycles_started++;
+    }
+    const bool is_minor = heap_shape.generational && last.young_count != counter_read(COUNTER_YOUNG_PAUSES);
+    totals.pauses_of_cycle += !is_minor;
+}
+
+void gc_poll(void)
+{
+    if (totals.cycles_started == totals.cycles_ended || !is_concurrent() || gc_pauses % 2)
+        return;
+    note_level(spaces_usage(NULL, NULL).all.used_bytes);
+    if (counters_gc_is_idle() && (!heap_shape.generational || totals.pauses_of_cycle >= Z_MAJOR_PAUSES_MIN))
+        end_cycle();
+}
+
+uint64_t gc_poll_period_us(void)
+{
+    const bool is_open = is_concurrent() && totals.cycles_started != totals.cycles_ended;
+    return is_open && counters_gc_cause() ? MS_US(CYCLE_POLL_MS) : SECONDS_US(1);
+}
+
+static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
+{
+    if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before.all.used_bytes &&
+        strcmp(counters_gc_cause() ? counters_gc_cause() : "", "Allocation Failure") == 0)
+        return OOMEN__GC_KIND__GC_FULL;
+    if (is_concurrent())
+        return OOMEN__GC_KIND__GC_CYCLE_PAUSE;
+    if (spaces_full_collections() != last.full_collections || counter_read(COUNTER_FULL_PAUSES) != last.full_count)
+        return OOMEN__GC_KIND__GC_FULL;
+    const bool is_young = last.young_count == UNKNOWN ? after->eden.used_bytes == 0
+                                                      : counter_read(COUNTER_YOUNG_PAUSES) != last.young_count;
+    if (is_young)
+        return OOMEN__GC_KIND__GC_YOUNG;
+    return heap_shape.collector == COLLECTOR_G1 ? OOMEN__GC_KIND__GC_CYCLE_PAUSE : OOMEN__GC_KIND__GC_UNKNOWN;
+}
+
+static void note_region(void *unused, size_t index, const struct span *span)
+{
+    (void)unused;
+    if (span->kind != OOMEN__REGION_KIND__REGION_HUMONGOUS || span->continues)
+        atomic_store_explicit(&totals.not_humongous_at[index], atomic_load_explicit(&gc_pauses, memory_order_relaxed),
+                              memory_order_relaxed);
+}
+
+bool gc_freed_humongous(uintptr_t address, uint32_t pauses)
+{
+    const size_t index = (address - heap_shape.low) / heap_shape.region_bytes;
+    return !totals.not_humongous_at || (int32_t)(totals.not_humongous_at[index] - pauses) > 0;
+}
+
+static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
+{
+    const bool is_full = gc->kind == OOMEN__GC_KIND__GC_FULL;
+    totals.compactions += is_full;
+    if (is_concurrent()) {
+        note_concurrent_pause(after->all.used_bytes);
+        return;
+    }
+    totals.allocated_bytes += excess(last.before.all.used_bytes, totals.used_after_bytes);
+    totals.used_after_bytes = after->all.used_bytes;
+    if (gc->kind == OOMEN__GC_KIND__GC_YOUNG) {
+        SET(gc, promoted_bytes, excess(after->old.used_bytes, last.before.old.used_bytes));
+        totals.promoted_bytes += gc->promoted_bytes;
+    }
+    if (is_full || gc->kind == OOMEN__GC_KIND__GC_YOUNG)
+        totals.cycles_ended = ++totals.cycles_started;
+    /* G1's marking has two pauses, remark and cleanup, of which JDK 8 reports the first. */
+    const bool ends_marking =
+        gc->kind == OOMEN__GC_KIND__GC_CYCLE_PAUSE && (++last.g1_cycle_pauses % 2 || last.cycle_count == UNKNOWN);
+    totals.old_collections += is_full || ends_marking;
+}
+
+static void announce_pause(void)
+{
+    gc_pauses++;
+    if (gc_watchers)
+        wake_all(&gc_pauses);
+}
+
+void JNICALL gc_on_start(jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    announce_pause();
+    last.began_us = clock_us();
+    if (hotspot_has(HOTSPOT_SPACES))
+        last.before = spaces_usage(NULL, NULL);
+    /* ZGC has corrected more of its handles before a pause than after one. */
+    if (heap_shape.collector == COLLECTOR_Z)
+        headers_sample(false);
+}
+
+void JNICALL gc_on_finish(jvmtiEnv *jvmti)
+{
+    (void)jvmti;
+    Oomen__Gc gc = OOMEN__GC__INIT;
+    char cause[CAUSE_BYTES] = "";
+    SET(&gc, pause_us, clock_us() - last.began_us);
+    if (hotspot_has(HOTSPOT_SPACES)) {
+        const struct heap_usage after = spaces_usage(totals.not_humongous_at ? note_region : NULL, NULL);
+        SET(&gc, kind, kind_of_pause(&after));
+        SET(&gc, heap_before_bytes, last.before.all.used_bytes);
+        SET(&gc, heap_after_bytes, after.all.used_bytes);
+        count_pause(&gc, &after);
+        remember_counts();
+    } else {
+        totals.cycles_ended = ++totals.cycles_started;
+    }
+    if (counters_gc_cause())
+        gc.cause = strncat(cause, counters_gc_cause(), sizeof cause - 1);
+    INBOX_RECORD(gc, GC, &gc);
+    if (heap_shape.collector != COLLECTOR_Z)
+        headers_sample(gc.kind == OOMEN__GC_KIND__GC_FULL || strcmp(cause, "System.gc()") == 0);
+    announce_pause();
+    if (clock_us() >= last.woke_us + MS_US(WAKE_SPACING_MS)) {
+        last.woke_us = clock_us();
+        inbox_wake();
+    }
+}
+
+uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
+{
+    static _Atomic uint64_t highest_bytes; /* a reading in the middle of a pause may be low */
+    if (!hotspot_has(HOTSPOT_SPACES) || is_concurrent())
+        return UNKNOWN;
+    const uint32_t pauses = gc_pauses;
+    const uint64_t bytes = totals.allocated_bytes + excess(heap_used_bytes, totals.used_after_bytes);
+    if (pauses % 2 == 0 && pauses == gc_pauses)
+        highest_bytes = most(highest_bytes, bytes);
+    return highest_bytes;
+}
+
+uint64_t gc_promoted_bytes(void)
+{
+    return hotspot_has(HOTSPOT_SPACES) && !is_concurrent() ? totals.promoted_bytes : UNKNOWN;
+}
+
+void gc_record_ages(void)
+{
+    static uint32_t recorded_pauses = 1;
+    const uint32_t pauses = gc_pauses;
+    if (pauses == recorded_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || is_concurrent() ||
+        counter_read(COUNTER_TENURING_THRESHOLD) == UNKNOWN)
+        return;
+    uint64_t bytes[HEADER_AGES];
+    for (uint32_t age = 0; age < HEADER_AGES; age++)
+        bytes[age] = counter_read(COUNTER_AGE_0_BYTES + age);
+    Oomen__Ages ages = OOMEN__AGES__INIT;
+    ages.bytes = bytes;
+    ages.n_bytes = bytes[0] == UNKNOWN ? 0 : HEADER_AGES;
+    SET(&ages, tenuring_threshold, (uint32_t)counter_read(COUNTER_TENURING_THRESHOLD));
+    SET_KNOWN(&ages, max_tenuring_threshold, counter_read(COUNTER_MAX_TENURING_THRESHOLD));
+    if (pauses != gc_pauses)
+        return;
+    recorded_pauses = pauses;
+    JOURNAL_WRITE(ages, AGES, &ages);
+}

@@ -1,0 +1,25 @@
+/* Who this JVM is: its names, its memory flags and its object format. No argument or property is recorded. */
+#ifndef OOMEN_AGENT_PROBES_IDENTITY_H
+#define OOMEN_AGENT_PROBES_IDENTITY_H
+
+#include "agent/base/names.h"
+#include "agent/base/notes.h"
+#include "proto/oomen.pb-c.h"
+
+enum { IDENTITY_FLAGS_MAX = 48, IDENTITY_FLAG_BYTES = 64 };
+
+/* The message and what it points to. */
+struct identity {
+    Oomen__Jvm jvm;
+    struct name host_name, trace_path;
+    char *notes[NOTES_MAX], *flags[IDENTITY_FLAGS_MAX];
+    char flag_texts[IDENTITY_FLAGS_MAX][IDENTITY_FLAG_BYTES];
+};
+
+/* At load, while JVMTI may be called. */
+void identity_learn(void);
+
+/* Any thread. The path is "" if there is no trace file. */
+Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path);
+
+#endif

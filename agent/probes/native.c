@@ -1,0 +1,203 @@
+#include "agent/probes/native.h"
+
+#include "agent/base/clock.h"
+#include "agent/host.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/imports.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/blocks.h"
+#include "agent/probes/buffers.h"
+#include "agent/probes/process.h"
+#include "agent/probes/routes.h"
+#include "agent/probes/unwinder.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+
+enum { SAMPLES_PER_AREA = 2048, INTERVAL_MIN_BYTES = 16 * 1024, INTERVAL_MAX_BYTES = 512 * 1024, OWNER_FRAMES = 6 };
+
+/* free comes first, so that no block is sampled in a library whose frees we would miss. */
+enum call { FREE, REALLOC, MALLOC, CALLOC, POSIX_MEMALIGN, ALIGNED_ALLOC, CALL_COUNT };
+enum caller { IN_JVM, IN_LIBRARY, CALLER_COUNT };
+
+static struct import_hook hooks[CALLER_COUNT][CALL_COUNT];
+static uint64_t interval_bytes[CALLER_COUNT];
+static jmethodID allocate_memory, reallocate_memory;
+
+static _Thread_local struct {
+    int64_t left_bytes[CALLER_COUNT];
+    uint64_t chance;
+    bool is_sampling;
+} this_thread;
+
+static bool ends_with(struct raw_text text, const char *end)
+{
+    const size_t length = strlen(end);
+    return text.length >= length && memcmp(text.bytes + text.length - length, end, length) == 0;
+}
+
+/* The owner is the class of the topmost frame outside Unsafe. Netty makes its direct buffers by hand. */
+static void find_owner(thread_ptr thread, struct route *route)
+{
+    struct java_frame frames[OWNER_FRAMES];
+    struct frame_cursor cursor;
+    frames_start(&cursor, thread);
+    const size_t count = frames_decode_all(&cursor, frames, OWNER_FRAMES);
+    for (size_t i = 0; i < count && !route->class_name.length; i++) {
+        const struct raw_text holder = klass_name(method_holder(frames[i].method));
+        if (!ends_with(holder, "/misc/Unsafe"))
+            route->class_name = holder;
+    }
+    if (ends_with(route->class_name, "java/nio/DirectByteBuffer") ||
+        ends_with(route->class_name, "/internal/PlatformDependent0")) {
+        route->area = OOMEN__AREA__AREA_DIRECT;
+        route->class_name = raw_text_of("java/nio/DirectByteBuffer");
+    }
+}
+
+static void take_sample(enum caller caller, const void *block, size_t size_bytes, uintptr_t return_address)
+{
+    thread_ptr thread = hotspot_has(HOTSPOT_FRAMES) ? thread_current() : 0;
+    /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
+    if (caller == IN_JVM && !routes_is_inside(thread, allocate_memory) && !routes_is_inside(thread, reallocate_memory))
+        return;
+    if (caller == IN_LIBRARY && thread && !thread_runs_native(thread))
+        thread = 0;
+    struct route route = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
+    if (thread)
+        find_owner(thread, &route);
+    if (caller == IN_LIBRARY)
+        route.native_count = unwinder_frames(return_address, route.native_frames, NATIVE_FRAMES_MAX);
+    blocks_post_sample(block, route.area, routes_from_hook(thread, &route), size_bytes,
+                       allocations_copies(size_bytes, interval_bytes[caller]));
+}
+
+static int64_t draw_distance(enum caller caller)
+{
+    return (int64_t)(-log(chance_draw(&this_thread.chance)) * (double)interval_bytes[caller]) + 1;
+}
+
+__attribute__((noinline)) static void end_countdown(enum caller caller, const void *block, size_t size_bytes,
+                                                    uintptr_t return_address)
+{
+    if (!this_thread.chance) {
+        /* A thread's first call only starts its countdown, from before this block. */
+        this_thread.chance = hash_pair(clock_ns(), (uintptr_t)&this_thread) | 1U;
+        for (enum caller each = IN_JVM; each < CALLER_COUNT; each++)
+            this_thread.left_bytes[each] += interval_bytes[each] ? draw_distance(each) : 0;
+        if (this_thread.left_bytes[caller] > 0)
+            return;
+    }
+    this_thread.left_bytes[caller] = draw_distance(caller);
+    if (this_thread.is_sampling || host.is_closing)
+        return;
+    const int saved_errno = errno;
+    this_thread.is_sampling = true;
+    take_sample(caller, block, size_bytes, return_address);
+    this_thread.is_sampling = false;
+    errno = saved_errno;
+}
+
+static inline __attribute__((always_inline)) void *noted(enum caller caller, void *block, size_t size_bytes)
+{
+    if (block && (this_thread.left_bytes[caller] -= (int64_t)size_bytes) <= 0)
+        end_countdown(caller, block, size_bytes, (uintptr_t)__builtin_return_address(0));
+    return block;
+}
+
+#define NEXT(caller, call, type) ((type)hooks[caller][call].next)
+
+/* The three calls that both kinds of caller make. */
+#define DEFINE_HOOKS(prefix, caller)                                                                                   \
+    static void prefix##_free(void *block)                                                                             \
+    {                                                                                                                  \
+        blocks_note_free(block);                                                                                       \
+        NEXT(caller, FREE, void (*)(void *))(block);                                                                   \
+    }                                                                                                                  \
+    static void *prefix##_realloc(void *block, size_t size_bytes)                                                      \
+    {                                                                                                                  \
+        blocks_note_free(block);                                                                                       \
+        return noted(caller, NEXT(caller, REALLOC, void *(*)(void *, size_t))(block, size_bytes), size_bytes);         \
+    }                                                                                                                  \
+    static void *prefix##_malloc(size_t size_bytes)                                                                    \
+    {                                                                                                                  \
+        return noted(caller, NEXT(caller, MALLOC, void *(*)(size_t))(size_bytes), size_bytes);                         \
+    }
+
+DEFINE_HOOKS(jvm, IN_JVM)
+DEFINE_HOOKS(library, IN_LIBRARY)
+
+static void *library_calloc(size_t count, size_t size_bytes)
+{
+    return noted(IN_LIBRARY, NEXT(IN_LIBRARY, CALLOC, void *(*)(size_t, size_t))(count, size_bytes),
+                 count * size_bytes);
+}
+
+static int library_posix_memalign(void **block, size_t alignment, size_t size_bytes)
+{
+    const int error = NEXT(IN_LIBRARY, POSIX_MEMALIGN, int (*)(void **, size_t, size_t))(block, alignment, size_bytes);
+    noted(IN_LIBRARY, error ? NULL : *block, size_bytes);
+    return error;
+}
+
+static void *library_aligned_alloc(size_t alignment, size_t size_bytes)
+{
+    return noted(IN_LIBRARY, NEXT(IN_LIBRARY, ALIGNED_ALLOC, void *(*)(size_t, size_t))(alignment, size_bytes),
+                 size_bytes);
+}
+
+static struct import_hook hooks[CALLER_COUNT][CALL_COUNT] = {
+    {{"free", (import_fn *)jvm_free}, {"realloc", (import_fn *)jvm_realloc}, {"malloc", (import_fn *)jvm_malloc}},
+    {{"free", (import_fn *)library_free},
+     {"realloc", (import_fn *)library_realloc},
+     {"malloc", (import_fn *)library_malloc},
+     {"calloc", (import_fn *)library_calloc},
+     {"posix_memalign", (import_fn *)library_posix_memalign},
+     {"aligned_alloc", (import_fn *)library_aligned_alloc}},
+};
+
+static uint64_t interval_for(uint64_t limit_bytes)
+{
+    return clamped(limit_bytes / SAMPLES_PER_AREA, INTERVAL_MIN_BYTES, INTERVAL_MAX_BYTES);
+}
+
+void native_arm_unsafe(JNIEnv *jni)
+{
+    if (interval_bytes[IN_JVM] || !hotspot_has(HOTSPOT_FRAMES))
+        return;
+    interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, process_limit_bytes()));
+    jclass unsafe = (*jni)->FindClass(jni, jdk.unsafe_class);
+    allocate_memory = unsafe ? (*jni)->GetMethodID(jni, unsafe, jdk.unsafe_allocator + 2, "(J)J") : NULL;
+    reallocate_memory = allocate_memory ? (*jni)->GetMethodID(jni, unsafe, jdk.unsafe_allocator, "(JJ)J") : NULL;
+    (*jni)->ExceptionClear(jni);
+    if (reallocate_memory)
+        imports_hook(imports_is_libjvm, hooks[IN_JVM], MALLOC + 1);
+}
+
+/* Left out: libc and the loader, which allocate under their own locks, ourselves, and what we use to take a sample. */
+static bool is_application_library(const char *file_name)
+{
+    static const char *const others[] = {"libjvm.",   "liboomen",   "libc.",           "libc-",
+                                         "ld-",       "libpthread", "libdl.",          "libdl-",
+                                         "libunwind", "libgcc_s",   "libasyncProfiler"};
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        if (strncmp(file_name, others[i], strlen(others[i])) == 0)
+            return false;
+    return true;
+}
+
+void native_arm_libraries(void)
+{
+    static uint64_t hooked_load_count;
+    if (!hotspot_has(HOTSPOT_TABLES))
+        return;
+    if (!interval_bytes[IN_LIBRARY]) {
+        interval_bytes[IN_LIBRARY] = interval_for(process_limit_bytes());
+        unwinder_open();
+    }
+    const uint64_t load_count = imports_load_count();
+    if (load_count != hooked_load_count)
+        imports_hook(is_application_library, hooks[IN_LIBRARY], CALL_COUNT);
+    hooked_load_count = load_count;
+}

@@ -1,0 +1,31 @@
+/* The process as the kernel sees it: resident memory, address space and threads, each against its limit.
+ * One thread at a time, unless a function says otherwise. */
+#ifndef OOMEN_AGENT_PROBES_PROCESS_H
+#define OOMEN_AGENT_PROBES_PROCESS_H
+
+#include "proto/oomen.pb-c.h"
+
+#include <stdint.h>
+
+/* Each figure may be UNKNOWN. */
+struct process_usage {
+    uint64_t resident_bytes;  /* as whatever enforces the limit counts it */
+    uint64_t limit_bytes;     /* a cgroup's, less what its other processes use */
+    uint64_t anonymous_bytes; /* resident, with no file behind it */
+    uint64_t heap_resident_bytes;
+    uint64_t address_bytes, address_limit_bytes;
+    uint64_t threads, thread_limit;
+    Oomen__ThreadLimit thread_limit_kind;
+};
+
+struct process_usage process_read(uint64_t heap_committed_bytes);
+
+/* As last read. Any thread. */
+uint64_t process_limit_bytes(void);
+uint64_t process_headroom_bytes(void);
+Oomen__ThreadLimit process_thread_limit_kind(void);
+
+/* How long ago the process started. Any thread. */
+uint64_t process_age_us(void);
+
+#endif

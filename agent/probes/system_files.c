@@ -1,0 +1,65 @@
+#include "agent/probes/system_files.h"
+
+#include "agent/base/numbers.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+int system_file_open(const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    const int length = snprintf(path, sizeof path, "%s%s%s", folder, *folder ? "/" : "", name);
+    return length < (int)sizeof path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+}
+
+bool system_file_read(int descriptor, char *text, size_t size_bytes)
+{
+    const ssize_t length = descriptor < 0 ? 0 : pread(descriptor, text, size_bytes - 1, 0);
+    text[length > 0 ? length : 0] = '\0';
+    return length > 0;
+}
+
+bool system_file_read_path(const char *path, char *text, size_t size_bytes)
+{
+    const int descriptor = system_file_open("", path);
+    const bool read = system_file_read(descriptor, text, size_bytes);
+    if (descriptor >= 0)
+        close(descriptor);
+    return read;
+}
+
+static uint64_t number_in(const char *text)
+{
+    char *end;
+    const uint64_t number = strtoull(text, &end, 10);
+    return end == text ? UNKNOWN : number;
+}
+
+uint64_t system_file_number(int descriptor)
+{
+    char text[32];
+    system_file_read(descriptor, text, sizeof text);
+    return number_in(text);
+}
+
+uint64_t system_file_number_at(const char *folder, const char *name)
+{
+    const int descriptor = system_file_open(folder, name);
+    const uint64_t number = system_file_number(descriptor);
+    if (descriptor >= 0)
+        close(descriptor);
+    return number;
+}
+
+uint64_t system_text_number(const char *text, const char *key)
+{
+    const size_t length = strlen(key);
+    for (const char *found = text; (found = strstr(found, key)); found += length)
+        if ((found == text || found[-1] == '\n') && (found[length] == ' ' || found[length] == '\t'))
+            return number_in(found + length);
+    return UNKNOWN;
+}

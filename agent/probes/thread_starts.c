@@ -1,0 +1,108 @@
+#include "agent/probes/thread_starts.h"
+
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/imports.h"
+#include "agent/probes/blocks.h"
+#include "agent/probes/routes.h"
+#include "agent/probes/system_files.h"
+#include "agent/recorder/catalog.h"
+
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+typedef void *thread_main(void *argument);
+typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes, thread_main *main, void *argument);
+
+/* Lives as long as its thread, and is the block that stands for it. */
+struct start {
+    thread_main *main;
+    void *argument;
+    uint64_t route;
+};
+
+enum { UNLABELLED_MAX = 16 };
+
+static struct import_hook hook;
+static jmethodID start_method;
+static _Atomic uint64_t stack_bytes = UNKNOWN;
+static struct thread_message unlabelled[UNLABELLED_MAX];
+static size_t unlabelled_count;
+
+static void *run_thread(void *block)
+{
+    const struct start start = *(struct start *)block;
+    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.route, (int32_t)syscall(SYS_gettid)},
+                    sizeof(struct thread_message));
+    void *result = start.main(start.argument);
+    blocks_note_free(block);
+    free(block);
+    return result;
+}
+
+/* On the starting thread, inside the JVM and under its lock on the list of threads. */
+static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, thread_main *main, void *argument)
+{
+    thread_creator *next = (thread_creator *)hook.next;
+    const thread_ptr parent = thread_current();
+    struct start *start = attributes && routes_is_inside(parent, start_method) ? malloc(sizeof *start) : NULL;
+    if (!start)
+        return next(thread, attributes, main, argument);
+    size_t size_bytes = 0;
+    pthread_attr_getstacksize(attributes, &size_bytes);
+    stack_bytes = size_bytes;
+    const struct route route = {OOMEN__AREA__AREA_THREADS, raw_text_of("java/lang/Thread")};
+    *start = (struct start){main, argument, routes_from_hook(parent, &route)};
+    blocks_post_sample(start, route.area, start->route, size_bytes, 1);
+    const int error = next(thread, attributes, run_thread, start);
+    if (error) {
+        blocks_note_free(start);
+        free(start);
+    }
+    return error;
+}
+
+void thread_starts_open(JNIEnv *jni)
+{
+    if (!hotspot_has(HOTSPOT_FRAMES))
+        return;
+    jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
+    start_method = thread_class ? (*jni)->GetMethodID(jni, thread_class, "start0", "()V") : NULL;
+    (*jni)->ExceptionClear(jni);
+    hook = (struct import_hook){"pthread_create", (import_fn *)create_thread};
+    if (start_method)
+        imports_hook(imports_is_libjvm, &hook, 1);
+}
+
+uint64_t thread_starts_stack_bytes(void)
+{
+    return stack_bytes;
+}
+
+void thread_starts_note(const struct thread_message *message)
+{
+    const struct site *site = catalog_site_of(message->route);
+    if (site && !site->label && unlabelled_count < UNLABELLED_MAX)
+        unlabelled[unlabelled_count++] = *message;
+}
+
+/* The kernel keeps the first 15 bytes of a thread's name. */
+void thread_starts_label_sites(void)
+{
+    while (unlabelled_count > 0) {
+        const struct thread_message *thread = &unlabelled[--unlabelled_count];
+        struct site *site = catalog_site_of(thread->route);
+        char path[64];
+        char text[32];
+        (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->tid);
+        if (!site || site->label || !system_file_read_path(path, text, sizeof text))
+            continue;
+        struct name name;
+        name_add_raw(name_clear(&name), (struct raw_text){text, strcspn(text, "\n")});
+        name_fold_digits(&name);
+        site->label = strdup(name.text);
+    }
+}

@@ -1,0 +1,18 @@
+/* Each thread's state, program counter and stack, through JVMTI. */
+#ifndef OOMEN_AGENT_PROBES_THREADS_H
+#define OOMEN_AGENT_PROBES_THREADS_H
+
+#include "agent/base/names.h"
+
+#include <jvmti.h>
+
+/* Posts a Threads record, and returns its size. It stops the JVM for one safepoint. Any Java thread. */
+size_t threads_record(JNIEnv *jni);
+
+/* Adds a thread's name; NULL is the calling thread. */
+void threads_name(JNIEnv *jni, jthread thread, struct name *name);
+
+/* Per thread, as last recorded; UNKNOWN before that. Any thread. */
+void threads_mean_stack(uint64_t *size_bytes, uint64_t *used_bytes);
+
+#endif

@@ -1,0 +1,62 @@
+#include "agent/probes/unwinder.h"
+
+#include "agent/base/notes.h"
+#include "agent/hotspot/code.h"
+#include "agent/hotspot/hotspot.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+#include <ucontext.h>
+
+/* From libunwind's ABI for x86-64, which has been stable through all of libunwind.so.8. */
+enum { CURSOR_WORDS = 127, REGISTER_IP = 16, OWN_FRAMES_MAX = 8 };
+
+static struct {
+    int (*get_context)(ucontext_t *context);
+    int (*start)(uint64_t *cursor, ucontext_t *context);
+    int (*step)(uint64_t *cursor);
+    int (*get_register)(uint64_t *cursor, int number, uint64_t *value);
+    _Atomic bool is_open;
+} unwind;
+
+void unwinder_open(void)
+{
+    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
+    if (library) {
+        *(void **)&unwind.get_context = dlsym(library, "_Ux86_64_getcontext");
+        *(void **)&unwind.start = dlsym(library, "_ULx86_64_init_local");
+        *(void **)&unwind.step = dlsym(library, "_ULx86_64_step");
+        *(void **)&unwind.get_register = dlsym(library, "_ULx86_64_get_reg");
+    }
+    /* Without the code cache we could not tell where Java frames begin, and libunwind would guess its way into them. */
+    unwind.is_open =
+        unwind.get_context && unwind.start && unwind.step && unwind.get_register && hotspot_has(HOTSPOT_CODE);
+    if (!unwind.is_open)
+        notes_add("libunwind.so.8 is not installed, so a native stack has only the function that called malloc.");
+    uintptr_t frames[2];
+    unwinder_frames((uintptr_t)__builtin_return_address(0), frames, COUNT_OF(frames));
+}
+
+size_t unwinder_frames(uintptr_t caller, uintptr_t *frames, size_t capacity)
+{
+    /* A return address may lie just past the end of its function. */
+    size_t count = 0;
+    if (hotspot_has(HOTSPOT_CODE) && code_blob_at(caller))
+        return 0;
+    frames[count++] = caller - 1;
+    ucontext_t context;
+    uint64_t cursor[CURSOR_WORDS];
+    if (!unwind.is_open || unwind.get_context(&context) != 0 || unwind.start(cursor, &context) != 0)
+        return count;
+    bool is_past_caller = false;
+    for (size_t steps = 0; count < capacity && (is_past_caller || steps < OWN_FRAMES_MAX); steps++) {
+        uint64_t address = 0;
+        if (unwind.step(cursor) <= 0 || unwind.get_register(cursor, REGISTER_IP, &address) != 0 || !address ||
+            code_blob_at(address))
+            break;
+        if (is_past_caller)
+            frames[count++] = address - 1;
+        is_past_caller |= address == caller;
+    }
+    return count;
+}

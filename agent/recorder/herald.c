@@ -1,0 +1,92 @@
+#include "agent/recorder/herald.h"
+
+#include "agent/base/clock.h"
+#include "agent/host.h"
+#include "agent/recorder/journal.h"
+#include "agent/sinks/log.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TEXT_BYTES = 3072,
+    TERMINATION_BYTES = 1024, /* a pod's containers share 12 KiB */
+    ALERTS_AT_ONCE = 16,
+};
+
+static struct {
+    int termination;
+    uint32_t warned, judged; /* a bit per area */
+    uint64_t refreshed_at_us;
+} herald = {.termination = -1};
+
+void herald_open(void)
+{
+    const char *path = host.options.termination_file;
+    if (*path) {
+        herald.termination = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
+        if (herald.termination < 0)
+            log_say("cannot write the termination message to %s: %s", path, strerror(errno));
+    } else if (getenv("KUBERNETES_SERVICE_HOST")) {
+        herald.termination = open("/dev/termination-log", O_WRONLY | O_CLOEXEC);
+    }
+}
+
+/* Written over and then cut, so that a kill in between still finds a message. */
+static void leave_termination_message(const char *text)
+{
+    size_t length = strlen(text);
+    if (length > TERMINATION_BYTES)
+        for (length = TERMINATION_BYTES; length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80;)
+            length--;
+    if (herald.termination >= 0 && pwrite(herald.termination, text, length, 0) >= 0)
+        (void)!ftruncate(herald.termination, (off_t)length);
+    herald.refreshed_at_us = clock_us();
+}
+
+bool herald_review_alerts(void)
+{
+    char text[TEXT_BYTES] = "";
+    const uint32_t warned_before = herald.warned;
+    bool raised = false;
+    for (uint32_t i = 0; i < ALERTS_AT_ONCE; i++) {
+        Oomen__Alert alert = OOMEN__ALERT__INIT;
+        if (!model_next_alert(journal_model(), &alert))
+            break;
+        JOURNAL_WRITE(alert, ALERT, &alert);
+        raised |= alert.level != OOMEN__LEVEL__LEVEL_NONE;
+        herald.warned &= ~(1U << alert.area);
+        if (alert.level != OOMEN__LEVEL__LEVEL_WARNING)
+            continue;
+        herald.warned |= 1U << alert.area;
+        model_say_warning(journal_model(), alert.area, text, sizeof text);
+        log_say("%s", text);
+    }
+
+    /* An open warning replaces the verdict on a failure that the JVM has survived. */
+    const uint32_t open = herald.warned & ~herald.judged;
+    if (herald.termination < 0 ||
+        (herald.warned == warned_before && clock_us() < herald.refreshed_at_us + SECONDS_US(1)))
+        return raised;
+    if (open) {
+        model_say_warning(journal_model(), (Oomen__Area)__builtin_ctz(open), text, sizeof text);
+        leave_termination_message(text);
+    } else if (warned_before && !herald.judged) {
+        leave_termination_message("");
+    }
+    return raised;
+}
+
+void herald_give_verdict(Oomen__Area area)
+{
+    if (herald.judged & 1U << area)
+        return;
+    herald.judged |= 1U << area;
+    char text[TEXT_BYTES];
+    model_say_verdict(journal_model(), area, text, sizeof text);
+    leave_termination_message(text);
+    log_say("%s", text);
+}

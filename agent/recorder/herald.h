@@ -1,0 +1,19 @@
+/* Raises the model's alerts, and tells people: in the JVM's log, and in the termination message that Kubernetes shows
+ * for a container that was killed. Recorder thread only. */
+#ifndef OOMEN_AGENT_RECORDER_HERALD_H
+#define OOMEN_AGENT_RECORDER_HERALD_H
+
+#include "proto/oomen.pb-c.h"
+
+#include <stdbool.h>
+
+/* Opens the termination message now, as the failure path may not need a descriptor. */
+void herald_open(void);
+
+/* After each Snapshot. True if an alert was raised. */
+bool herald_review_alerts(void);
+
+/* Once per area: later calls do nothing. */
+void herald_give_verdict(Oomen__Area area);
+
+#endif

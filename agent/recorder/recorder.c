@@ -1,0 +1,326 @@
+#include "agent/recorder/recorder.h"
+
+#include "agent/base/clock.h"
+#include "agent/base/notes.h"
+#include "agent/envoy.h"
+#include "agent/heap/census.h"
+#include "agent/host.h"
+#include "agent/hotspot/counters.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/probes/allocations.h"
+#include "agent/probes/areas.h"
+#include "agent/probes/code_cache.h"
+#include "agent/probes/failures.h"
+#include "agent/probes/gc.h"
+#include "agent/probes/identity.h"
+#include "agent/probes/regions.h"
+#include "agent/probes/thread_starts.h"
+#include "agent/recorder/findings.h"
+#include "agent/recorder/herald.h"
+#include "agent/recorder/journal.h"
+#include "agent/recorder/ledger.h"
+#include "agent/recorder/tethers.h"
+#include "agent/recorder/tracker.h"
+#include "agent/sinks/log.h"
+
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    STACK_BYTES = 512 * 1024,
+    TENSE_PERIOD_MS = 100,
+    BUSY_PERIOD_MS = 500,
+    IDLE_PERIOD_MS = 900,
+    EARLY_S = 3,             /* a JVM this young may fail before the model has a trend */
+    EVIDENCE_WAIT_MS = 2500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
+    SYMBOLS_DELAY_MS = 90,   /* out of the way of the JVM's start */
+    FLEETING_MS = 1000,
+    END_WAIT_MS = 300,
+};
+
+static struct {
+    struct area_readings areas;
+    uint64_t next_tick_us, last_tick_us, hold_until_us;
+    uint32_t verdicts_due; /* a bit per area */
+    uint32_t swept_cycles;
+    size_t noted;
+    bool was_live, saw_activity, has_failed, has_ended, has_announced;
+    _Atomic uint32_t failures_wanting_walks;
+} recorder;
+
+static pthread_mutex_t path_lock = PTHREAD_MUTEX_INITIALIZER;
+static char trace_path[OPTION_TEXT_BYTES];
+
+void recorder_trace_path(char *path, size_t size_bytes)
+{
+    pthread_mutex_lock(&path_lock);
+    (void)snprintf(path, size_bytes, "%s", trace_path);
+    pthread_mutex_unlock(&path_lock);
+}
+
+static void write_identity_if_changed(void)
+{
+    char *notes[NOTES_MAX];
+    const size_t noted = notes_list(notes) + 1;
+    const char *path = journal_trace_path() ? journal_trace_path() : "";
+    const bool is_live = host.is_live;
+    if (noted == recorder.noted && is_live == recorder.was_live && strcmp(path, trace_path) == 0)
+        return;
+    recorder.noted = noted;
+    recorder.was_live = is_live;
+    pthread_mutex_lock(&path_lock);
+    (void)snprintf(trace_path, sizeof trace_path, "%s", path);
+    pthread_mutex_unlock(&path_lock);
+    struct identity identity;
+    JOURNAL_WRITE(jvm, JVM, identity_read(&identity, path));
+}
+
+static void write_snapshot(void)
+{
+    Oomen__Snapshot *snapshot = &recorder.areas.snapshot;
+    SET(snapshot, dropped, inbox_dropped() + tracker_dropped() + journal_dropped());
+    if (allocations_interval_bytes())
+        SET(snapshot, sampling_interval_bytes, allocations_interval_bytes());
+    if (allocations_interval_bytes() && !snapshot->has_allocated_bytes)
+        SET(snapshot, allocated_bytes, tracker_allocated_bytes());
+    JOURNAL_WRITE(snapshot, SNAPSHOT, snapshot);
+}
+
+static void open_segment(void)
+{
+    if (journal_segment_number() == 1) {
+        write_identity_if_changed();
+        areas_read(&recorder.areas, false);
+    }
+    ledger_write(LEDGER_OPENING, recorder.areas.bytes_per_class);
+    write_snapshot();
+}
+
+static void write_sites(enum ledger_scope scope)
+{
+    tracker_estimate(recorder.areas.bytes_per_class);
+    thread_starts_label_sites();
+    ledger_write(scope, recorder.areas.bytes_per_class);
+}
+
+/* Records everything as it is now. An exact observation also writes what would otherwise wait its turn. */
+static void observe(bool is_exact)
+{
+    if (hotspot_has(HOTSPOT_TABLES) && (is_exact ? recorder.has_failed : clock_us() >= MS_US(SYMBOLS_DELAY_MS)))
+        counters_open_symbols();
+    write_identity_if_changed();
+    areas_read(&recorder.areas, is_exact);
+    write_sites(is_exact ? LEDGER_EXACT : LEDGER_CHANGED);
+    regions_record(is_exact);
+    gc_record_ages();
+    write_snapshot();
+    recorder.last_tick_us = clock_us();
+}
+
+static void record_failure(Oomen__Record *record)
+{
+    Oomen__Failure *failure = record->failure;
+    recorder.has_failed = true;
+    if (failure->count <= 1) {
+        journal_make_room(2 * journal_record_limit_bytes());
+        observe(true);
+        recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
+    }
+    const Oomen__Gauge *gauge = areas_gauge(&recorder.areas, failure->area);
+    if (gauge && !failure->has_used)
+        SET_KNOWN(failure, used, gauge->has_used ? gauge->used : UNKNOWN);
+    if (gauge && !failure->has_limit)
+        SET_KNOWN(failure, limit, gauge->has_limit ? gauge->limit : UNKNOWN);
+    if (model_is_oversized(journal_model(), failure))
+        recorder.failures_wanting_walks &= ~(1U << failure->area);
+    else
+        recorder.failures_wanting_walks |= 1U << failure->area;
+    journal_write(record);
+}
+
+static void record_end(Oomen__Record *record)
+{
+    if (!recorder.has_ended) {
+        failures_record_quiet_ones(record_failure, true);
+        census_review(true);
+        observe(true);
+        code_cache_review(record_failure);
+    }
+    recorder.has_ended = true;
+    if (!recorder.has_failed && !record->end->has_signal && clock_us() < MS_US(FLEETING_MS))
+        journal_discard();
+    journal_write(record);
+}
+
+static void take_record(const void *packed, size_t size_bytes)
+{
+    Oomen__Record *record = oomen__record__unpack(NULL, size_bytes, packed);
+    if (!record)
+        return;
+    if (record->body_case == OOMEN__RECORD__BODY_FAILURE)
+        record_failure(record);
+    else if (record->body_case == OOMEN__RECORD__BODY_END)
+        record_end(record);
+    else
+        journal_write(record);
+    oomen__record__free_unpacked(record, NULL);
+}
+
+static void take_walk(struct walk_result *result)
+{
+    findings_join(result);
+    write_sites(LEDGER_CHANGED);
+    findings_write(result);
+    walker_free(result);
+    recorder.next_tick_us = 0; /* a warning may be waiting for it */
+}
+
+static void take_message(uint32_t type, const void *message, size_t size_bytes)
+{
+    recorder.saw_activity = true;
+    switch ((enum message_type)type) {
+    case MESSAGE_RECORD:
+        take_record(message, size_bytes);
+        break;
+    case MESSAGE_FRAME:
+        catalog_add_frame(message, size_bytes);
+        break;
+    case MESSAGE_ROUTE:
+        catalog_add_route(message);
+        break;
+    case MESSAGE_SAMPLE:
+        allocations_note_cost(message);
+        tracker_add(message);
+        break;
+    case MESSAGE_THREAD:
+        thread_starts_note(message);
+        break;
+    case MESSAGE_WALK:
+        take_walk(*(struct walk_result *const *)message);
+        break;
+    case MESSAGE_VERDICT:
+        recorder.verdicts_due |= 1U << *(const Oomen__Area *)message;
+        break;
+    }
+}
+
+static void give_verdicts(void)
+{
+    observe(true);
+    journal_flush(true);
+    write_identity_if_changed();
+    for (uint32_t due = recorder.verdicts_due; due; due &= due - 1)
+        herald_give_verdict((Oomen__Area)__builtin_ctz(due));
+    recorder.verdicts_due = 0;
+    recorder.hold_until_us = 0;
+}
+
+static void announce_default_file(void)
+{
+    if (recorder.has_announced || clock_us() < MS_US(FLEETING_MS))
+        return;
+    recorder.has_announced = true;
+    if (!*host.options.file && journal_trace_path())
+        log_say("recording to %s", journal_trace_path());
+}
+
+static void tick(void)
+{
+    census_review(false);
+    observe(false);
+    failures_record_quiet_ones(record_failure, false);
+    code_cache_review(record_failure);
+    const bool has_new_alert = herald_review_alerts();
+    const struct model *model = journal_model();
+    const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_tense(model);
+    const uint64_t period_ms = is_tense ? TENSE_PERIOD_MS : recorder.saw_activity ? BUSY_PERIOD_MS : IDLE_PERIOD_MS;
+    recorder.next_tick_us = clock_us() + MS_US(period_ms);
+    recorder.saw_activity = false;
+    if (host.is_live) {
+        allocations_review_interval();
+        envoy_brief(model, has_new_alert, recorder.next_tick_us);
+    }
+    announce_default_file();
+}
+
+static void sweep_after_collection(void)
+{
+    gc_poll();
+    if (tethers_known_cycles() != recorder.swept_cycles) {
+        recorder.swept_cycles = tethers_known_cycles();
+        tracker_sweep();
+    }
+    if (tethers_need_tending())
+        envoy_ask(ENVOY_TEND);
+}
+
+static void *run(void *unused)
+{
+    pthread_setname_np(pthread_self(), "oomen-recorder");
+    if (!journal_open(open_segment)) {
+        host.is_recording = false;
+        log_say("there is not enough memory to record");
+        return unused;
+    }
+    herald_open();
+    journal_flush(false);
+    recorder.next_tick_us = clock_us() + MS_US(TENSE_PERIOD_MS);
+    for (;;) {
+        const uint64_t due_us = most(recorder.next_tick_us, recorder.hold_until_us);
+        inbox_sleep(least(due_us, clock_us() + gc_poll_period_us()));
+        const bool is_crowded = catalog_is_crowded();
+        if (is_crowded)
+            inbox_forget_all();
+        const uint32_t ticket = inbox_drain(take_message);
+        sweep_after_collection();
+        if (is_crowded)
+            catalog_prune();
+        const bool is_due = !recorder.has_ended && clock_us() >= most(recorder.next_tick_us, recorder.hold_until_us);
+        if (is_due)
+            tick();
+        inbox_drain(take_message); /* a failure that the tick itself found has its verdict here */
+        if (recorder.verdicts_due)
+            give_verdicts();
+        if (is_due || ticket)
+            journal_flush(ticket != 0);
+        if (ticket)
+            inbox_answer(ticket);
+        if (recorder.has_ended)
+            recorder.next_tick_us = clock_us() + MS_US(IDLE_PERIOD_MS);
+    }
+}
+
+bool recorder_start(void)
+{
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+    /* The thread inherits the mask. It must take none of the JVM's signals, nor die of a file size limit. */
+    sigset_t blocked;
+    sigset_t before;
+    sigfillset(&blocked);
+    sigdelset(&blocked, SIGSEGV);
+    sigdelset(&blocked, SIGBUS);
+    pthread_sigmask(SIG_SETMASK, &blocked, &before);
+    host.is_recording = true;
+    pthread_t thread;
+    if (pthread_create(&thread, &attributes, run, NULL) != 0)
+        host.is_recording = false;
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_attr_destroy(&attributes);
+    return host.is_recording;
+}
+
+bool recorder_failure_wants_walk(Oomen__Area area)
+{
+    return recorder.failures_wanting_walks & 1U << area;
+}
+
+void recorder_end(Oomen__End *end)
+{
+    if (INBOX_RECORD(end, END, end))
+        inbox_sync(clock_us() + MS_US(END_WAIT_MS));
+}

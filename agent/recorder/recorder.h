@@ -1,0 +1,22 @@
+/* The recorder: the one thread that owns the tables, the model and all I/O.
+ *
+ * It is a plain pthread that never calls the JVM, so it runs on while a failing thread holds off safepoints. What needs
+ * the JVM it asks of the envoy. */
+#ifndef OOMEN_AGENT_RECORDER_RECORDER_H
+#define OOMEN_AGENT_RECORDER_RECORDER_H
+
+#include "agent/recorder/inbox.h"
+
+/* False if there is no thread to be had. */
+bool recorder_start(void);
+
+/* True if the area's latest recorded failure is worth a walk. Ask after inbox_sync. */
+bool recorder_failure_wants_walk(Oomen__Area area);
+
+/* Copies the trace's path; "" while there is none. Any thread. */
+void recorder_trace_path(char *path, size_t size_bytes);
+
+/* Records the end and waits briefly for it to be written. Any context. */
+void recorder_end(Oomen__End *end);
+
+#endif
