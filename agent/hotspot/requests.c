@@ -35,7 +35,7 @@ static bool find_allocator(thread_ptr thread, uintptr_t low, uintptr_t high, str
         if (!vm_library_holds(peek_word(at)) || peek_word(fields) != thread || !is_live(at, thread, low, high))
             continue;
         const klass_ptr klass = peek_word(fields + WORD);
-        if (!peek_safely(klass, &vtable) || !vm_library_holds(vtable))
+        if (!peek_safely(klass, &vtable))
             continue;
         const int32_t layout = klass_layout(klass);
         const uint64_t bytes = WORD * peek_word(fields + (uintptr_t)2 * WORD);
