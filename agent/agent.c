@@ -20,6 +20,7 @@
 #include "agent/probes/process.h"
 #include "agent/probes/thread_starts.h"
 #include "agent/probes/threads.h"
+#include "agent/recorder/herald.h"
 #include "agent/recorder/recorder.h"
 #include "agent/reply.h"
 #include "agent/sinks/log.h"
@@ -73,6 +74,7 @@ static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
     learn_jvm(jni);
     start_probes(jni);
     host.is_live = true;
+    inbox_wake();
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
@@ -125,6 +127,7 @@ static bool open_jvmti(JavaVM *vm)
 static bool start_recorder(void)
 {
     identity_learn();
+    herald_open();
     if (!recorder_start()) {
         log_say("there is no thread to be had, so nothing is recorded");
         return false;

@@ -7,7 +7,7 @@
 
 #include <stdbool.h>
 
-/* Opens the termination message now, as the failure path may not need a descriptor. */
+/* Before the recorder starts: opens the termination message, as the failure path may not need a descriptor. */
 void herald_open(void);
 
 /* After each Snapshot. True if an alert was raised. */

@@ -11,6 +11,7 @@
 enum {
     COLLECTOR_WAIT_MS = 100,
     DEFAULT_FILE_DELAY_MS = 400, /* most of the JDK's tools have ended by then, and never touch the disk */
+    SLOW_START_MS = 900,
     FRAMING_BYTES = 64,
 };
 
@@ -71,8 +72,6 @@ bool journal_open(journal_opener *opener)
     journal.opener = opener;
     if (!journal.segment || !journal.model)
         return false;
-    if (!has_default_file() || host.attached_at_us)
-        open_sinks();
     begin_segment();
     return true;
 }
@@ -125,11 +124,19 @@ const char *journal_trace_path(void)
     return journal.sinks && !journal.is_discarded ? sinks_trace_path(journal.sinks) : NULL;
 }
 
+/* While it starts, HotSpot changes the working directory for a moment, and a relative path would land in /tmp. */
+static bool is_time_for_sinks(void)
+{
+    if (!host.is_live)
+        return clock_us() >= MS_US(SLOW_START_MS);
+    return !has_default_file() || clock_us() >= MS_US(DEFAULT_FILE_DELAY_MS);
+}
+
 void journal_flush(bool is_urgent)
 {
     if (journal.is_discarded)
         return;
-    if (!journal.sinks && (is_urgent || clock_us() >= MS_US(DEFAULT_FILE_DELAY_MS)))
+    if (!journal.sinks && (is_urgent || is_time_for_sinks()))
         open_sinks();
     if (journal.sinks && is_urgent)
         sinks_drain(journal.sinks, journal.segment, COLLECTOR_WAIT_MS);

@@ -264,8 +264,6 @@ static void *run(void *unused)
         log_say("there is not enough memory to record");
         return unused;
     }
-    herald_open();
-    journal_flush(false);
     recorder.next_tick_us = clock_us() + MS_US(TENSE_PERIOD_MS);
     for (;;) {
         const uint64_t due_us = most(recorder.next_tick_us, recorder.hold_until_us);
@@ -277,6 +275,8 @@ static void *run(void *unused)
         sweep_after_collection();
         if (is_crowded)
             catalog_prune();
+        if (host.is_live && !recorder.was_live)
+            recorder.next_tick_us = 0;
         const bool is_due = !recorder.has_ended && clock_us() >= most(recorder.next_tick_us, recorder.hold_until_us);
         if (is_due)
             tick();
