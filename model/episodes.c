@@ -17,6 +17,11 @@ bool model_is_oversized(const struct model *model, const Oomen__Failure *failure
     }
     const double request = state_known(failure->has_request_bytes, failure->request_bytes);
     const double limit = failure->has_limit ? (double)failure->limit : state_limit(model, failure->area);
+    const double used = failure->has_used ? (double)failure->used : state_used(model, failure->area);
+    if (isnan(request) && failure->area == OOMEN__AREA__AREA_HEAP) {
+        /* Only a large request fails in a heap that is half empty after its last collection. */
+        return used < limit / 2 && !forecast_growth_to_blame(model, failure->area);
+    }
     const bool takes_requests = failure->area == OOMEN__AREA__AREA_HEAP || failure->area == OOMEN__AREA__AREA_DIRECT;
     if (!takes_requests || !(request >= ORDINARY_REQUEST_SHARE * limit)) {
         return false;
@@ -29,7 +34,6 @@ bool model_is_oversized(const struct model *model, const Oomen__Failure *failure
     if (growth && growth->grown >= request / 2) {
         return false;
     }
-    const double used = failure->has_used ? (double)failure->used : state_used(model, failure->area);
     return !(used >= WARNING_SHARE * limit) || request >= limit / 2;
 }
 

@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-/* A walk older than this is not "now". */
-static const double STALE_WALK_S = 1;
-
 /* True when the method that made the suspect is on the failing stack. */
 static bool made_suspect(const Oomen__Failure *failure, const Oomen__Suspect *suspect)
 {

@@ -311,6 +311,30 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
     return is_current && filled_it ? growth : NULL;
 }
 
+Oomen__Growth forecast_from_onset(const struct model *model, Oomen__Area area, const Oomen__Growth *growth)
+{
+    const Oomen__Track *track = tracks_find(model, area);
+    Oomen__Growth whole = *growth;
+    double best_fit = 0;
+    /* Kept memory was never above occupied memory, so the rise since any such point is certain. */
+    for (size_t i = track ? series_index(track->occupied, growth->began_s) : 0; i-- > 0;) {
+        const struct point point = series_point(track->occupied, i);
+        const double rise = growth->from - point.value;
+        const double expected = growth->per_s * (growth->began_s - point.at_s);
+        const double fit = rise - STEADY_SHARE * expected;
+        if (fit < best_fit - WARNING_GROWTH_SHARE * growth->grown) {
+            break;
+        }
+        if (fit > best_fit && STEADY_SHARE * rise <= expected) {
+            best_fit = fit;
+            whole.began_s = point.at_s;
+            whole.from = point.value;
+            whole.grown = growth->grown + rise;
+        }
+    }
+    return whole;
+}
+
 Oomen__Area forecast_native_culprit(const struct model *model, const Oomen__Growth *growth)
 {
     static const Oomen__Area parts[] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,

@@ -21,25 +21,64 @@ static size_t label_length(const char *step)
     return 0;
 }
 
-bool names_is_platform(const char *name)
+enum origin { ORIGIN_PLATFORM, ORIGIN_LIBRARY, ORIGIN_APPLICATION };
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
 {
-    static const char *const packages[] = {"java.", "javax.", "jdk.", "sun.", "com.sun."};
-    name += label_length(name);
-    for (size_t i = 0; i < sizeof packages / sizeof *packages; i++) {
-        if (starts_with(name, packages[i])) {
-            return true;
-        }
+    while (*prefixes && !starts_with(name, *prefixes)) {
+        prefixes++;
     }
-    return name[strcspn(name, ". ")] != '.' || strstr(name, ".so+") || strstr(name, ".so.");
+    return *prefixes != NULL;
+}
+
+static enum origin origin_of(const char *name)
+{
+    static const char *const platform[] = {"java.", "javax.", "jdk.", "sun.", "com.sun.", NULL};
+    static const char *const libraries[] = {"ch.qos.",
+                                            "com.fasterxml.",
+                                            "com.github.benmanes.",
+                                            "com.google.",
+                                            "com.zaxxer.",
+                                            "groovy.",
+                                            "io.grpc.",
+                                            "io.micrometer.",
+                                            "io.netty.",
+                                            "io.vertx.",
+                                            "jakarta.",
+                                            "kotlin.",
+                                            "kotlinx.",
+                                            "net.bytebuddy.",
+                                            "okhttp3.",
+                                            "okio.",
+                                            "org.apache.",
+                                            "org.eclipse.",
+                                            "org.h2.",
+                                            "org.hibernate.",
+                                            "org.postgresql.",
+                                            "org.springframework.",
+                                            "reactor.",
+                                            "scala.",
+                                            NULL};
+    name += label_length(name);
+    const bool is_qualified = name[strcspn(name, ". ")] == '.' && !strstr(name, ".so+") && !strstr(name, ".so.");
+    if (!is_qualified || starts_with_any(name, platform)) {
+        return ORIGIN_PLATFORM;
+    }
+    return starts_with_any(name, libraries) ? ORIGIN_LIBRARY : ORIGIN_APPLICATION;
 }
 
 size_t names_first_own(char *const *names, size_t count)
 {
-    size_t index = 0;
-    while (index < count && names_is_platform(names[index])) {
-        index++;
+    size_t first = count;
+    enum origin best = ORIGIN_PLATFORM;
+    for (size_t i = 0; i < count && best != ORIGIN_APPLICATION; i++) {
+        const enum origin origin = origin_of(names[i]);
+        if (origin > best) {
+            best = origin;
+            first = i;
+        }
     }
-    return index;
+    return first;
 }
 
 const char *names_short_class(const char *name)

@@ -4,10 +4,8 @@
 
 #include "model/text.h"
 
-/* True for a frame or step in the JDK's own code, a native function or a link that is no field. */
-bool names_is_platform(const char *name);
-
-/* The index of the first frame or step that is the application's; `count` when there is none. */
+/* The index of the first frame or step that is the application's, else of the first in a well-known library. `count`
+ * when all are the JDK's, native functions or links that are no fields. */
 size_t names_first_own(char *const *names, size_t count);
 
 /* A class without its package. Borrowed from `name`. */

@@ -242,6 +242,24 @@ static bool repeats(const struct candidate *candidate, const struct candidate *l
     return true;
 }
 
+/* A site's size is an estimate. A walk that has just counted its whole class knows what it cannot exceed. */
+static void cap_by_count(const struct model *model, Oomen__Suspect *suspect)
+{
+    const Oomen__Walk *walk = model->memory->walk;
+    if (!walk || !walk->census || state_now_s(model) - state_seconds(model->memory->walk_at_us) > STALE_WALK_S) {
+        return;
+    }
+    for (size_t i = 0; i < walk->census->n_classes; i++) {
+        const Oomen__ClassTotal *total = walk->census->classes[i];
+        if (is_same(total->name, suspect->class_name) && total->has_bytes && total->bytes < suspect->bytes) {
+            const double share = (double)total->bytes / (double)suspect->bytes;
+            suspect->bytes = total->bytes;
+            suspect->objects = message_uint(share * (double)suspect->objects);
+            suspect->growth_bytes_per_s *= share;
+        }
+    }
+}
+
 void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Growth *growth, struct suspects *suspects)
 {
     struct ranking ranking = {
@@ -259,6 +277,9 @@ void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Gro
         if (i == 0 || !repeats(&ranking.best[i], &ranking.best[0])) {
             suspects->is_close |= i > 0 && ranking.best[i].score >= CLOSE_SCORE_SHARE * ranking.best[0].score;
             describe(&ranking.best[i], &suspects->ranked[suspects->count], suspects->steps[suspects->count]);
+            if (area == OOMEN__AREA__AREA_HEAP) {
+                cap_by_count(model, &suspects->ranked[suspects->count]);
+            }
             suspects->count++;
         }
     }

@@ -9,6 +9,9 @@
 
 enum { MOST_SUSPECTS = 3, MOST_SUSPECT_FRAMES = 64, MOST_HOLDER_STEPS = 25 };
 
+/* A walk that is older than this no longer shows the heap as it is. */
+enum { STALE_WALK_S = 1 };
+
 /* The suspects borrow their strings from the model, and their holders' lists from this struct: do not move it. */
 struct suspects {
     size_t count;

@@ -219,7 +219,7 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
         return state_known(walk->has_strong_bytes, walk->strong_bytes) + (double)walk->waste_bytes;
     }
     if (area == OOMEN__AREA__AREA_DIRECT) {
-        return state_known(walk->has_direct_bytes, walk->direct_bytes);
+        return walk->has_direct_bytes ? fmin((double)walk->direct_bytes, state_used(model, area)) : NAN;
     }
     const double classes = state_known(walk->has_classes, walk->classes);
     return state_used(model, area) * classes / (classes + (double)walk->dead_classes);

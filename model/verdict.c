@@ -37,6 +37,10 @@ static Oomen__Verdict *blame_contents(const struct model *model, struct diagnosi
     } else {
         diagnosis->pattern = OOMEN__PATTERN__PATTERN_OVERLOAD;
     }
+    if (diagnosis->growth) {
+        diagnosis->whole_growth = forecast_from_onset(model, diagnosis->limited_area, diagnosis->growth);
+        diagnosis->growth = &diagnosis->whole_growth;
+    }
     return wording_verdict(model, diagnosis);
 }
 

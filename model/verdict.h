@@ -15,6 +15,7 @@ struct diagnosis {
     enum stage stage;
     const Oomen__Growth *growth;   /* or NULL */
     const Oomen__Episode *episode; /* or NULL */
+    Oomen__Growth whole_growth;    /* where `growth` points once it has been traced to its onset */
     struct suspects suspects;
 };
 

@@ -3,6 +3,7 @@
 #include "model/evidence.h"
 #include "model/message.h"
 #include "model/precursors.h"
+#include "model/thresholds.h"
 
 /* The setting that limits an area. */
 static const char *limit_name(const struct model *model, Oomen__Area area)
@@ -61,8 +62,9 @@ static void add_outlook(struct text *text, const struct model *model, const stru
     text_add(text, "%s %s", text_area_name(diagnosis->area),
              diagnosis->area == OOMEN__AREA__AREA_THREADS ? "are" : "is");
     if (!is_process && forecast.kept / forecast.limit >= 0) {
-        text_add(text, " %.0f%% full (%s) and", fmin(100 * forecast.kept / forecast.limit, 100),
-                 text_amount(area, forecast.kept).text);
+        text_add(text, " %.0f%% full (%s of %s%s) and", fmin(100 * forecast.kept / forecast.limit, 100),
+                 text_amount(area, forecast.kept).text, text_amount(area, forecast.limit).text,
+                 forecast.limit < NEARLY_FULL_SHARE * state_limit(model, area) ? " usable" : "");
     }
     text_add(text, " growing %s", text_rate(area, diagnosis->growth->per_s).text);
     const double process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);

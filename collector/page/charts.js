@@ -97,11 +97,11 @@ class Charts {
   add(parent, area, rows, lines, spell) {
     const plot = make("div.chart");
     const legend = make("div.legend");
-    const drawn = lines.filter((_, i) => rows.some((row) => row[i + 1] !== null));
-    const showKey = () => legend.replaceChildren(...drawn.flatMap((line) => keyed(line.colour, line.label)));
     const highest = Math.max(...rows.flatMap((row) => row.slice(1, 3).map(Number)));
     const limit = Number(rows.filter((row) => row[3]).pop()?.[3] ?? 0);
     const isLimitFar = limit > 10 * highest;
+    const drawn = lines.filter((line, i) => rows.some((row) => row[i + 1] !== null) && !(isLimitFar && line.label === "limit"));
+    const showKey = () => legend.replaceChildren(...drawn.flatMap((line) => keyed(line.colour, line.label)));
     parent.append(make("h3", words(area) + (isLimitFar ? ` (limit ${spell(limit)})` : "")), plot, legend);
     showKey();
     this.graphs.push(

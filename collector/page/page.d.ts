@@ -9,6 +9,8 @@ interface Suspect {
   growth_bytes_per_s: number | null;
   stack: string[] | null;
   holder: string[] | null;
+  own_frame: number | null;
+  own_step: number | null;
 }
 
 interface Verdict {

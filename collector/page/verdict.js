@@ -5,15 +5,15 @@ const SHOWN_NAMES = 6;
 /**
  * One name to a line, with the application's first in bold. A long list is folded after that one.
  * @param {string[] | null} names
+ * @param {number | null} own
  * @returns {HTMLElement | null}
  */
-function nameList(names) {
+function nameList(names, own) {
   if (!names) {
     return null;
   }
-  const own = names.findIndex((name) => !isPlatform(name));
   const lines = names.map((name, i) => make(i === own ? "div.own" : isPlatform(name) ? "div.platform" : "div", name));
-  const rest = lines.splice(Math.max(SHOWN_NAMES, own + 2));
+  const rest = lines.splice(Math.max(SHOWN_NAMES, (own ?? 0) + 2));
   const more = rest.length > 0 ? [make("details", make("summary.hint", `${rest.length} more`), ...rest)] : [];
   return make("div.code", ...lines, ...more);
 }
@@ -36,7 +36,7 @@ function suspectCard(area, suspect, rank) {
   const card = make(
     "details.suspect",
     make("summary", make("b", suspectTitle(area, suspect))),
-    facts([["stack", nameList(suspect.stack)], ["held by", nameList(suspect.holder)]]),
+    facts([["stack", nameList(suspect.stack, suspect.own_frame)], ["held by", nameList(suspect.holder, suspect.own_step)]]),
   );
   card.toggleAttribute("open", rank === 0);
   return card;

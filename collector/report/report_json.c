@@ -1,7 +1,7 @@
 #include "collector/json.h"
 #include "collector/report/report.h"
 #include "collector/site_list.h"
-#include "model/text.h"
+#include "model/names.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,17 +27,25 @@ static json_t *jvm_value(const Oomen__Jvm *jvm)
         json_seconds_if(jvm->has_attached_at_us, jvm->attached_at_us), "flags", json_names(jvm->flags, jvm->n_flags));
 }
 
+static json_t *first_own_value(char *const *names, size_t count)
+{
+    const size_t own = names_first_own(names, count);
+    return json_count_if(own < count, own);
+}
+
 static json_t *suspect_value(const Oomen__Suspect *suspect)
 {
     return json_pack(
-        "{so so so so so so so so so so}", "class", json_name(suspect->class_name), "bytes",
+        "{so so so so so so so so so so so so}", "class", json_name(suspect->class_name), "bytes",
         json_count_if(suspect->has_bytes, suspect->bytes), "error_bytes",
         json_count_if(suspect->has_error_bytes, suspect->error_bytes), "objects",
         json_count_if(suspect->has_objects, suspect->objects), "growth_bytes_per_s",
         json_measure(suspect->has_growth_bytes_per_s ? round(suspect->growth_bytes_per_s * 1e3) / 1e3 : NAN), "stack",
         names_or_null(suspect->stack, suspect->n_stack), "holder", names_or_null(suspect->holder, suspect->n_holder),
         "retained_bytes", json_count_if(suspect->has_retained_bytes, suspect->retained_bytes), "shared_with",
-        names_or_null(suspect->shared_with, suspect->n_shared_with), "label", json_name(suspect->label));
+        names_or_null(suspect->shared_with, suspect->n_shared_with), "label", json_name(suspect->label), "own_frame",
+        first_own_value(suspect->stack, suspect->n_stack), "own_step",
+        first_own_value(suspect->holder, suspect->n_holder));
 }
 
 static json_t *verdict_value(const Oomen__Verdict *verdict)

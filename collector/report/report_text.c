@@ -29,6 +29,9 @@ static void print_suspect(const struct printer *printer, const Oomen__Verdict *v
     const size_t own = names_first_own(suspect->stack, suspect->n_stack);
     const size_t shown = (own < suspect->n_stack ? own : 0) + (rank == 0 ? LEADER_FRAMES : 1);
     for (size_t i = 0; i < suspect->n_stack && i < shown; i++) {
+        if (rank > 0 && i > 0 && i + 1 < shown) {
+            continue;
+        }
         printer_line(printer, i == own && rank == 0 ? TONE_STRONG : TONE_PLAIN, "     %12s %s",
                      i == 0 ? say_stack_verb(verdict) : "", suspect->stack[i]);
     }
