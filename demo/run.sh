@@ -16,8 +16,8 @@ build/oomen report $out/demo.trace
 
 cat <<EOF
 
-Next:
-  build/oomen report $out/demo.trace --html $out/demo.html   # one page with charts and a flame graph
-  build/oomen replay $out/demo.trace                              # watch the memory areas fill
-  build/oomen run java -jar your-app.jar                                # record your own program
+Next, see it as one page with charts, watch the areas fill, or record your own program:
+  build/oomen report $out/demo.trace --html $out/demo.html
+  build/oomen replay $out/demo.trace
+  build/oomen run java -jar your-app.jar
 EOF
