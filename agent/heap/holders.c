@@ -192,6 +192,13 @@ static bool passes_through(const struct tree *tree, uint32_t node, uint32_t edge
     return false;
 }
 
+static const struct root *root_of(const struct tree *tree, uint32_t node)
+{
+    while (tree->nodes[node].kind)
+        node = tree_parent(tree, node);
+    return tree->nodes[node].root;
+}
+
 static uint64_t bytes_below(const struct tree *tree, uint32_t edge)
 {
     uint64_t bytes = 0;
@@ -271,6 +278,7 @@ void holders_test_ownership(struct holders *holders, struct traversal *traversal
                             uint64_t strong_bytes, uint64_t strong_pass_us)
 {
     traversal->deadline_us = least(traversal->deadline_us, clock_us() + strong_pass_us * 3 / 4 + MS_US(TEST_TIME_MS));
+    const uint64_t stack_bytes = roots->stack_bytes;
     for (size_t i = 0, tests = 0; i < holders->count && tests < TESTS_MAX; i++) {
         const Oomen__Holder *holder = &holders->messages[i];
         if (holder->has_retained_bytes || holder->bytes < strong_bytes / TESTED_SHARE)
@@ -282,11 +290,14 @@ void holders_test_ownership(struct holders *holders, struct traversal *traversal
             continue;
         tests++;
         traversal_restart(traversal, test.edge);
-        roots_traverse(roots, traversal);
+        /* A frame that is using a static's collection just now is no second owner of it. */
+        const bool with_stacks = root_of(&traversal->tree, holders->nodes[i])->type == ROOT_LOCAL;
+        roots_traverse(roots, traversal, with_stacks);
         if (traversal->spoiled)
             return;
         /* The heap may have changed since the first pass, but a field frees no more than was found below it. */
-        test.freed_bytes = least(excess(strong_bytes, traversal->totals.bytes), below_bytes);
+        test.freed_bytes =
+            least(excess(strong_bytes, traversal->totals.bytes + (with_stacks ? 0 : stack_bytes)), below_bytes);
         sibling_try(note_test, &test);
     }
 }

@@ -5,17 +5,24 @@
 #include <string.h>
 #include <xxhash.h>
 
-enum { CLASSES_MAX = 1 << 20, LATE_CLASSES = 2048, REFERENCES_MAX = 4096, KIND_BUCKETS = 4096 };
+enum {
+    CLASSES_MAX = 1 << 20,
+    LATE_CLASSES = 2048,
+    REFERENCES_MAX = 4096,
+    KIND_BUCKETS = 4096,
+    FAMILY_SLOTS = 1 << 15,
+    RELATIVES_TOLD_APART = 32
+};
 
 static const struct {
     const char *ancestor;
     enum role role;
-    const char *fields[2];
+    const char *fields[ROLE_FIELDS_MAX];
 } roles[] = {
     {"java/lang/Class", ROLE_MIRROR},
     {"jdk/internal/vm/StackChunk", ROLE_STACK_CHUNK, {"size", "sp"}},
     {"java/lang/ClassLoader", ROLE_LOADER, {"classes"}},
-    {"java/nio/DirectByteBuffer", ROLE_DIRECT_BUFFER, {"capacity", "att"}},
+    {"java/nio/DirectByteBuffer", ROLE_DIRECT_BUFFER, {"capacity", "att", "fd", "cleaner"}},
     {"java/lang/ThreadLocal", ROLE_THREAD_LOCAL},
     {"java/lang/ref/SoftReference", ROLE_SOFT, {"referent"}},
     {"java/lang/ref/WeakReference", ROLE_WEAK, {"referent"}},
@@ -61,6 +68,7 @@ void kinds_open(struct kinds *kinds, struct arena *arena)
 {
     *kinds = (struct kinds){arena, ARENA_ARRAY(arena, klass_ptr, CLASSES_MAX)};
     kinds->kinds_by_key = ARENA_ARRAY(arena, struct kind *, KIND_BUCKETS);
+    kinds->family_sizes = ARENA_ARRAY(arena, uint8_t, FAMILY_SLOTS);
     kinds->listed = klass_list(kinds->list, CLASSES_MAX);
     size_t slot_count = 1;
     while (3 * slot_count < 4 * (kinds->listed + LATE_CLASSES))
@@ -96,9 +104,24 @@ static void learn_role(struct kind *kind)
         if (!klass_extends(kind->klass, roles[i].ancestor))
             continue;
         kind->role = (uint8_t)roles[i].role;
-        for (size_t j = 0; j < 2 && roles[i].fields[j]; j++)
+        for (size_t j = 0; j < ROLE_FIELDS_MAX && roles[i].fields[j]; j++)
             kind->role_offsets[j] = klass_field_offset(kind->klass, roles[i].fields[j]);
     }
+}
+
+uint64_t kinds_name_key(struct kinds *kinds, struct known_class *known)
+{
+    if (known->name_key)
+        return known->name_key;
+    struct name name;
+    name_add_class(name_clear(&name), klass_name(known->klass));
+    const uint64_t own_key = XXH3_64bits(name.text, name.length);
+    name_fold_digits(&name);
+    const uint64_t family_key = XXH3_64bits(name.text, name.length);
+    uint8_t *relatives = &kinds->family_sizes[family_key % FAMILY_SLOTS];
+    if (family_key != own_key && *relatives <= RELATIVES_TOLD_APART)
+        ++*relatives;
+    return known->name_key = *relatives > RELATIVES_TOLD_APART ? family_key : own_key;
 }
 
 struct kind *kinds_kind_of(struct kinds *kinds, struct known_class *known)
@@ -110,8 +133,8 @@ struct kind *kinds_kind_of(struct kinds *kinds, struct known_class *known)
     uint32_t offsets[REFERENCES_MAX];
     const size_t count =
         layout > 0 ? klass_reference_offsets(known->klass, object_format.reference_bytes, offsets, REFERENCES_MAX) : 0;
-    const uint64_t key = hash_pair(XXH3_64bits(name.bytes, name.length) + (uint32_t)layout,
-                                   XXH3_64bits(offsets, count * sizeof *offsets));
+    const uint64_t key =
+        hash_pair(kinds_name_key(kinds, known) + (uint32_t)layout, XXH3_64bits(offsets, count * sizeof *offsets));
     size_t at = key % KIND_BUCKETS;
     for (uint32_t probes = 0; probes < 8 && kinds->kinds_by_key[at]; probes++, at = (at + 1) % KIND_BUCKETS)
         if (kinds->kinds_by_key[at]->key == key)

@@ -23,13 +23,15 @@ enum role {
     ROLE_FINAL,
 };
 
+enum { ROLE_FIELDS_MAX = 4 };
+
 struct kind {
     int32_t layout;
     uint8_t role;
     bool is_platform;      /* a class of the JDK, or an array */
     uint16_t strong_count; /* a reference's referent follows them in `offsets` */
     uint32_t *offsets;
-    uint32_t role_offsets[2]; /* of the two fields that its role is read from */
+    uint32_t role_offsets[ROLE_FIELDS_MAX]; /* of the fields that its role is read from */
     klass_ptr klass;
     uint64_t key;
     struct kind *next;
@@ -40,6 +42,7 @@ struct known_class {
     klass_ptr klass;
     struct kind *kind; /* NULL until an instance is met */
     bool can_unload;
+    uint64_t name_key; /* 0 until it is asked for */
 };
 
 struct kinds {
@@ -48,6 +51,7 @@ struct kinds {
     size_t listed, count, slot_mask;
     struct known_class *slots;
     struct kind **kinds_by_key, *first;
+    uint8_t *family_sizes;
 };
 
 /* The room that kinds_open may take from an arena. */
@@ -60,6 +64,9 @@ struct known_class *kinds_find(struct kinds *kinds, klass_ptr klass);
 
 /* Also admits a class that was loaded since, if it and its mirror point to each other. May fault. */
 struct known_class *kinds_admit(struct kinds *kinds, klass_ptr klass);
+
+/* The same for classes of the same name. Past the first few, also for generated ones that differ only in a number. */
+uint64_t kinds_name_key(struct kinds *kinds, struct known_class *known);
 
 /* NULL when there is no room. */
 struct kind *kinds_kind_of(struct kinds *kinds, struct known_class *known);

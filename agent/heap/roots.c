@@ -241,7 +241,7 @@ static void add_class(void *argument)
                   tree_root_edge(&traversal->tree, hash_pair(root.owner, ROOT_CLASS), &root));
 }
 
-void roots_traverse(struct roots *roots, struct traversal *traversal)
+void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_stacks)
 {
     roots->thread_local_count = 0;
     for_each(roots, traversal, traversal->kinds.listed, add_statics);
@@ -249,8 +249,12 @@ void roots_traverse(struct roots *roots, struct traversal *traversal)
     traversal_drain(traversal);
     for_each(roots, traversal, 1, add_globals);
     traversal_drain(traversal);
-    for_each(roots, traversal, roots->stack_root_count, add_stack_owner);
-    for_each(roots, traversal, roots->stack_root_count, add_stack_rest);
+    if (with_stacks) {
+        const uint64_t before_bytes = traversal->totals.bytes;
+        for_each(roots, traversal, roots->stack_root_count, add_stack_owner);
+        for_each(roots, traversal, roots->stack_root_count, add_stack_rest);
+        roots->stack_bytes = traversal->totals.bytes - before_bytes;
+    }
     for_each(roots, traversal, traversal->kinds.listed, add_class);
     traversal_drain(traversal);
     traversal_drain_list(traversal, &traversal->backlog);

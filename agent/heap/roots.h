@@ -30,6 +30,7 @@ struct roots {
     size_t thread_count, stack_root_count;
     struct thread_local_field *thread_locals;
     size_t thread_local_count;
+    uint64_t stack_bytes; /* what only the stacks led to, when they were last followed */
 };
 
 #define ROOTS_BYTES MIB(40)
@@ -43,6 +44,6 @@ void roots_await_standstill(struct roots *roots);
 void roots_read_stacks(struct roots *roots);
 
 /* Walks all that is strongly reachable. */
-void roots_traverse(struct roots *roots, struct traversal *traversal);
+void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_stacks);
 
 #endif

@@ -23,10 +23,16 @@ struct gate {
 bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to);
 void gate_release(struct gate *gate);
 
-/* Once live. Returns a global handle of ours, or NULL if threads cannot be held. */
-jobject standstill_open(JNIEnv *jni);
+/* Once live, on a JVM whose order of roots we know. */
+void standstill_open(JNIEnv *jni);
 
-/* On a Java thread. Returns when the threads run again. */
+/* A global handle of ours; NULL if threads cannot be held. */
+jobject standstill_global(void);
+
+typedef void standstill_fn(void *argument);
+
+/* Both are called on a Java thread, and return when the threads run again. The function runs on the VM thread. */
+void standstill_call(standstill_fn *function, void *argument);
 void standstill_hold(struct gate *gate);
 
 #endif

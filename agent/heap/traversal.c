@@ -5,13 +5,14 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/probes/gc.h"
 
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <xxhash.h>
 
 enum {
     OFFSET_BITS = 64 - EDGE_BITS,
     LONG_ARRAY = 2048, /* longer ones wait, and are then fed in pieces, so that the queue stays short */
+    CHAIN_BACKLOG = 16384,
     PREFETCH_AHEAD = 16,
     CHECK_EVERY = 2048,
     FAULTS_MAX = 20000,
@@ -172,8 +173,7 @@ static void defer(struct traversal *t, struct visit_list *list, uintptr_t object
 
 void traversal_add_statics(struct traversal *t, klass_ptr klass, uintptr_t mirror)
 {
-    const struct raw_text name = klass_name(klass);
-    const uint64_t name_hash = XXH3_64bits(name.bytes, name.length);
+    const uint64_t name_hash = kinds_name_key(&t->kinds, kinds_find(&t->kinds, klass));
     struct fields field;
     for (fields_start(&field, klass); fields_next(&field);) {
         const uintptr_t value = field.is_static && fields_is_reference(&field)
@@ -189,14 +189,27 @@ void traversal_add_statics(struct traversal *t, klass_ptr klass, uintptr_t mirro
     }
 }
 
+/* A collection may have moved the rest of a chain away from us, and nothing says how long that was. */
+static void note_broken_link(struct traversal *t, uint32_t edge)
+{
+    const struct edge *it = &t->tree.edges[edge];
+    const struct kind *from = t->tree.nodes[it->from].kind;
+    if (gc_pauses != t->pauses_seen && t->pass != PASS_WEAK && t->tree.nodes[it->to].is_chain && from &&
+        from->layout > 0)
+        t->spoiled = "a collection moved a linked structure during the walk";
+}
+
 /* The slow way to an edge's node. An instance also keeps its class alive, and through it the loader. */
 static bool resolve(struct traversal *t, uint32_t edge, klass_ptr klass)
 {
     struct known_class *known = kinds_admit(&t->kinds, klass);
     const struct kind *kind = known ? kinds_kind_of(&t->kinds, known) : NULL;
     const uint32_t node = kind ? tree_follow(&t->tree, edge, kind) : NO_NODE;
+    if (node == NO_NODE || kind->layout < 0)
+        note_broken_link(t, edge);
     if (node == NO_NODE)
         return false;
+    t->tree.nodes[node].is_chain |= node == t->tree.edges[edge].from && !t->tree.nodes[node].is_flat;
     t->tree.edges[edge].klass = klass;
     t->tree.edges[edge].to = node;
     if (known->can_unload && kind->layout > 0)
@@ -213,18 +226,31 @@ static void reenter_chain(struct traversal *t, const struct node *node)
         push(t, reference_at(&object_format, owner->last_object + owner->kind->offsets[field]), node->edge, true);
 }
 
+/* Links are pushed first. When the queue has grown long, what a link carries then goes in front of the next link, or a
+ * long chain would leave all of that waiting. */
 static inline void scan_fields(struct traversal *t, const struct object_format *format, uint32_t index,
                                uintptr_t object)
 {
     const struct node *node = &t->tree.nodes[index];
     const uint32_t *offsets = node->kind->offsets;
     const uint32_t first_edge = node->first_edge;
-    for (uint32_t i = 0, count = node->kind->strong_count; i < count; i++) {
+    const uint32_t count = node->kind->strong_count;
+    const uint64_t head = t->head;
+    for (uint32_t i = 0; node->is_chain && i < count; i++) {
+        if (t->tree.edges[first_edge + i].to != index)
+            continue;
+        const uintptr_t target = reference_at(format, object + offsets[i]);
+        if (target == object && node->objects > LONG_ARRAY)
+            note_broken_link(t, first_edge + i);
+        push(t, target, first_edge + i, true);
+    }
+    const bool goes_first = t->head != head && t->tail - t->head > CHAIN_BACKLOG;
+    for (uint32_t i = 0; i < count; i++) {
         const uintptr_t target = reference_at(format, object + offsets[i]);
         if (target == object)
             reenter_chain(t, node);
         else if (target)
-            push(t, target, first_edge + i, t->tree.edges[first_edge + i].to == index && !node->is_flat);
+            push(t, target, first_edge + i, goes_first);
     }
 }
 
@@ -280,6 +306,20 @@ static uint64_t classes_of_loader(const struct kind *kind, uintptr_t loader)
     return size ? peek_u32(list + size) : 0;
 }
 
+/* A slice has an attachment, and a mapping a file. A buffer with no cleaner was made over memory of someone else's,
+ * which counts as direct only if that is Netty. */
+static bool owns_direct_memory(const struct traversal *t, const struct node *node, uintptr_t buffer)
+{
+    const uint32_t *offsets = node->kind->role_offsets;
+    if (reference_at(&object_format, buffer + offsets[1]) || reference_at(&object_format, buffer + offsets[2]))
+        return false;
+    if (reference_at(&object_format, buffer + offsets[3]))
+        return true;
+    const struct kind *owner = t->tree.nodes[t->tree.edges[node->edge].from].kind;
+    const struct raw_text name = owner ? klass_name(owner->klass) : raw_text_of("");
+    return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
+}
+
 static void scan_special(struct traversal *t, struct node *node, uintptr_t object)
 {
     const struct kind *kind = node->kind;
@@ -295,9 +335,7 @@ static void scan_special(struct traversal *t, struct node *node, uintptr_t objec
             traversal_add_statics(t, klass, object);
     } else if (kind->role == ROLE_LOADER && t->pass == PASS_STRONG) {
         node->owned += classes_of_loader(kind, object);
-    } else if (kind->role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG &&
-               !reference_at(&object_format, object + kind->role_offsets[1])) {
-        /* A slice or a duplicate has an attachment: the buffer that owns the memory. */
+    } else if (kind->role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG && owns_direct_memory(t, node, object)) {
         node->owned += peek_u32(object + kind->role_offsets[0]);
         t->totals.direct_bytes += peek_u32(object + kind->role_offsets[0]);
     }
@@ -308,6 +346,8 @@ static inline void visit_object(struct traversal *t, const struct object_format 
 {
     const uintptr_t moved_to = object_forwardee(object);
     if (moved_to) {
+        if (!is_in_heap(moved_to))
+            note_broken_link(t, edge);
         push(t, moved_to, edge, true);
         return;
     }
@@ -395,7 +435,7 @@ static void feed_long_array(struct traversal *t)
     const visit item = t->long_arrays.items[--t->long_arrays.count];
     const uint32_t start = t->long_array_index;
     t->long_array_index = 0;
-    const uintptr_t array = object_forwardee(object_of(item)) ? object_forwardee(object_of(item)) : object_of(item);
+    const uintptr_t array = object_now(object_of(item));
     const uint32_t edge = (uint32_t)(item >> OFFSET_BITS);
     const struct kind *kind = kinds_of_candidate(&t->kinds, array);
     if (!kind || kind != t->tree.nodes[t->tree.edges[edge].from].kind) {

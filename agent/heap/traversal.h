@@ -42,7 +42,7 @@ struct traversal {
 
     uint64_t deadline_us;
     const _Atomic uint32_t *cancellations;
-    uint32_t cancellations_seen, compactions_seen;
+    uint32_t cancellations_seen, compactions_seen, pauses_seen;
 
     uint64_t *marks;
     size_t mark_bytes;

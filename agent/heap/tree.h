@@ -34,6 +34,7 @@ struct node {
     };
     uint32_t next_in_bucket;
     bool is_flat;
+    bool is_chain; /* its objects link to one another */
 };
 
 /* Remembers the class that last came through it, as the next one is nearly always the same. */

@@ -39,7 +39,6 @@ struct job {
     _Atomic bool is_complete; /* the result is sound, whatever becomes of the ownership tests */
 };
 
-static jobject a_global;
 static _Atomic uint32_t cancellations, jobs_open;
 static const _Atomic uint32_t never_cancelled;
 
@@ -52,13 +51,13 @@ void walker_open(JNIEnv *jni)
         notes_add("Holders are off (holders=off).");
     if (heap_shape.collector == COLLECTOR_Z)
         notes_add("There are no holders under ZGC, whose references cannot be followed from outside the JVM.");
-    else if (hotspot_has(HOTSPOT_OBJECTS))
-        a_global = standstill_open(jni);
+    if (hotspot_has(HOTSPOT_METADATA))
+        standstill_open(jni);
 }
 
 bool walker_is_possible(void)
 {
-    return a_global != NULL;
+    return standstill_global() && hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z;
 }
 
 static void find_samples(void *argument)
@@ -164,6 +163,7 @@ static bool read_stacks(struct job *job)
              !wait_while(&gate->stage, GATE_READY, job->traversal.deadline_us) || gate->stage != GATE_HELD)
         return false;
     job->result.began_us = clock_us();
+    job->traversal.pauses_seen = gc_pauses;
     job->traversal.compactions_seen = gc_progress().compactions;
     roots_read_stacks(&job->roots);
     if (job->order.mode == WALK_BESIDE)
@@ -178,9 +178,8 @@ static void walk_in_sibling(void *argument)
     kinds_open(&traversal->kinds, &job->arena);
     tree_open(&traversal->tree, &job->arena, job->node_limit, traversal->kinds.listed);
     traversal_open(traversal, &job->arena);
-    roots_open(&job->roots, &job->arena, a_global);
+    roots_open(&job->roots, &job->arena, standstill_global());
     job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_TETHERS);
-    const uint32_t pauses = gc_pauses;
     if (!read_stacks(job))
         traversal->spoiled = "the threads could not be stopped in time";
     else if (is_evacuating())
@@ -190,9 +189,9 @@ static void walk_in_sibling(void *argument)
 
     sibling_try(find_samples, job);
     traversal_watch(traversal, job->result.sightings, job->result.sighting_count);
-    roots_traverse(&job->roots, traversal);
+    roots_traverse(&job->roots, traversal, true);
     const uint64_t strong_pass_us = clock_us() - job->result.began_us;
-    job->met_collection = pauses != gc_pauses;
+    job->met_collection = traversal->pauses_seen != gc_pauses;
     if (!traversal->spoiled &&
         traversal->totals.bad_references > traversal->totals.objects / 100 + BAD_REFERENCES_ALLOWED)
         traversal->spoiled = "the heap changed too much during the walk";

@@ -104,8 +104,8 @@ static uintptr_t find_block_array(uintptr_t storage, uintptr_t known_slot)
 {
     for (uintptr_t word = 0; word < STORAGE_PROBED_WORDS; word++) {
         const uintptr_t array = peek_word(storage + WORD * word);
-        const uintptr_t count = array ? peek_word(array + ARRAY_COUNT) : 0;
-        for (uintptr_t i = 0; count <= BLOCKS_MAX && i < count && count <= peek_word(array); i++)
+        const uintptr_t count = array && peek_word(array) <= BLOCKS_MAX ? peek_word(array + ARRAY_COUNT) : 0;
+        for (uintptr_t i = 0; i < count && count <= peek_word(array); i++)
             if (known_slot - block_of(array, i) < (uintptr_t)WORD * BLOCK_SLOTS)
                 return array;
     }
@@ -162,8 +162,10 @@ bool header_read(uintptr_t object, struct header *header)
 
 uintptr_t object_follow(uintptr_t object, const char *field)
 {
+    object = object_now(object);
     const uint32_t offset_bytes = klass_field_offset(object_class(&object_format, object), field);
-    return offset_bytes ? reference_at(&object_format, object + offset_bytes) : 0;
+    const uintptr_t value = offset_bytes ? reference_at(&object_format, object + offset_bytes) : 0;
+    return value ? object_now(value) : 0;
 }
 
 uintptr_t klass_loader(klass_ptr klass)
@@ -175,7 +177,7 @@ uintptr_t klass_loader(klass_ptr klass)
 /* A string keeps chars on JDK 8. Later it keeps bytes, which its coder says are Latin-1 or UTF-16. */
 void object_name_thread(uintptr_t thread, struct name *name)
 {
-    const uintptr_t string = object_follow(thread, "name");
+    const uintptr_t string = thread ? object_follow(thread, "name") : 0;
     const uintptr_t array = string ? object_follow(string, "value") : 0;
     if (!array)
         return;

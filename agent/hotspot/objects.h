@@ -50,6 +50,13 @@ static inline uintptr_t object_forwardee(uintptr_t object)
     return (mark & MARK_LOCK_BITS) == MARK_FORWARDED ? mark & ~(uintptr_t)7 : 0;
 }
 
+/* The object itself, or its new copy. */
+static inline uintptr_t object_now(uintptr_t object)
+{
+    const uintptr_t moved_to = object_forwardee(object);
+    return moved_to ? moved_to : object;
+}
+
 /* What the header says its class is. Garbage may say anything: look it up among known classes before following it. */
 static inline klass_ptr object_class(const struct object_format *format, uintptr_t object)
 {
@@ -122,13 +129,13 @@ struct header {
 /* False if the object is being moved. */
 bool header_read(uintptr_t object, struct header *header);
 
-/* Follows a field by its name, which is slow. 0 if it is null or absent. In the sibling only. */
+/* Follows a field by its name, which is slow. 0 if it is null or absent. */
 uintptr_t object_follow(uintptr_t object, const char *field);
 
 /* The address of a class's loader; 0 for the boot loader. In the sibling only. */
 uintptr_t klass_loader(klass_ptr klass);
 
-/* Adds the name of a java.lang.Thread. In the sibling only. */
+/* Adds the name of a java.lang.Thread. In the sibling, or while no pause can begin. */
 void object_name_thread(uintptr_t thread, struct name *name);
 
 #endif

@@ -5,7 +5,7 @@
 static struct {
     JavaVM *vm;
     jfieldID thread_field;
-    uintptr_t count, in_native;
+    uintptr_t count, in_native, allocated, tlab_start, tlab_top;
     uintptr_t jni, stack_base, stack_size, state, object, in_java;
     uintptr_t anchor, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;
     uintptr_t first, next, list, list_length, list_threads;
@@ -15,6 +15,10 @@ void threads_open(struct vm_lookup *lookup, JavaVM *vm, JNIEnv *jni, thread_ptr 
 {
     at.vm = vm;
     at.thread_field = thread_field;
+    at.allocated = vm_field(lookup, "Thread::_allocated_bytes");
+    const uintptr_t tlab = vm_field(lookup, "Thread::_tlab");
+    at.tlab_start = tlab + vm_field(lookup, "ThreadLocalAllocBuffer::_start");
+    at.tlab_top = tlab + vm_field(lookup, "ThreadLocalAllocBuffer::_top");
     at.count = vm_field(lookup, "Threads::_number_of_threads");
     at.in_native = vm_constant(lookup, "_thread_in_native");
     at.jni = (uintptr_t)jni - current;
@@ -85,6 +89,13 @@ bool thread_runs_native(thread_ptr thread)
     return peek_u32(thread + at.state) == at.in_native;
 }
 
+uint64_t thread_allocated_bytes(thread_ptr thread)
+{
+    const uintptr_t top = peek_word(thread + at.tlab_top);
+    const uintptr_t start = peek_word(thread + at.tlab_start);
+    return peek_word(thread + at.allocated) + (start ? excess(top, start) : 0);
+}
+
 uint32_t threads_count(void)
 {
     return peek_u32(at.count);
@@ -110,9 +121,13 @@ size_t threads_list(thread_ptr *threads, size_t capacity)
     return count;
 }
 
-void thread_stack_of(JNIEnv *jni, jobject java_thread, uint64_t *size_bytes, uint64_t *used_bytes)
+thread_ptr thread_of_object(JNIEnv *jni, jobject java_thread)
 {
-    const thread_ptr thread = (thread_ptr)(*jni)->GetLongField(jni, java_thread, at.thread_field);
+    return (thread_ptr)(*jni)->GetLongField(jni, java_thread, at.thread_field);
+}
+
+void thread_stack_of(thread_ptr thread, uint64_t *size_bytes, uint64_t *used_bytes)
+{
     uintptr_t size = 0;
     uintptr_t high = 0;
     uintptr_t sp = 0;

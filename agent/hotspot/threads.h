@@ -38,6 +38,9 @@ bool thread_frame_before_call(uintptr_t call_wrapper, struct registers *register
 bool thread_runs_java(thread_ptr thread);
 bool thread_runs_native(thread_ptr thread);
 
+/* All that a thread has ever allocated. While a pause retires its TLAB this may be off by that much. */
+uint64_t thread_allocated_bytes(thread_ptr thread);
+
 /* Any context. */
 uint32_t threads_count(void);
 
@@ -47,7 +50,10 @@ uintptr_t thread_object(thread_ptr thread);
 /* Lists the Java threads, and returns how many fitted. */
 size_t threads_list(thread_ptr *threads, size_t capacity);
 
+/* 0 if it has ended. */
+thread_ptr thread_of_object(JNIEnv *jni, jobject java_thread);
+
 /* For a thread that may be gone: its stack's size and the depth in use, each UNKNOWN if it cannot be told. */
-void thread_stack_of(JNIEnv *jni, jobject java_thread, uint64_t *size_bytes, uint64_t *used_bytes);
+void thread_stack_of(thread_ptr thread, uint64_t *size_bytes, uint64_t *used_bytes);
 
 #endif

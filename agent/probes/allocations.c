@@ -22,6 +22,7 @@ enum {
     INTERVAL_MAX_BYTES = 1 << 30,
     DELIVERY_NS = 500,   /* what a sample costs outside the callback: in the JVM, and in the recorder */
     COST_MAX_NS = 50000, /* a longer callback was descheduled, or waited for a pause */
+    CALIBRATION_SAMPLES = 128,
     WINDOW_MS = 400,
     WINDOW_SAMPLES_MIN = 200,
 };
@@ -40,6 +41,8 @@ static struct {
 
 static _Thread_local struct {
     uint64_t drawn_interval_bytes, chance;
+    uint64_t allocated_bytes;             /* at its last sample */
+    float unsampled_bytes, assumed_bytes; /* lately: what lay between its samples, and what their weights said did */
     uint32_t window_number;
 } this_thread;
 
@@ -117,6 +120,26 @@ static double tracking_chance(uint64_t size_bytes)
     return 1;
 }
 
+/* Before JDK 25 the sampler fires too often after a large object, and when TLABs are scarce, as in a heap that is
+ * nearly full. The JVM's exact count for the thread says by how much. */
+static float calibrated(thread_ptr thread, float copies, uint64_t size_bytes)
+{
+    const float fading = 1 - 1.0F / CALIBRATION_SAMPLES;
+    const uint64_t allocated_bytes = thread_allocated_bytes(thread);
+    const bool is_first = this_thread.allocated_bytes == 0;
+    const float between_bytes = (float)(int64_t)(allocated_bytes - this_thread.allocated_bytes - size_bytes);
+    this_thread.allocated_bytes = allocated_bytes;
+    if (is_first) {
+        this_thread.unsampled_bytes = this_thread.assumed_bytes =
+            (float)(CALIBRATION_SAMPLES * this_thread.drawn_interval_bytes);
+        return copies;
+    }
+    this_thread.unsampled_bytes = this_thread.unsampled_bytes * fading + between_bytes;
+    this_thread.assumed_bytes = this_thread.assumed_bytes * fading + (copies - 1) * (float)size_bytes;
+    const float ratio = this_thread.unsampled_bytes / fmaxf(this_thread.assumed_bytes, 1);
+    return 1 + (copies - 1) * fminf(fmaxf(ratio, 0.1F), 2);
+}
+
 static void tether(JNIEnv *jni, jobject object, struct sample_message *sample)
 {
     sample->tracked_copies = sample->copies;
@@ -153,6 +176,8 @@ void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
     sample.copies = allocations_copies(
         sample.size_bytes, this_thread.drawn_interval_bytes ? this_thread.drawn_interval_bytes : current_bytes);
     this_thread.drawn_interval_bytes = current_bytes;
+    if (hotspot_has(HOTSPOT_METADATA))
+        sample.copies = calibrated(thread_of(jni), sample.copies, sample.size_bytes);
     const uint32_t current_window = atomic_load_explicit(&window_number, memory_order_relaxed);
     sample.first_of_thread = this_thread.window_number != current_window;
     this_thread.window_number = current_window;

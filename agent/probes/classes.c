@@ -7,6 +7,8 @@
 #include "agent/probes/buffers.h"
 #include "agent/probes/routes.h"
 
+#include <string.h>
+
 /* A framework loads tens of thousands of classes as it starts, each from a stack of its own. */
 enum { CLASSES_PER_SAMPLE = 4 };
 
@@ -43,6 +45,21 @@ void classes_survey(JNIEnv *jni)
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
+/* The event also comes for a loader that only asked another for the class. */
+static bool is_being_defined(jvmtiEnv *jvmti, jclass loaded)
+{
+    jint status = 0;
+    jvmtiFrameInfo top;
+    char *method = NULL;
+    if ((*jvmti)->GetClassStatus(jvmti, loaded, &status) != JVMTI_ERROR_NONE || status & JVMTI_CLASS_STATUS_PREPARED ||
+        (*jvmti)->GetFrameLocation(jvmti, NULL, 0, &top.method, &top.location) != JVMTI_ERROR_NONE ||
+        (*jvmti)->GetMethodName(jvmti, top.method, &method, NULL, NULL) != JVMTI_ERROR_NONE)
+        return false;
+    const bool defines = strncmp(method, "define", strlen("define")) == 0;
+    host_free(method);
+    return defines;
+}
+
 static void take_sample(jvmtiEnv *jvmti, JNIEnv *jni, jclass loaded)
 {
     jobject loader = NULL;
@@ -65,6 +82,6 @@ void JNICALL classes_on_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclas
     if (host.is_closing)
         return;
     show_name(jni, loaded);
-    if (is_armed && hash_pair(clock_ns(), (uintptr_t)jni) % CLASSES_PER_SAMPLE == 0)
+    if (is_armed && hash_pair(clock_ns(), (uintptr_t)jni) % CLASSES_PER_SAMPLE == 0 && is_being_defined(jvmti, loaded))
         take_sample(jvmti, jni, loaded);
 }

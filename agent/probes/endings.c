@@ -12,11 +12,13 @@ enum way_out { BY_EXIT, BY_QUICK_EXIT, BY_ABORT, WAY_COUNT };
 
 static struct import_hook hooks[WAY_COUNT];
 static pid_t own_pid;
+static _Atomic bool has_ended;
 
 static void note_end(uint64_t exit_status, uint64_t signal_number)
 {
     if (getpid() != own_pid)
         return; /* a child that the JVM forked to run a command */
+    has_ended = true;
     Oomen__End end = OOMEN__END__INIT;
     SET(&end, exited, true);
     SET_KNOWN(&end, exit_status, exit_status);
@@ -50,6 +52,13 @@ void endings_watch(void)
     hooks[BY_ABORT] = (struct import_hook){"abort", abort_hook};
     if (hotspot_has(HOTSPOT_TABLES))
         imports_hook(imports_is_libjvm, hooks, WAY_COUNT);
+}
+
+/* With the heap still full the launcher cannot shut the JVM down, and just returns from main. */
+__attribute__((destructor)) static void note_process_exit(void)
+{
+    if (!has_ended)
+        note_end(UNKNOWN, UNKNOWN);
 }
 
 void endings_note_death(void)

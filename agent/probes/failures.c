@@ -2,6 +2,9 @@
 
 #include "agent/base/clock.h"
 #include "agent/host.h"
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/objects.h"
+#include "agent/hotspot/spaces.h"
 #include "agent/probes/overflows.h"
 #include "agent/recorder/recorder.h"
 
@@ -18,6 +21,8 @@ enum {
 
 static struct area_failures {
     _Atomic uint64_t count, reported_count, reported_at_us;
+    struct name message; /* of the last one reported */
+    uint64_t request_bytes;
     bool was_walked, was_judged; /* by the thread whose turn it is */
 } areas[AREA_COUNT];
 
@@ -50,13 +55,18 @@ void failure_add_frame(struct failure *failure, char **frames, size_t *count, co
         ++*count;
 }
 
-void failure_name_own_thread(struct failure *failure)
+void failure_name_thread(struct failure *failure, thread_ptr thread, bool is_own)
 {
-    char text[17] = "";
-    bare_syscall(SYS_prctl, PR_GET_NAME, (uintptr_t)text, 0, 0);
     struct name name;
-    name_add(name_clear(&name), text);
-    failure->message.thread = failure_keep(failure, &name);
+    name_clear(&name);
+    if (hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z)
+        object_name_thread(thread_object(thread), &name);
+    if (name.length == 0 && is_own) {
+        char text[17] = "";
+        bare_syscall(SYS_prctl, PR_GET_NAME, (uintptr_t)text, 0, 0);
+        name_add(&name, text);
+    }
+    failure->message.thread = name.length ? failure_keep(failure, &name) : NULL;
 }
 
 /* A thread that went on at once could unwind the stack that holds the evidence, or end the JVM. */
@@ -101,6 +111,8 @@ void failures_report(struct failure *failure, enum walk_mode mode, uint64_t long
     struct area_failures *failures = &areas[area];
     SET(&failure->message, count, failures->reported_count ? failures->count : 1);
     failures->reported_count = failure->message.count;
+    name_add(name_clear(&failures->message), failure->message.message);
+    failures->request_bytes = failure->message.has_request_bytes ? failure->message.request_bytes : UNKNOWN;
     INBOX_RECORD(failure, FAILURE, &failure->message);
     const bool may_walk = !failures->was_walked && has_holders(area);
     const bool is_heard = (may_walk || !failures->was_judged || failure->message.fatal) &&
@@ -129,6 +141,10 @@ void failures_record_quiet_ones(failure_recorder *record, bool is_ending)
             continue;
         Oomen__Failure failure = OOMEN__FAILURE__INIT;
         failure.area = area;
+        struct name message = failures->message;
+        message.text[NAME_BYTES - 1] = '\0'; /* a new failure may be writing it */
+        failure.message = message.text;
+        SET_KNOWN(&failure, request_bytes, failures->request_bytes);
         SET(&failure, count, count);
         failures->reported_count = count;
         record(RECORD_OF(failure, FAILURE, &failure));

@@ -28,8 +28,9 @@ char *failure_keep(struct failure *failure, const struct name *name);
 /* Adds a frame to message.stack or message.entered_by, if there is room. */
 void failure_add_frame(struct failure *failure, char **frames, size_t *count, const struct name *name);
 
-/* Names the thread without JVMTI, as the kernel knows it: by its first 15 bytes. Only the calling thread. */
-void failure_name_own_thread(struct failure *failure);
+/* Names the thread without JVMTI, while no pause can begin. Under ZGC only the kernel's name for the calling thread
+ * can be had, which is its first 15 bytes. */
+void failure_name_thread(struct failure *failure, thread_ptr thread, bool is_own);
 
 /* Counts a failure. True if it should be described and reported; else it is a repeat, which has waited for the
  * evidence of the first to be taken. */

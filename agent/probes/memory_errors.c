@@ -6,9 +6,7 @@
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
-#include "agent/hotspot/objects.h"
 #include "agent/hotspot/requests.h"
-#include "agent/hotspot/spaces.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/failures.h"
 #include "agent/probes/process.h"
@@ -83,11 +81,8 @@ static void describe_without_jvmti(void *argument)
     frames_start(&cursor, scene->thread);
     const size_t count = frames_decode_all(&cursor, frames, FAILURE_FRAMES_MAX);
     struct name name;
-    name_clear(&name);
-    if (hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z)
-        object_name_thread(thread_object(scene->thread), &name);
-    if (name.length)
-        failure->message.thread = failure_keep(failure, &name);
+    if (!failure->message.thread)
+        failure_name_thread(failure, scene->thread, false);
     for (size_t i = 0; i < count; i++) {
         method_name_frame(frames[i].method, frames[i].bci, name_clear(&name));
         failure_add_frame(failure, failure->stack, &failure->message.n_stack, &name);
@@ -111,7 +106,7 @@ static void report_inside_jvm(const char *message)
     if (hotspot_has(HOTSPOT_FRAMES)) {
         scene.thread = thread_current();
         if (scene.thread)
-            failure_name_own_thread(&failure);
+            failure_name_thread(&failure, scene.thread, true);
         sibling_run(describe_without_jvmti, &scene);
     }
     reported_thread = scene.thread;

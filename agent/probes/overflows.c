@@ -137,7 +137,7 @@ static void note_overflow(struct frame_cursor cursor)
     struct cycle *cycle = &cycles[cycle_count];
     struct failure *failure = &cycle->failure;
     failure_start(failure, OOMEN__AREA__AREA_STACK, "java.lang.StackOverflowError");
-    failure_name_own_thread(failure);
+    failure_name_thread(failure, thread_current(), true);
     describe(failure, cursor, length);
     SET(&failure->message, count, 1);
     cycle->key = key;

@@ -1,6 +1,7 @@
 #include "agent/probes/threads.h"
 
 #include "agent/base/arena.h"
+#include "agent/heap/standstill.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/probes/routes.h"
@@ -8,6 +9,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+
+enum { RUNNERS_MAX = 64 };
 
 static _Atomic uint64_t mean_size_bytes = UNKNOWN, mean_used_bytes = UNKNOWN;
 
@@ -60,14 +63,28 @@ static void describe_place(JNIEnv *jni, const jvmtiFrameInfo *frame, Oomen__Thre
     thread->method = arena_copy_text(arena, name.text);
 }
 
-static void describe_stack(JNIEnv *jni, jthread java_thread, Oomen__Thread *thread)
+static void describe_stack(thread_ptr native, Oomen__Thread *thread)
 {
     uint64_t size_bytes = UNKNOWN;
     uint64_t used_bytes = UNKNOWN;
-    if (hotspot_has(HOTSPOT_METADATA))
-        thread_stack_of(jni, java_thread, &size_bytes, &used_bytes);
+    if (native)
+        thread_stack_of(native, &size_bytes, &used_bytes);
     SET_KNOWN(thread, stack_size_bytes, size_bytes);
     SET_KNOWN(thread, stack_used_bytes, used_bytes);
+}
+
+/* Threads in Java code, whose depth can be read only while they are stopped. */
+struct runners {
+    size_t count;
+    thread_ptr natives[RUNNERS_MAX];
+    Oomen__Thread *threads[RUNNERS_MAX];
+};
+
+static void describe_runners(void *argument)
+{
+    const struct runners *runners = argument;
+    for (size_t i = 0; i < runners->count; i++)
+        describe_stack(runners->natives[i], runners->threads[i]);
 }
 
 static void note_means(const Oomen__Threads *threads)
@@ -95,6 +112,7 @@ static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t cou
         return 0;
     Oomen__Threads threads = OOMEN__THREADS__INIT;
     threads.threads = ARENA_ARRAY(&arena, Oomen__Thread *, count);
+    struct runners runners = {0};
     size_t size_bytes = 0;
     for (; threads.n_threads < count && size_bytes < journal_record_limit_bytes() / 2; threads.n_threads++) {
         const jvmtiStackInfo *stack = &stacks[threads.n_threads];
@@ -106,9 +124,16 @@ static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t cou
         thread->state = (char *)state_name(stack->state);
         if (stack->frame_count > 0)
             describe_place(jni, stack->frame_buffer, thread, &arena);
-        describe_stack(jni, stack->thread, thread);
+        const thread_ptr native = hotspot_has(HOTSPOT_METADATA) ? thread_of_object(jni, stack->thread) : 0;
+        describe_stack(native, thread);
+        if (native && stack->frame_count > 0 && !thread->has_stack_used_bytes && runners.count < RUNNERS_MAX) {
+            runners.natives[runners.count] = native;
+            runners.threads[runners.count++] = thread;
+        }
         size_bytes += oomen__thread__get_packed_size(thread) + ENTRY_OVERHEAD_BYTES;
     }
+    if (runners.count > 0)
+        standstill_call(describe_runners, &runners);
     SET(&threads, omitted, (uint32_t)(count - threads.n_threads));
     note_means(&threads);
     INBOX_RECORD(threads, THREADS, &threads);

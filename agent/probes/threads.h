@@ -6,7 +6,8 @@
 
 #include <jvmti.h>
 
-/* Posts a Threads record, and returns its size. It stops the JVM for one safepoint. Any Java thread. */
+/* Posts a Threads record, and returns its size. It stops the JVM for one safepoint, or two if threads are running. Any
+ * Java thread. */
 size_t threads_record(JNIEnv *jni);
 
 /* Adds a thread's name; NULL is the calling thread. */
