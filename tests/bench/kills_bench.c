@@ -48,11 +48,9 @@ int main(int argc, char **argv)
     for (int round = 0; round < rounds; round++) {
         scratch_enter();
         const struct server server = server_start(SERVER_SOCKET, "");
-        struct process *jvm =
-            puppet_start((struct jvm){.options = "file=run.trace,maxsize=128k,interval=16k,collector=" SERVER_SOCKET});
-        puppet_do(jvm, "churn");
-        WAIT_UNTIL(trace_end_s(SERVER_TRACES) > 0);
-        sleep_ms((unsigned)random_below(&seed, 6000));
+        struct process *jvm = puppet_start_busy("file=run.trace,collector=" SERVER_SOCKET);
+        WAIT_UNTIL(round % 2 ? trace_is_thinned(SERVER_TRACES) : trace_end_s(SERVER_TRACES) > 0);
+        sleep_ms((unsigned)random_below(&seed, 3000));
         kill_and_measure(server.process, SERVER_TRACES, &of_collector);
         sleep_ms((unsigned)random_below(&seed, 1000));
         kill_and_measure(jvm, "run.trace", &of_jvm);

@@ -5,14 +5,6 @@
 
 #include <unistd.h>
 
-/* Small segments and dense samples, so that thinning begins within seconds. */
-#define BUSY "maxsize=128k,interval=16k"
-
-static const struct recording_health *health(const char *pattern)
-{
-    return recording_health(recording_open(file_matching(pattern)));
-}
-
 static void wait_for_more(const char *pattern)
 {
     const double before_s = trace_end_s(pattern);
@@ -37,23 +29,21 @@ END_TEST
 START_TEST(a_jvm_killed_while_thinning_leaves_all_that_it_had_written)
 {
     uint64_t seed = (uint64_t)_i;
-    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace," BUSY});
-    puppet_do(jvm, "churn");
-    WAIT_UNTIL(trace_end_s("run.trace") > 0 && health("run.trace")->thinned > 0);
+    struct process *jvm = puppet_start_busy("file=run.trace");
+    WAIT_UNTIL(trace_is_thinned("run.trace"));
     sleep_ms((unsigned)random_below(&seed, 1000));
     const double written_s = trace_end_s("run.trace");
     process_kill(jvm, SIGKILL);
     ck_assert_double_ge(trace_end_s("run.trace"), written_s);
     ck_assert_str_eq(json_text_at(oomen_json("report --json run.trace"), "ending"), "killed");
-    ck_assert_uint_eq(health("run.trace")->dropped, 0);
+    ck_assert_uint_eq(recording_health(recording_open("run.trace"))->dropped, 0);
     ck_assert_int_le(file_size("run.trace"), 128 * 1024);
 }
 END_TEST
 
 START_TEST(the_jvm_outlasts_a_collector_that_is_absent_stopped_and_killed)
 {
-    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,collector=" SERVER_SOCKET "," BUSY});
-    puppet_do(jvm, "churn");
+    struct process *jvm = puppet_start_busy("file=run.trace,collector=" SERVER_SOCKET);
     struct server server = server_start(SERVER_SOCKET, "");
     wait_for_more(SERVER_TRACES);
     kill(server.process->pid, SIGSTOP);

@@ -23,11 +23,32 @@ void puppet_do(struct process *process, const char *command)
     process_wait_for(process, format("done %s\n", command));
 }
 
-double trace_end_s(const char *pattern)
+struct process *puppet_start_busy(const char *options)
+{
+    struct process *process = puppet_start((struct jvm){.options = format("%s,maxsize=128k,interval=16k", options),
+                                                        .flags = "-Xmx64m -Xmn2m -XX:+UseSerialGC"});
+    puppet_do(process, "churn");
+    return process;
+}
+
+static struct recording *open_matching(const char *pattern)
 {
     enum trace_status status;
     const char *path = file_matching(pattern);
-    struct recording *recording = path ? recording_try(path, &status) : NULL;
+    return path ? recording_try(path, &status) : NULL;
+}
+
+bool trace_is_thinned(const char *pattern)
+{
+    struct recording *recording = open_matching(pattern);
+    const bool is_thinned = recording && recording_health(recording)->thinned > 0;
+    recording_close(recording);
+    return is_thinned;
+}
+
+double trace_end_s(const char *pattern)
+{
+    struct recording *recording = open_matching(pattern);
     const double end_s = recording ? (double)recording_end_us(recording) / 1e6 : -1;
     recording_close(recording);
     return end_s;

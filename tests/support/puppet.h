@@ -10,11 +10,16 @@ struct jvm puppet(struct jvm jvm);
 /* Returns once it listens. */
 struct process *puppet_start(struct jvm jvm);
 
+/* Starts one that churns into small segments, so that its trace is thinned within seconds. */
+struct process *puppet_start_busy(const char *options);
+
 /* Sends a command, and waits until it has been carried out. */
 void puppet_do(struct process *process, const char *command);
 
 /* The time of the last record in the first trace that matches the pattern; -1 while there is none that can be read. */
 double trace_end_s(const char *pattern);
+
+bool trace_is_thinned(const char *pattern);
 
 /* Fails unless the report's first suspect is Puppet's leak. */
 void puppet_expect_leak(const char *trace);
