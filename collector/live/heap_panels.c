@@ -110,6 +110,7 @@ static void draw_regions(struct canvas *canvas, const Oomen__Regions *regions, c
         if (totals.by_kind[kind] > 0)
             canvas_add(canvas, LOOKS[kind].style, "%c %s %" PRIu64 "  ", LOOKS[kind].full, LOOKS[kind].key,
                        totals.by_kind[kind]);
+    canvas_end_line(canvas);
     canvas_add(canvas, STYLE_DIM, "(lower case: under half full");
     if (step > 1)
         canvas_add(canvas, STYLE_DIM, "; 1 in %" PRIu64 " shown", step);
@@ -149,22 +150,26 @@ static void draw_objects(struct canvas *canvas, const Oomen__Headers *headers, c
                    jvm->compact_headers ? "compact " : "");
     if (jvm->has_object_alignment_bytes)
         canvas_add(canvas, STYLE_PLAIN, "  aligned to %" PRIu32, jvm->object_alignment_bytes);
+    canvas_end_line(canvas);
     if (jvm->has_compressed_oops)
         canvas_add(canvas, STYLE_PLAIN, "  %s oops", jvm->compressed_oops ? "compressed" : "full");
     if (jvm->compressed_oops && jvm->has_oop_shift)
         canvas_add(canvas, STYLE_PLAIN, " (shift %" PRIu32 ")", jvm->oop_shift);
     if (jvm->has_compressed_class_pointers)
         canvas_add(canvas, STYLE_PLAIN, "  %s class pointers", jvm->compressed_class_pointers ? "compressed" : "full");
-    canvas_end_line(canvas);
+    if (jvm->has_compressed_oops || jvm->has_compressed_class_pointers)
+        canvas_end_line(canvas);
     if (!headers)
         canvas_add(canvas, STYLE_DIM, "  mark words unknown");
     else
         canvas_add(canvas, STYLE_PLAIN,
                    "  of %" PRIu32 " sampled: %" PRIu32 " hashed, %" PRIu32 " locked, %" PRIu32 " inflated",
                    headers->sampled, headers->hashed, headers->locked, headers->inflated);
-    if (headers && headers->has_in_old)
-        canvas_add(canvas, STYLE_PLAIN, "; %" PRIu32 " in eden, %" PRIu32 " in survivor, %" PRIu32 " in old",
-                   headers->in_eden, headers->in_survivor, headers->in_old);
+    canvas_end_line(canvas);
+    if (!headers || !headers->has_in_old)
+        return;
+    canvas_add(canvas, STYLE_PLAIN, "  %" PRIu32 " in eden, %" PRIu32 " in survivor, %" PRIu32 " in old",
+               headers->in_eden, headers->in_survivor, headers->in_old);
     canvas_end_line(canvas);
 }
 
@@ -172,7 +177,7 @@ static void draw_classes(struct canvas *canvas, const Oomen__Census *census)
 {
     if (!census || census->n_classes == 0)
         return;
-    canvas_heading(canvas, "Classes");
+    canvas_heading(canvas, "Largest classes");
     canvas_add(canvas, STYLE_PLAIN, "  of %s, headers take %s and padding %s",
                panels_size(census->has_total_bytes, census->total_bytes).text,
                panels_size(census->has_header_bytes, census->header_bytes).text,

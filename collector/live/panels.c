@@ -170,11 +170,10 @@ static void draw_activity(struct canvas *canvas, const struct model *model)
                panels_size(now->has_tlab_waste_bytes, now->tlab_waste_bytes).text);
     canvas_end_line(canvas);
 
-    canvas_add(canvas, STYLE_BOLD, "Counts    ");
-    add_count(canvas, "classes loaded", now->has_classes_loaded, now->classes_loaded);
+    canvas_add(canvas, STYLE_BOLD, "Classes   ");
+    add_count(canvas, "loaded", now->has_classes_loaded, now->classes_loaded);
     add_count(canvas, "unloaded", now->has_classes_unloaded, now->classes_unloaded);
     add_count(canvas, "interned strings", now->has_interned_strings, now->interned_strings);
-    add_count(canvas, "direct buffers", now->has_direct_buffers, now->direct_buffers);
     canvas_end_line(canvas);
 
     const Oomen__Walk no_walk = OOMEN__WALK__INIT;
@@ -184,7 +183,8 @@ static void draw_activity(struct canvas *canvas, const struct model *model)
               now->has_soft_references ? now->soft_references : walk->soft_references);
     add_count(canvas, "weak", walk->has_weak_references, walk->weak_references);
     add_count(canvas, "phantom", walk->has_phantom_references, walk->phantom_references);
-    add_count(canvas, "finalizer backlog", now->has_finalizer_backlog, now->finalizer_backlog);
+    add_count(canvas, "to finalize", now->has_finalizer_backlog, now->finalizer_backlog);
+    add_count(canvas, "direct buffers", now->has_direct_buffers, now->direct_buffers);
     canvas_end_line(canvas);
 }
 

@@ -6,7 +6,7 @@
 
 static struct server start_prometheus(const struct server *collector)
 {
-    file_write_text("prometheus.yml", format("global: {scrape_interval: 1s, evaluation_interval: 250ms}\n"
+    file_write_text("prometheus.yml", format("global: {scrape_interval: 500ms, evaluation_interval: 250ms}\n"
                                              "rule_files: ['" RULES "']\n"
                                              "scrape_configs:\n"
                                              "  - job_name: oomen\n"
@@ -47,7 +47,8 @@ START_TEST(the_alert_fires_before_the_jvm_fails)
         puppet_start((struct jvm){.options = "collector=" SERVER_SOCKET ",tokenfile=token", .flags = "-Xmx128m"});
     ck_assert(!is_firing(&prometheus, "JvmMemoryRunningOut"));
 
-    process_send(jvm, "keep 108 8");
+    puppet_do(jvm, "keep 80 10");
+    process_send(jvm, "keep 32 3");
     WAIT_UNTIL(is_firing(&prometheus, "JvmMemoryRunningOut"));
     ck_assert(!process_has_ended(jvm));
     server_get(&collector, "/metrics", "-u any:secret -o metrics");
