@@ -10,8 +10,16 @@
 /* A request under this share of the limit is ordinary work: if it fails, something else has filled the area. */
 static const double ORDINARY_REQUEST_SHARE = 0.125;
 
+bool episodes_is_thrashing(const Oomen__Failure *failure)
+{
+    return failure->message && strcmp(failure->message, EPISODES_THRASHING) == 0;
+}
+
 bool model_is_oversized(const struct model *model, const Oomen__Failure *failure)
 {
+    if (episodes_is_thrashing(failure)) {
+        return false;
+    }
     if (failure->message && strstr(failure->message, "exceeds VM limit")) {
         return true;
     }
@@ -109,7 +117,7 @@ bool episodes_note_failure(struct model *model, const Oomen__Failure *failure)
     const uint64_t added = failure->count > counted ? failure->count - counted : !failure->has_count;
     const bool oversized = model_is_oversized(model, failure);
     if (forerunner && (failure->area == OOMEN__AREA__AREA_STACK ||
-                       ((oversized || !forerunner->oversized) &&
+                       ((oversized || !forerunner->oversized) && !episodes_is_thrashing(forerunner->failure) &&
                         state_now_s(model) - state_seconds(forerunner->last_at_us) < EPISODE_GAP_S))) {
         forerunner->last_at_us = model->now_us;
         forerunner->count += added;
@@ -122,7 +130,7 @@ bool episodes_note_failure(struct model *model, const Oomen__Failure *failure)
     episode.at_us = episode.last_at_us = model->now_us;
     episode.failure = &first;
     episode.count = added > 0 ? added : 1;
-    episode.last_count = counted + episode.count;
+    episode.last_count = counted + (episodes_is_thrashing(failure) ? 0 : episode.count);
     episode.oversized = oversized;
     episodes_forget(model->memory, MOST_EPISODES - 1);
     Oomen__Episode *kept = message_append(&model->memory->episodes, &model->memory->n_episodes, &episode);

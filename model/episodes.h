@@ -5,6 +5,11 @@
 
 #include "model/state.h"
 
+/* The message of the one failure that the model finds itself. It is no part of the agent's count. */
+#define EPISODES_THRASHING "GC thrashing"
+
+bool episodes_is_thrashing(const Oomen__Failure *failure);
+
 /* False when the failure is malformed, or out of memory. */
 bool episodes_note_failure(struct model *model, const Oomen__Failure *failure);
 

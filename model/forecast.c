@@ -40,6 +40,7 @@ struct subject {
     struct point kept;
     struct point occupied;
     Oomen__Level open_level;
+    bool is_choked; /* warned of, and held back by the collector's struggle rather than levelled off */
 };
 
 static struct subject subject_of(const struct model *model, Oomen__Track *track)
@@ -53,6 +54,8 @@ static struct subject subject_of(const struct model *model, Oomen__Track *track)
         .occupied = series_last(tracks_hold_garbage(model, area) ? track->occupied : track->kept),
         .open_level = alerts_level(model, area),
     };
+    subject.is_choked = area == OOMEN__AREA__AREA_HEAP && subject.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
+                        precursors_is_strained(model);
     subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
     subject.least_growth =
@@ -148,7 +151,7 @@ static double projected_peak(const Oomen__Growth *growth, double now_s)
 static bool goes_on(const struct subject *subject)
 {
     const Oomen__Growth *growth = subject->track->growth;
-    return growth && is_fresh(growth, growth->seen_s, subject->now_s) &&
+    return growth && (subject->is_choked || is_fresh(growth, growth->seen_s, subject->now_s)) &&
            fmin(subject->occupied.value, subject->kept.at_s > growth->seen_s ? subject->kept.value : NAN) >
                growth->from + growth->grown / 4;
 }
@@ -157,6 +160,9 @@ static bool goes_on(const struct subject *subject)
 static bool supersedes(const struct subject *subject, const Oomen__Growth *growth)
 {
     const Oomen__Growth *known = subject->track->growth;
+    if (subject->is_choked && goes_on(subject) && growth->grown < known->grown) {
+        return false;
+    }
     return !goes_on(subject) || trend_length_s(growth) >= trend_length_s(known) / 2 ||
            growth->peak > projected_peak(known, subject->now_s) + 2 * subject->least_growth;
 }
@@ -193,7 +199,8 @@ static Oomen__Level judge(const struct model *model, const struct subject *subje
 static bool warning_waits(const struct model *model, const struct subject *subject, enum finding finding,
                           const Oomen__Growth *growth)
 {
-    const double threshold = WARNING_SHARE * subject->limit + subject->least_growth;
+    /* A dear walk must not come just too early. */
+    const double threshold = WARNING_SHARE * subject->limit + subject->least_growth / (walks_are_cheap(model) ? 4 : 1);
     if (subject->open_level == OOMEN__LEVEL__LEVEL_WARNING || !(state_used(model, subject->track->area) >= threshold)) {
         return false;
     }
@@ -302,7 +309,8 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
     const Oomen__Growth *growth = track->growth;
     const double limit = tracks_limit(model, area);
     /* A full area stops growing, and can struggle on for longer than it took to fill. */
-    const bool stayed_full = growth->peak >= NEARLY_FULL_SHARE * limit &&
+    const bool is_recent = state_now_s(model) - growth->seen_s <= trend_length_s(growth);
+    const bool stayed_full = growth->peak >= (is_recent ? WARNING_SHARE : NEARLY_FULL_SHARE) * limit &&
                              !(series_lowest_since(track->kept, growth->seen_s) < WARNING_SHARE * limit);
     const bool is_current = forecast_growth(model, area) || stayed_full ||
                             (area == OOMEN__AREA__AREA_HEAP && precursors_is_thrashing(model));

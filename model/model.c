@@ -152,12 +152,26 @@ static bool note(struct model *model, const Oomen__Record *record)
     }
 }
 
+/* A record made in memory may hold anything in a field that it marks as absent, where one read from a trace holds 0.
+ * The kinds whose numbers the model reads before it stores them are therefore copied first. */
+static bool note_as_read(struct model *model, const Oomen__Record *record)
+{
+    const Oomen__Record__BodyCase body = record->body_case;
+    if (body != OOMEN__RECORD__BODY_SNAPSHOT && body != OOMEN__RECORD__BODY_GC && body != OOMEN__RECORD__BODY_WALK) {
+        return note(model, record);
+    }
+    Oomen__Record *copy = message_copy(record);
+    const bool is_whole = copy && note(model, copy);
+    message_free(copy);
+    return is_whole;
+}
+
 void model_apply(struct model *model, const Oomen__Record *record)
 {
     if (record->at_us > model->now_us || record->body_case == OOMEN__RECORD__BODY_CHECKPOINT) {
         model->now_us = record->at_us;
     }
-    if (!note(model, record)) {
+    if (!note_as_read(model, record)) {
         model->memory->has_rejected = true;
         model->memory->rejected++;
     }

@@ -29,6 +29,10 @@ Oomen__Checkpoint *model_checkpoint(const struct model *model, size_t budget_byt
  * asks again. */
 bool model_next_alert(const struct model *model, Oomen__Alert *alert);
 
+/* For the agent, after each Snapshot: a failure for which the JVM throws nothing, which is a collector that thrashes
+ * on and on. The agent records it like any other, with its walk and its verdict. It has no count and owns no memory. */
+bool model_next_failure(const struct model *model, Oomen__Failure *failure);
+
 enum model_walk_need {
     MODEL_WALK_NONE,
     MODEL_WALK_USEFUL, /* an area may have grown since the last walk: walk if the CPU budget allows */

@@ -1,8 +1,14 @@
 #include "model/precursors.h"
 
+#include "model/alerts.h"
+#include "model/episodes.h"
+#include "model/message.h"
 #include "model/series.h"
 #include "model/thresholds.h"
 #include "model/tracks.h"
+
+#include <float.h>
+#include <string.h>
 
 /* Waste, soft references and the like are worth a sentence from this share of the heap. */
 static const double NOTABLE_SHARE = 0.10;
@@ -10,10 +16,50 @@ static const double NOTABLE_SHARE = 0.10;
 /* The finalizer thread clears a shorter queue in a blink. */
 static const double NOTABLE_FINALIZER_BACKLOG = 1000;
 
+/* The strain lasts for as long as another such pause would keep the collector's share of time notable. */
+static void note_strain(const struct model *model, const Oomen__Gc *gc)
+{
+    const double lasts_s = fmax(state_seconds(gc->pause_us) / NOTABLE_SHARE, LEAST_GROWTH_S);
+    model->memory->gc->has_strained_until_us = true;
+    model->memory->gc->strained_until_us = message_uint((state_now_s(model) + lasts_s) * 1e6);
+}
+
+bool precursors_is_strained(const struct model *model)
+{
+    return model->now_us < model->memory->gc->strained_until_us;
+}
+
+static double debt_at(const Oomen__GcTotals *totals, double at_s)
+{
+    return totals->debt_s - DEBT_REPAID_PER_S * fmax(at_s - state_seconds(totals->last_full_us), 0);
+}
+
+static void note_futile(const struct model *model, const Oomen__Gc *gc)
+{
+    Oomen__GcTotals *totals = model->memory->gc;
+    const double pause_s = state_seconds(gc->pause_us);
+    const double debt_s = debt_at(totals, state_now_s(model) - pause_s);
+    if (debt_s <= 0) {
+        totals->futile_collections = 0;
+        totals->futile_pause_us = totals->futile_freed_bytes = 0;
+        totals->futile_since_us = message_uint((state_now_s(model) - pause_s) * 1e6);
+    }
+    totals->futile_collections++;
+    totals->futile_pause_us += gc->pause_us;
+    totals->futile_freed_bytes += message_uint((double)gc->heap_before_bytes - (double)gc->heap_after_bytes);
+    totals->has_debt_s = true;
+    totals->debt_s = fmin(fmax(debt_s, 0), 2 * FAILING_DEBT_S) + pause_s; /* capped, so that recovery soon shows */
+    totals->last_full_us = model->now_us;
+}
+
 void precursors_note_gc(struct model *model, const Oomen__Gc *gc)
 {
     Oomen__GcTotals *totals = model->memory->gc;
+    const double limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
     if (gc->kind == OOMEN__GC_KIND__GC_CYCLE_END) {
+        if ((double)gc->heap_after_bytes >= NEARLY_FULL_SHARE * limit) {
+            note_strain(model, gc);
+        }
         return;
     }
     totals->pauses++;
@@ -23,20 +69,11 @@ void precursors_note_gc(struct model *model, const Oomen__Gc *gc)
         return;
     }
     totals->full_collections++;
-    const double freed = fmax((double)gc->heap_before_bytes - (double)gc->heap_after_bytes, 0);
-    const double limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
-    const bool is_futile = (double)gc->heap_after_bytes >= WARNING_SHARE * limit && freed < NOTABLE_SHARE * limit &&
-                           2 * (double)gc->pause_us >= (double)model->now_us - (double)totals->last_full_us;
-    if (is_futile) {
-        totals->futile_collections++;
-        totals->futile_pause_us += gc->pause_us;
-        totals->futile_freed_bytes += (uint64_t)freed;
-    } else {
-        totals->futile_collections = 0;
-        totals->futile_pause_us = totals->futile_freed_bytes = 0;
-        totals->futile_since_us = model->now_us;
+    const bool was_asked_for = gc->cause && strstr(gc->cause, "System.gc");
+    if ((double)gc->heap_after_bytes >= WARNING_SHARE * limit && !was_asked_for) {
+        note_strain(model, gc);
+        note_futile(model, gc);
     }
-    totals->last_full_us = model->now_us;
 }
 
 static double futile_s(const Oomen__GcTotals *totals)
@@ -44,11 +81,30 @@ static double futile_s(const Oomen__GcTotals *totals)
     return state_seconds(totals->last_full_us) - state_seconds(totals->futile_since_us);
 }
 
-bool precursors_is_thrashing(const struct model *model)
+static bool owes(const struct model *model, double least_debt_s)
 {
     const Oomen__GcTotals *totals = model->memory->gc;
     return totals->futile_collections >= THRASHING_COLLECTIONS && futile_s(totals) >= LEAST_GROWTH_S &&
-           state_now_s(model) - state_seconds(totals->last_full_us) <= futile_s(totals);
+           debt_at(totals, state_now_s(model)) >= least_debt_s;
+}
+
+/* Once it has been warned of, thrashing lasts until the debt is paid. */
+bool precursors_is_thrashing(const struct model *model)
+{
+    const bool is_warned = alerts_level(model, OOMEN__AREA__AREA_HEAP) == OOMEN__LEVEL__LEVEL_WARNING;
+    return owes(model, is_warned ? DBL_MIN : THRASHING_DEBT_S);
+}
+
+bool model_next_failure(const struct model *model, Oomen__Failure *failure)
+{
+    const Oomen__Episode *episode = episodes_latest(model, OOMEN__AREA__AREA_HEAP);
+    if (!owes(model, FAILING_DEBT_S) || (episode && episode->last_at_us >= model->memory->gc->futile_since_us)) {
+        return false;
+    }
+    oomen__failure__init(failure);
+    failure->area = OOMEN__AREA__AREA_HEAP;
+    failure->message = (char *)EPISODES_THRASHING;
+    return true;
 }
 
 bool precursors_is_near_kill(const struct model *model)

@@ -12,6 +12,9 @@ void precursors_note_gc(struct model *model, const Oomen__Gc *gc);
 /* The alert that the area deserves even if it is not growing. */
 Oomen__Level precursors_level(const struct model *model, Oomen__Area area);
 
+/* True while collections of the whole heap keep coming and leave it full. That slows the program, and so its leak. */
+bool precursors_is_strained(const struct model *model);
+
 bool precursors_is_thrashing(const struct model *model);
 
 /* True when resident memory is close to the limit at which the process is killed. */

@@ -33,7 +33,13 @@
  * lengths before it. */
 #define REPEAT_MEMORY 8.0
 
-/* This many full collections in a row, each taking longer than the program ran before it, are thrashing. */
+/* Full collections that leave the heap over WARNING_SHARE run up a debt of their pauses, and each second that the
+ * program runs pays off this much: so the debt grows while they take over a third of the time. */
+#define DEBT_REPAID_PER_S 0.5
+
+/* With at least this many such collections, the first debt is thrashing and the second is as good as a failure. */
 #define THRASHING_COLLECTIONS 3
+#define THRASHING_DEBT_S 1.0
+#define FAILING_DEBT_S 5.0
 
 #endif

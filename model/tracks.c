@@ -9,6 +9,12 @@
 /* An urgent walk is overdue after a second plus this many times the last walk's duration. */
 static const double WALK_PATIENCE = 4;
 
+/* Small loaders have been seen to leave half of metaspace unused. A lower share is start-up's first chunks. */
+static const double LEAST_USABLE_SHARE = 0.4;
+
+/* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
+static const double LEAST_LIVE_SHARE = 0.75;
+
 const Oomen__Area MODEL_FORECAST_AREAS[MODEL_FORECAST_AREA_COUNT] = {
     OOMEN__AREA__AREA_HEAP,   OOMEN__AREA__AREA_METASPACE, OOMEN__AREA__AREA_CLASS_SPACE, OOMEN__AREA__AREA_CODE_CACHE,
     OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_THREADS,   OOMEN__AREA__AREA_NATIVE,
@@ -50,7 +56,7 @@ static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
     Oomen__Track first = OOMEN__TRACK__INIT;
     first.area = area;
     first.kept = first.occupied = &empty;
-    first.usable_share = 1;
+
     return message_append(&model->memory->tracks, &model->memory->n_tracks, &first);
 }
 
@@ -89,14 +95,15 @@ double tracks_limit(const struct model *model, Oomen__Area area)
 {
     const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
     const double process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    const Oomen__Track *track = tracks_find(model, area);
     double limit = state_limit(model, area);
     if (area == OOMEN__AREA__AREA_NATIVE) {
         limit = process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap);
     } else if (area == OOMEN__AREA__AREA_HEAP) {
         limit = fmin(limit, process_limit - outside_heap);
-    } else if (holds_classes(area) && tracks_find(model, area)) {
+    } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
         /* These limits apply to committed memory, of which small loaders can leave half unused. */
-        limit *= tracks_find(model, area)->usable_share;
+        limit *= fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
     }
     return isnan(limit) ? NAN : fmax(limit, 1);
 }
@@ -123,16 +130,31 @@ static double occupied_heap(const Oomen__GcTotals *gc, const Oomen__Snapshot *sn
 
 static void note_commitment(Oomen__Track *track, const Oomen__Gauge *gauge)
 {
-    if (gauge->committed > track->most_committed) {
+    if (gauge->has_committed && gauge->committed > track->most_committed) {
         track->most_committed = gauge->committed;
-        track->usable_share = fmin((double)gauge->used / (double)gauge->committed, 1);
     }
+    if (gauge->used > track->most_used) {
+        track->most_used = gauge->used;
+    }
+}
+
+static double level_of(const Oomen__Snapshot *snapshot, Oomen__Area area)
+{
+    const Oomen__Gauge *gauge = tracks_gauge(snapshot, area);
+    if (area == OOMEN__AREA__AREA_NATIVE) {
+        return tracks_outside_heap_bytes(snapshot);
+    }
+    /* The code cache commits more only when no hole fits, and it is full when it cannot. */
+    if (area == OOMEN__AREA__AREA_CODE_CACHE && gauge && gauge->has_committed && gauge->has_limit &&
+        gauge->committed < gauge->limit) {
+        return (double)gauge->committed;
+    }
+    return used_in(snapshot, area);
 }
 
 static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oomen__Area area, bool was_collected)
 {
-    const double used =
-        area == OOMEN__AREA__AREA_NATIVE ? tracks_outside_heap_bytes(snapshot) : used_in(snapshot, area);
+    const double used = level_of(snapshot, area);
     if (isnan(used)) {
         return true;
     }
@@ -186,6 +208,20 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
            is_whole;
 }
 
+/* What a concurrent cycle leaves includes garbage that was not worth moving. The samples say how much. */
+static double kept_after_cycle(const struct model *model, double after)
+{
+    const Oomen__Jvm *jvm = model->memory->jvm;
+    if (!jvm || !jvm->samples_allocations || jvm->has_attached_at_us) {
+        return after;
+    }
+    double sampled = 0;
+    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
+        sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
+    }
+    return fmin(fmax(sampled, LEAST_LIVE_SHARE * after), after);
+}
+
 bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)
 {
     Oomen__GcTotals *totals = model->memory->gc;
@@ -210,7 +246,10 @@ bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)
     Oomen__Track *track = tracks_find(model, OOMEN__AREA__AREA_HEAP);
     const double waste = model->memory->walk ? (double)model->memory->walk->waste_bytes : 0;
     const bool has_shrunk = track && after + waste < series_last(track->kept).value;
-    return !(has_shrunk || (is_whole_heap && tracks_lack_walks(model))) || measure(model, track, after);
+    if (is_whole_heap && tracks_lack_walks(model)) {
+        return measure(model, track, gc->kind == OOMEN__GC_KIND__GC_CYCLE_END ? kept_after_cycle(model, after) : after);
+    }
+    return !has_shrunk || measure(model, track, after);
 }
 
 static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, Oomen__Area area)

@@ -1,6 +1,7 @@
 #include "model/verdict.h"
 
 #include "model/alerts.h"
+#include "model/episodes.h"
 #include "model/forecast.h"
 #include "model/message.h"
 #include "model/precursors.h"
@@ -108,7 +109,8 @@ static const Oomen__Episode *fatal_episode(const struct model *model, enum model
         const Oomen__Area area = episode->failure->area;
         const bool is_recent = state_now_s(model) - state_seconds(episode->last_at_us) <= DYING_S;
         const bool can_kill = area != OOMEN__AREA__AREA_STACK && area != OOMEN__AREA__AREA_CODE_CACHE;
-        const bool is_outlived = episode->oversized && i + 1 < model->memory->n_episodes;
+        const bool is_outlived =
+            (episode->oversized || episodes_is_thrashing(episode->failure)) && i + 1 < model->memory->n_episodes;
         if (episode->failure->fatal || (ending != MODEL_RUNNING && is_recent && can_kill && !is_outlived)) {
             return episode;
         }

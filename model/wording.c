@@ -1,5 +1,6 @@
 #include "model/wording.h"
 
+#include "model/episodes.h"
 #include "model/evidence.h"
 #include "model/message.h"
 #include "model/precursors.h"
@@ -89,6 +90,8 @@ static void add_event(struct text *text, const struct model *model, const struct
             text_add(text, " (%s of %s)", text_size(state_used(model, OOMEN__AREA__AREA_PROCESS)).text,
                      text_size(state_limit(model, OOMEN__AREA__AREA_PROCESS)).text);
         }
+    } else if (episodes_is_thrashing(diagnosis->episode->failure)) {
+        text_add(text, "heap is full, and the collector is thrashing");
     } else if (diagnosis->area == OOMEN__AREA__AREA_CODE_CACHE) {
         text_add(text, "code cache ran out, and the compiler is off");
     } else {
@@ -128,7 +131,7 @@ static void add_summary(struct text *text, const struct model *model, const stru
     } else if (growth) {
         add_outlook(text, model, diagnosis);
     } else if (precursors_is_thrashing(model)) {
-        text_add(text, "heap is nearly full: the collector runs most of the time and frees little.");
+        text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
     } else {
         text_add(text, "%s has been given more memory than the process may use.", text_area_name(diagnosis->area));
     }

@@ -203,6 +203,16 @@ START_TEST(thrashing_warns_without_growth_or_an_error)
     if (_i) {
         ASSERT_HAS(assert_verdict(true, AREA(HEAP), PATTERN(OVERLOAD))->summary, "frees little");
     }
+    Oomen__Failure thrashing;
+    ck_assert_int_eq(model_next_failure(model, &thrashing), _i);
+    if (_i) {
+        APPLY(failure, FAILURE, &thrashing);
+        ck_assert(!model_next_failure(model, &thrashing));
+        ASSERT_HAS(assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD))->summary, "thrashing");
+        run_out(AREA(HEAP), 0.1, 1);
+        ASSERT_HAS(assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD))->summary, "ran out");
+        ck_assert_uint_eq(model_failure_count(model, AREA(HEAP)), 1);
+    }
 }
 END_TEST
 
