@@ -151,6 +151,7 @@ struct kind *kinds_kind_of(struct kinds *kinds, struct known_class *known)
         layout < 0 || starts_with(name, "java/") || starts_with(name, "jdk/") || starts_with(name, "sun/");
     memcpy(kind->offsets, offsets, count * sizeof *offsets);
     learn_role(kind);
+    kind->is_platform &= kind->role != ROLE_STACK_CHUNK; /* its frames are the application's */
     kind->offsets[count] = kind->role_offsets[0];
     kind->next = kinds->first;
     kinds->first = kinds->kinds_by_key[at] = kind;

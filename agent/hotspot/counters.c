@@ -100,6 +100,7 @@ enum symbol {
     COMMITTED_BYTES_OF_11,
     COMMITTED_WORDS_OF,
     STACK_OVERFLOWS,
+    METASPACE_ERRORS,
     STRING_TABLE,
     STRING_STORAGE,
     STRING_COUNT,
@@ -117,6 +118,7 @@ static struct symtab_wish symbols[SYMBOL_COUNT] = {
     [COMMITTED_BYTES_OF_11] = {"_ZN14MetaspaceUtils15committed_bytesEN9Metaspace12MetadataTypeE"},
     [COMMITTED_WORDS_OF] = {"_ZN14MetaspaceUtils15committed_wordsEN9Metaspace12MetadataTypeE"},
     [STACK_OVERFLOWS] = {"_ZN10Exceptions22_stack_overflow_errorsE"},
+    [METASPACE_ERRORS] = {"_ZN10Exceptions37_out_of_memory_error_metaspace_errorsE"},
     [STRING_TABLE] = {"_ZN11StringTable10_the_tableE"},
     [STRING_STORAGE] = {"_ZN11StringTable12_oop_storageE"},
     /* Three tables each have a variable of this name. The string table's lies beside that table's other variables. */
@@ -130,7 +132,8 @@ static _Atomic bool symbols_are_open;
 
 void counters_open_symbols(void)
 {
-    if (symbols_are_open)
+    static atomic_flag is_opening = ATOMIC_FLAG_INIT;
+    if (atomic_flag_test_and_set(&is_opening))
         return;
     if (!symtab_find(vm_library_path(), vm_library_base(), symbols, SYMBOL_COUNT))
         notes_add("libjvm has no symbol table, so metaspace is read only at collections, and interned strings never.");
@@ -194,6 +197,11 @@ struct metaspace_usage counters_metaspace(void)
 uint64_t counters_stack_overflows(void)
 {
     return symbol(STACK_OVERFLOWS) ? peek_u32(symbol(STACK_OVERFLOWS)) : UNKNOWN;
+}
+
+uint32_t counters_metaspace_errors(void)
+{
+    return symbol(METASPACE_ERRORS) ? peek_u32(symbol(METASPACE_ERRORS)) : 0;
 }
 
 uint64_t counters_interned_strings(void)

@@ -60,6 +60,7 @@ struct metaspace_usage {
 struct metaspace_usage counters_metaspace(void);
 
 uint64_t counters_stack_overflows(void);
+uint32_t counters_metaspace_errors(void); /* 0 if unknown */
 uint64_t counters_interned_strings(void);
 uint64_t counters_soft_references(void); /* ZGC only */
 bool counters_compiler_is_off(void);

@@ -3,6 +3,7 @@
 #include "agent/base/numbers.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
+#include "agent/probes/memory_errors.h"
 #include "agent/recorder/recorder.h"
 
 #include <signal.h>
@@ -19,6 +20,8 @@ static void note_end(uint64_t exit_status, uint64_t signal_number)
     if (getpid() != own_pid)
         return; /* a child that the JVM forked to run a command */
     has_ended = true;
+    if (signal_number == UNKNOWN)
+        memory_errors_report_stillbirth();
     Oomen__End end = OOMEN__END__INIT;
     SET(&end, exited, true);
     SET_KNOWN(&end, exit_status, exit_status);

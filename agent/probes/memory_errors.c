@@ -4,6 +4,7 @@
 #include "agent/base/sibling.h"
 #include "agent/envoy.h"
 #include "agent/host.h"
+#include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/hotspot/requests.h"
@@ -28,6 +29,9 @@ static jclass error_class;
 
 /* The thread whose error was reported by the first hook, and will come to ResourceExhausted as well. */
 static _Atomic thread_ptr reported_thread;
+
+/* Why the JVM could not start. It is in the middle of its own line then, so ours wait for its exit. */
+static struct name stillbirth;
 
 static Oomen__Area area_of(const char *message)
 {
@@ -113,6 +117,16 @@ static void report_inside_jvm(const char *message)
     failures_report(&failure, WALK_INSIDE_JVM, longest_walk_us(is_fatal));
 }
 
+void memory_errors_report_stillbirth(void)
+{
+    if (host.is_live || !hotspot_has(HOTSPOT_TABLES))
+        return;
+    /* A little later in the start, it is Java code that prints the error. */
+    counters_open_symbols();
+    if (stillbirth.length || counters_metaspace_errors() > 0)
+        report_inside_jvm(stillbirth.length ? stillbirth.text : "Metaspace");
+}
+
 static void watch_format(const char *format, va_list arguments)
 {
     const bool is_report = strchr("j#AT", format[0]) && format[0] && strstr(format, "java.lang.OutOfMemoryError: %s");
@@ -125,9 +139,10 @@ static void watch_format(const char *format, va_list arguments)
     const char *message = va_arg(copy, const char *);
     va_end(copy);
     const int saved_errno = errno;
-    if (message &&
-        (is_report || strstr(message, "etaspace") || strstr(message, "class space") || strstr(message, "heap space")))
+    if (message && is_report)
         report_inside_jvm(message);
+    else if (message && (area_of(message) != OOMEN__AREA__AREA_HEAP || strstr(message, "heap space")))
+        name_add(name_clear(&stillbirth), message);
     errno = saved_errno;
 }
 

@@ -11,6 +11,9 @@
 /* At load: the first. */
 void memory_errors_watch_reports(void);
 
+/* At exit: reports the error, if any, that kept the JVM from starting. */
+void memory_errors_report_stillbirth(void);
+
 /* Once live: the others. */
 void memory_errors_watch(JNIEnv *jni);
 

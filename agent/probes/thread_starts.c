@@ -1,5 +1,6 @@
 #include "agent/probes/thread_starts.h"
 
+#include "agent/base/clock.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/probes/blocks.h"
@@ -24,7 +25,7 @@ struct start {
     uint64_t route;
 };
 
-enum { UNLABELLED_MAX = 16 };
+enum { UNLABELLED_MAX = 16, NAMING_MS = 50 };
 
 static struct import_hook hook;
 static jmethodID start_method;
@@ -35,7 +36,7 @@ static size_t unlabelled_count;
 static void *run_thread(void *block)
 {
     const struct start start = *(struct start *)block;
-    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.route, (int32_t)syscall(SYS_gettid)},
+    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.route, (int32_t)syscall(SYS_gettid), clock_us()},
                     sizeof(struct thread_message));
     void *result = start.main(start.argument);
     blocks_note_free(block);
@@ -89,20 +90,25 @@ void thread_starts_note(const struct thread_message *message)
         unlabelled[unlabelled_count++] = *message;
 }
 
-/* The kernel keeps the first 15 bytes of a thread's name. */
+/* The kernel keeps the first 15 bytes of a thread's name, which the thread sets as it gets going. */
 void thread_starts_label_sites(void)
 {
-    while (unlabelled_count > 0) {
-        const struct thread_message *thread = &unlabelled[--unlabelled_count];
-        struct site *site = catalog_site_of(thread->route);
+    for (size_t i = unlabelled_count; i-- > 0;) {
+        const struct thread_message thread = unlabelled[i];
+        if (clock_us() < thread.at_us + MS_US(NAMING_MS))
+            continue;
+        unlabelled[i] = unlabelled[--unlabelled_count];
+        struct site *site = catalog_site_of(thread.route);
         char path[64];
         char text[32];
-        (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread->tid);
+        (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread.tid);
         if (!site || site->label || !system_file_read_path(path, text, sizeof text))
             continue;
         struct name name;
         name_add_raw(name_clear(&name), (struct raw_text){text, strcspn(text, "\n")});
         name_fold_digits(&name);
         site->label = strdup(name.text);
+        site->defined_in = 0; /* so that it is defined again */
+        site->unwritten_samples++;
     }
 }

@@ -59,6 +59,7 @@ struct sample_message {
 struct thread_message {
     uint64_t route;
     int32_t tid;
+    uint64_t at_us;
 };
 
 /* NULL if there is no recorder, or no room. inbox_post must follow at once. */

@@ -147,7 +147,8 @@ static bool is_due(const struct site *site, enum ledger_scope scope, uint64_t no
     if (site->unwritten_samples == 0 && now->live_bytes == written->live_bytes &&
         now->kept_bytes == written->kept_bytes)
         return scope == LEDGER_EXACT && now->gcs_survived != written->gcs_survived;
-    return scope == LEDGER_EXACT || now_s >= site->written_at_s + STALE_S ||
+    return scope == LEDGER_EXACT || site->defined_in != journal_segment_number() ||
+           now_s >= site->written_at_s + STALE_S ||
            has_moved(site->allocated_bytes, site->written_allocated_bytes, 0) ||
            has_moved(now->live_bytes, written->live_bytes, (double)KIB(64)) ||
            has_moved(now->kept_bytes, written->kept_bytes, (double)KIB(64));

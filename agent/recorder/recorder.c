@@ -285,8 +285,10 @@ static void *run(void *unused)
             give_verdicts();
         if (is_due || ticket)
             journal_flush(ticket != 0);
-        if (ticket)
+        if (ticket) {
+            write_identity_if_changed(); /* whoever waits may want the trace's path */
             inbox_answer(ticket);
+        }
         if (recorder.has_ended)
             recorder.next_tick_us = clock_us() + MS_US(IDLE_PERIOD_MS);
     }
