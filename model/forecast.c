@@ -21,9 +21,6 @@ static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
 /* The least resident memory that a Java thread takes: its touched stack, and the JVM's and libc's structures. */
 static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
 
-/* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
-static const double LEAST_NEW_SOFT_REFERENCES = 64;
-
 enum finding {
     FOUND_NOTHING,
     FOUND_UNMEASURED, /* occupied memory grows, and nothing says yet whether it is garbage */
@@ -75,24 +72,26 @@ static double second_look_s(const Oomen__Growth *growth)
     return trend_length_s(growth) / 8;
 }
 
-/* Collections keep soft references until the heap is full, so their measure says nothing while those multiply. */
-static bool may_be_soft(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
-{
-    if (subject->track->area != OOMEN__AREA__AREA_HEAP || !tracks_lack_walks(model)) {
-        return false;
-    }
-    const Oomen__Series *counts = model->memory->soft_references;
-    const double before = series_lowest_since(counts, growth->began_s);
-    const double count = series_last(counts).value;
-    const Oomen__Walk *walk = model->memory->walk;
-    return count - before >= fmax(LEAST_NEW_SOFT_REFERENCES, WATCH_GROWTH_OF_LEVEL * count) ||
-           (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * subject->scale);
-}
-
 static bool walks_are_cheap(const struct model *model)
 {
     const Oomen__Walk *walk = model->memory->walk;
     return !tracks_lack_walks(model) && walk && state_seconds(walk->duration_us) < 2 * CHEAP_WALK_S;
+}
+
+/* How much of a growth of occupied memory one measurement of kept memory bears out. */
+static double share_borne_out(const Oomen__Growth *growth, struct point kept)
+{
+    return (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
+}
+
+static bool is_refuted(const Oomen__Series *kept, const Oomen__Growth *growth)
+{
+    for (size_t i = series_index(kept, growth->began_s + trend_length_s(growth) / 2); i < series_count(kept); i++) {
+        if (share_borne_out(growth, series_point(kept, i)) < STEADY_SHARE) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* Where measurements are too few for a trend of their own, one can vouch for the trend of occupied memory: what is
@@ -101,11 +100,14 @@ static bool walks_are_cheap(const struct model *model)
 static enum finding vouch(const struct model *model, const struct subject *subject, Oomen__Growth *growth)
 {
     const struct point kept = subject->kept;
+    if (is_refuted(subject->track->kept, growth)) {
+        return FOUND_NOTHING;
+    }
     if (!is_fresh(growth, kept.at_s, subject->now_s)) {
         return FOUND_UNMEASURED;
     }
-    double share = (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
-    if (!(share >= STEADY_SHARE) || kept.value - growth->from < subject->least_growth) {
+    double share = share_borne_out(growth, kept);
+    if (kept.value - growth->from < subject->least_growth) {
         return FOUND_NOTHING;
     }
     const size_t later = series_index(subject->track->kept, kept.at_s - second_look_s(growth));
@@ -139,7 +141,9 @@ static enum finding find_growth(const struct model *model, const struct subject 
                !trend_is_repeat(track->occupied, growth)) {
         finding = vouch(model, subject, growth);
     }
-    return finding != FOUND_NOTHING && may_be_soft(model, subject, growth) ? FOUND_NOTHING : finding;
+    const bool is_doubtful = finding != FOUND_NOTHING && track->area == OOMEN__AREA__AREA_HEAP &&
+                             tracks_lack_walks(model) && tracks_may_be_soft(model, growth->began_s);
+    return is_doubtful ? FOUND_NOTHING : finding;
 }
 
 static double projected_peak(const Oomen__Growth *growth, double now_s)

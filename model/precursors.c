@@ -72,7 +72,9 @@ void precursors_note_gc(struct model *model, const Oomen__Gc *gc)
     const bool was_asked_for = gc->cause && strstr(gc->cause, "System.gc");
     if ((double)gc->heap_after_bytes >= WARNING_SHARE * limit && !was_asked_for) {
         note_strain(model, gc);
-        note_futile(model, gc);
+        if (!tracks_may_be_soft(model, state_now_s(model) / 2)) {
+            note_futile(model, gc);
+        }
     }
 }
 

@@ -15,6 +15,9 @@ static const double LEAST_USABLE_SHARE = 0.4;
 /* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
 static const double LEAST_LIVE_SHARE = 0.75;
 
+/* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
+static const double LEAST_NEW_SOFT_REFERENCES = 64;
+
 const Oomen__Area MODEL_FORECAST_AREAS[MODEL_FORECAST_AREA_COUNT] = {
     OOMEN__AREA__AREA_HEAP,   OOMEN__AREA__AREA_METASPACE, OOMEN__AREA__AREA_CLASS_SPACE, OOMEN__AREA__AREA_CODE_CACHE,
     OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_THREADS,   OOMEN__AREA__AREA_NATIVE,
@@ -81,6 +84,16 @@ bool tracks_lack_walks(const struct model *model)
     const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) : 1);
     return !state_walks_heap(model) || (memory->has_walk_urgent_since_us &&
                                         state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
+}
+
+bool tracks_may_be_soft(const struct model *model, double since_s)
+{
+    const Oomen__Series *counts = model->memory->soft_references;
+    const double count = series_last(counts).value;
+    const Oomen__Walk *walk = model->memory->walk;
+    return count - series_lowest_since(counts, since_s) >=
+               fmax(LEAST_NEW_SOFT_REFERENCES, WATCH_GROWTH_OF_LEVEL * count) ||
+           (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP));
 }
 
 double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot)
@@ -219,7 +232,9 @@ static double kept_after_cycle(const struct model *model, double after)
     for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
         sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
     }
-    return fmin(fmax(sampled, LEAST_LIVE_SHARE * after), after);
+    /* Close to the limit the collector moves all it can, so what it leaves is waste that it cannot help. */
+    const double unavoidable = 2 * after - NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);
+    return fmin(fmax(fmax(sampled, unavoidable), LEAST_LIVE_SHARE * after), after);
 }
 
 bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)

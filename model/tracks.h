@@ -22,6 +22,10 @@ bool tracks_hold_garbage(const struct model *model, Oomen__Area area);
 /* True when no walk can be had, or one is long overdue, so that collections have to measure what is kept. */
 bool tracks_lack_walks(const struct model *model);
 
+/* True when what a collection leaves may be softly held, and so says nothing: collections spare soft references until
+ * the heap is full. The last walk found much, or their count has multiplied since the given time. */
+bool tracks_may_be_soft(const struct model *model, double since_s);
+
 /* What the area can really use; NAN when nothing limits it. */
 double tracks_limit(const struct model *model, Oomen__Area area);
 
