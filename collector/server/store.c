@@ -158,7 +158,7 @@ struct run **store_list(struct store *store)
     for (struct run *run = store->runs; run; run = run->hh.next) {
         if (run->model)
             run_refresh(run);
-        if (run->path && run->has_summary)
+        if (run->model || (run->path && run->has_summary))
             list[count++] = run;
     }
     qsort(list, count, sizeof(struct run *), worst_first);

@@ -32,8 +32,8 @@ struct run *store_claim(struct store *store, uint64_t id);
 /* Call it every second: it summarises some of the runs found at the start, and enforces the budget. */
 void store_tend(struct store *store);
 
-/* The runs that have a trace, up to date and worst first, ending in NULL. The caller frees the array. NULL when out of
- * memory. */
+/* The runs that are connected or have a trace, up to date and worst first, ending in NULL. The caller frees the array.
+ * NULL when out of memory. */
 struct run **store_list(struct store *store);
 
 #endif

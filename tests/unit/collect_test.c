@@ -134,6 +134,23 @@ START_TEST(a_trace_deleted_under_the_collector_starts_again)
 }
 END_TEST
 
+START_TEST(a_collector_with_a_full_disk_keeps_its_metrics_and_catches_up)
+{
+    const struct server server = server_start(SERVER_SOCKET, "");
+    ck_assert_int_eq(prlimit(server.process->pid, RLIMIT_FSIZE, &(struct rlimit){1000, RLIM_INFINITY}, NULL), 0);
+    struct pretender *pretender = start(SERVER_SOCKET, 1, "a", NULL);
+    WAIT_UNTIL((pretender_run(pretender, 1), server_metric(&server, "oomen_jvm_uptime_seconds", "") > 0));
+    ck_assert_double_ge(server_metric(&server, "oomen_collector_write_failures_total", ""), 1);
+    ASSERT_HAS(process_err(server.process), "cannot write a trace: File too large");
+
+    ck_assert_int_eq(prlimit(server.process->pid, RLIMIT_FSIZE, &(struct rlimit){RLIM_INFINITY, RLIM_INFINITY}, NULL),
+                     0);
+    WAIT_UNTIL((pretender_run(pretender, 1), sleep_ms(100), trace_end_s(SERVER_TRACES) > 0));
+    catch_up(pretender, SERVER_TRACES);
+    ASSERT_LACKS(oomen("report " SERVER_TRACES)->out, "damaged");
+}
+END_TEST
+
 START_TEST(only_the_right_token_gets_in)
 {
     file_write_text("token", "sésame\n");
@@ -251,6 +268,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_killed_collector_loses_nothing_that_it_wrote_and_carries_on);
     tcase_add_loop_test(tests, a_restart_within_a_segment_leaves_no_gap, 0, 2);
     tcase_add_test(tests, a_trace_deleted_under_the_collector_starts_again);
+    tcase_add_test(tests, a_collector_with_a_full_disk_keeps_its_metrics_and_catches_up);
     tcase_add_loop_test(tests, only_the_right_token_gets_in, 0, 3);
     tcase_add_test(tests, broken_and_silent_clients_do_not_disturb_the_others);
     tcase_add_test(tests, agents_past_the_limit_are_told_so);
