@@ -102,7 +102,7 @@ fuzz() {
     for fuzzer in $(programs build/fuzz 'fuzz/*_fuzz.c'); do
         corpus=$fuzzer.corpus
         mkdir -p "$corpus"
-        OOMEN_FUZZ_CORPUS=$corpus without_aslr "$fuzzer" "$corpus" -max_total_time="${1:-10}" -max_len=32000 -timeout=20 \
+        OOMEN_FUZZ_CORPUS=$corpus without_aslr "$fuzzer" "$corpus" -max_total_time="${1:-10}" -max_len=70000 -timeout=20 \
             -rss_limit_mb=1024 -close_fd_mask=3 -artifact_prefix="$fuzzer-" 2>"$fuzzer.log" ||
             { tail -n 60 "$fuzzer.log"; die "$(basename "$fuzzer") found a fault"; }
         echo "$(basename "$fuzzer"): $(tail -n 1 "$fuzzer.log")"

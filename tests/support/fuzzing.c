@@ -1,6 +1,6 @@
 #include "tests/support/fuzzing.h"
 
-#include "proto/frame.h"
+#include "collector/recording.h"
 #include "tests/support/harness.h"
 #include "tests/support/pretender.h"
 
@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum { KINDS = 32, SEEDS_PER_FILE = 6 };
 
 void fuzzing_seed(const char *name, const void *data, size_t size_bytes)
 {
@@ -19,15 +21,38 @@ void fuzzing_seed(const char *name, const void *data, size_t size_bytes)
     free(path);
 }
 
+struct digest {
+    struct segment *segment;
+    unsigned taken[KINDS];
+};
+
+static bool take_a_few_of_each_kind(void *context, const Oomen__Record *record)
+{
+    struct digest *digest = context;
+    if (digest->taken[record->body_case % KINDS]++ < (record->body_case == OOMEN__RECORD__BODY_SNAPSHOT ? 20 : 2))
+        segment_append(digest->segment, record);
+    return true;
+}
+
+/* Small inputs with every kind of record are the ones that mutate well. */
 static void seed_file(const char *path, const uint8_t *prefix, size_t prefix_bytes)
 {
-    size_t size_bytes;
-    char *trace = file_read(path, &size_bytes);
-    uint8_t *seed = malloc(prefix_bytes + size_bytes);
-    memcpy(mempcpy(seed, prefix, prefix_bytes), trace, size_bytes);
-    fuzzing_seed(basename(path), seed, prefix_bytes + size_bytes);
-    free(seed);
-    free(trace);
+    struct recording *recording = recording_open(path);
+    for (uint64_t run_id = 0; recording && run_id < SEEDS_PER_FILE; run_id++) {
+        struct trace_reader *reader = recording_reader(recording);
+        struct digest digest = {segment_new(run_id, SEGMENT_MIN_BYTES, 0)};
+        trace_reader_visit(reader, run_id % trace_reader_count(reader), take_a_few_of_each_kind, &digest);
+        size_t size_bytes;
+        const uint8_t *data = segment_data(digest.segment, &size_bytes);
+        uint8_t *seed = malloc(prefix_bytes + size_bytes);
+        memcpy(mempcpy(seed, prefix, prefix_bytes), data, size_bytes);
+        char name[32];
+        snprintf(name, sizeof name, "%zu-%u", size_bytes, (unsigned)run_id);
+        fuzzing_seed(name, seed, prefix_bytes + size_bytes);
+        free(seed);
+        segment_free(digest.segment);
+    }
+    recording_close(recording);
 }
 
 void fuzzing_seed_segments(const uint8_t *prefix, size_t prefix_bytes)
