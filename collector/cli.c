@@ -29,6 +29,7 @@ static void say(const struct command *misused, const char *format, va_list argum
     text_add(&line, "%s", raw);
     if (misused)
         text_add(&line, " (see oomen %s --help)", misused->name);
+    cli_status(NULL);
     fprintf(stderr, "oomen: %s\n", safe);
 }
 
@@ -135,20 +136,26 @@ uint64_t cli_now_ms(void)
     return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
 }
 
+void cli_status(const char *text)
+{
+    static bool is_shown;
+    if (text ? isatty(STDERR_FILENO) : is_shown)
+        fprintf(stderr, "\r\033[K%s\r", text ? text : "");
+    is_shown = text && isatty(STDERR_FILENO);
+}
+
 void cli_progress(const char *what, size_t done, size_t total)
 {
     static uint64_t began_ms;
-    static bool is_shown;
     if (done >= total) {
-        if (is_shown)
-            fputs("\r\033[K", stderr);
-        is_shown = false;
+        cli_status(NULL);
         began_ms = 0;
     } else if (began_ms == 0) {
         began_ms = cli_now_ms();
-    } else if (cli_now_ms() - began_ms > PROGRESS_DELAY_MS && isatty(STDERR_FILENO)) {
-        fprintf(stderr, "\r\033[K%s: %zu%%\r", what, 100 * done / total);
-        is_shown = true;
+    } else if (cli_now_ms() - began_ms > PROGRESS_DELAY_MS) {
+        char text[80];
+        snprintf(text, sizeof text, "%s: %zu%%", what, 100 * done / total);
+        cli_status(text);
     }
 }
 

@@ -48,7 +48,10 @@ int cli_misuse(const struct command *command, const char *format, ...) __attribu
 /* True on a terminal that has colours, unless NO_COLOR is set. */
 bool cli_has_colour(FILE *out);
 
-/* Shows how far slow work has come, if stderr is a terminal. Erased at done == total. */
+/* Says what is being waited for, if stderr is a terminal. NULL erases it, and so does the next line. */
+void cli_status(const char *text);
+
+/* Shows in the same way how far slow work has come. Erased at done == total. */
 void cli_progress(const char *what, size_t done, size_t total);
 
 /* Milliseconds on a clock that never jumps. */

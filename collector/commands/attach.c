@@ -12,7 +12,9 @@ static int attach(const struct command *command, int argc, char **argv)
     if (!procfs_parse_pid(operands[0], &pid))
         return cli_misuse(command, "%s is not a process id", operands[0]);
     const char *options = operands[1] ? operands[1] : "";
+    cli_status("waiting for the JVM...");
     struct model *reply = attach_agent(pid, options);
+    cli_status(NULL);
     if (!reply)
         return EXIT_CANNOT;
 

@@ -22,7 +22,9 @@ static int inspect(const struct command *command, int argc, char **argv)
     pid_t pid;
     if (!procfs_parse_pid(operand, &pid))
         return cli_misuse(command, "%s is not a process id", operand);
+    cli_status("walking the heap, while the application runs on...");
     struct model *reply = attach_agent(pid, "inspect=on");
+    cli_status(NULL);
     if (!reply)
         return EXIT_CANNOT;
     const int status = !model_state(reply)->walk

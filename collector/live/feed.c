@@ -12,7 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MAX_CHOICES = 8192 };
+enum {
+    MAX_CHOICES = 8192,
+    READS_PER_LIST = 5, /* a long list costs the collector far more than one JVM's segment */
+};
 
 struct choice {
     uint64_t id; /* a pid, or a collector's run */
@@ -26,6 +29,7 @@ struct feed {
     bool is_process;
     uint64_t chosen; /* 0 until there is one */
     int trace_fd;    /* of the chosen process, kept so that its last moment stays on show */
+    unsigned reads;
     size_t count;
     struct choice choices[MAX_CHOICES];
 };
@@ -172,7 +176,8 @@ static const char *list_runs(struct feed *feed)
 
 static void read_collector(struct feed *feed, int step, struct feed_state *state)
 {
-    const char *why = list_runs(feed);
+    const bool wants_list = feed->reads++ % READS_PER_LIST == 0 || step != 0 || feed->count == 0;
+    const char *why = wants_list ? list_runs(feed) : NULL;
     /* At first: the worst JVM that is still running. */
     for (size_t i = 0; feed->chosen == 0 && i < feed->count; i++)
         feed->chosen = feed->choices[i].is_live ? feed->choices[i].id : 0;

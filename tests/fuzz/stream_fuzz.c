@@ -16,9 +16,11 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argv;
     uint8_t hello[HELLO_MAX_BYTES + 1] = {0};
     fuzzing_seed_segments(hello, hello_encode(&(struct hello){.maxsize_bytes = TRACE_MIN_BYTES}, hello) + 1);
-    char directory[] = BUILD_DIR "/stream-XXXXXX";
-    store = store_open(mkdtemp(directory), 0); /* with no budget, tending deletes each run */
+    store = store_open(BUILD_DIR "/stream-traces", 0); /* with no budget, tending deletes each run */
     unpacker = unpacker_new();
+    if (!store || !unpacker)
+        abort();
+    store_tend(store);
     return 0;
 }
 
