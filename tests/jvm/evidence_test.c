@@ -15,7 +15,8 @@ START_TEST(the_collectors_copy_of_a_killed_jvm_names_the_leak)
 {
     const struct server server = server_start("127.0.0.1:0", "");
     struct process *jvm = puppet_start((struct jvm){.options = format("collector=%s", server.address)});
-    puppet_do(jvm, "keep 52 8");
+    process_send(jvm, "keep 54 6");
+    process_wait_for(jvm, "[oomen] warning:");
     wait_for_more(SERVER_TRACES);
     process_kill(jvm, SIGKILL);
     process_wait_for(server.process, "Puppet vanished");

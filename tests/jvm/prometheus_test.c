@@ -43,8 +43,8 @@ START_TEST(the_alert_fires_before_the_jvm_fails)
     file_write_text("token", "secret\n");
     const struct server collector = server_start(SERVER_SOCKET, "--token-file token");
     const struct server prometheus = start_prometheus(&collector);
-    struct process *jvm =
-        puppet_start((struct jvm){.options = "collector=" SERVER_SOCKET ",tokenfile=token", .flags = "-Xmx128m"});
+    struct process *jvm = puppet_start(
+        (struct jvm){.options = "collector=" SERVER_SOCKET ",tokenfile=token", .flags = "-Xmx128m -XX:+UseG1GC"});
     ck_assert(!is_firing(&prometheus, "JvmMemoryRunningOut"));
 
     puppet_do(jvm, "keep 80 10");

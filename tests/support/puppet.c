@@ -5,7 +5,7 @@
 struct jvm puppet(struct jvm jvm)
 {
     jvm.main = "Puppet";
-    jvm.flags = jvm.flags ? jvm.flags : "-Xmx64m";
+    jvm.flags = jvm.flags ? jvm.flags : "-Xmx64m -XX:+UseG1GC";
     return jvm;
 }
 

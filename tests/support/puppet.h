@@ -4,7 +4,7 @@
 
 #include "tests/support/jvm.h"
 
-/* Fills in the main class, and a heap of 64 MB unless there are flags. */
+/* Fills in the main class, and a G1 heap of 64 MB unless there are flags. */
 struct jvm puppet(struct jvm jvm);
 
 /* Returns once it listens. */
