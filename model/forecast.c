@@ -55,8 +55,10 @@ static struct subject subject_of(const struct model *model, Oomen__Track *track)
                         precursors_is_strained(model);
     subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
-    subject.least_growth =
-        fmin(WATCH_GROWTH_SHARE * subject.scale, fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value));
+    /* What collections leave is a rough measure: it includes what was allocated while they ran. */
+    const bool is_rough = tracks_hold_garbage(model, area) && tracks_lack_walks(model);
+    subject.least_growth = fmin((is_rough ? WARNING_GROWTH_SHARE : WATCH_GROWTH_SHARE) * subject.scale,
+                                fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value));
     return subject;
 }
 
@@ -84,10 +86,19 @@ static double share_borne_out(const Oomen__Growth *growth, struct point kept)
     return (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
 }
 
+/* True when a later measurement lies far below the growth, or two that are well apart show that it stood still. */
 static bool is_refuted(const Oomen__Series *kept, const Oomen__Growth *growth)
 {
-    for (size_t i = series_index(kept, growth->began_s + trend_length_s(growth) / 2); i < series_count(kept); i++) {
-        if (share_borne_out(growth, series_point(kept, i)) < STEADY_SHARE) {
+    const double length_s = trend_length_s(growth);
+    for (size_t i = series_index(kept, growth->began_s); i < series_count(kept); i++) {
+        const struct point point = series_point(kept, i);
+        if (point.at_s >= growth->began_s + length_s / 2 && share_borne_out(growth, point) < STEADY_SHARE) {
+            return true;
+        }
+        const size_t later = series_index(kept, point.at_s + length_s / 5);
+        if (later < series_count(kept) &&
+            series_point(kept, later).value - point.value <
+                STEADY_SHARE / 2 * growth->per_s * (series_point(kept, later).at_s - point.at_s)) {
             return true;
         }
     }
@@ -231,6 +242,15 @@ static bool must_save_walk(const struct model *model, const struct subject *subj
     return cost_s >= DEAR_WALK_S && until_warning_s > 0 && until_warning_s * WALK_CPU_SHARE < cost_s;
 }
 
+/* The last two measurements rose by a step, and it is time to see whether a third does. */
+static bool awaits_next_point(const struct subject *subject, double step)
+{
+    const size_t count = series_count(subject->track->kept);
+    const struct point previous = count > 1 ? series_point(subject->track->kept, count - 2) : subject->kept;
+    return subject->kept.value - previous.value >= step &&
+           subject->now_s - subject->kept.at_s >= fmax((subject->kept.at_s - previous.at_s) / 2, LEAST_GROWTH_S / 4);
+}
+
 static enum model_walk_need walk_need(const struct model *model, const struct subject *subject, enum finding finding,
                                       const Oomen__Growth *growth)
 {
@@ -250,7 +270,8 @@ static enum model_walk_need walk_need(const struct model *model, const struct su
     const double cost = memory->walk ? state_seconds(memory->walk->duration_us) / CHEAP_WALK_S : 1;
     const double step = 2 * subject->least_growth * fmin(fmax(cost, 1), 4);
     const bool has_risen = subject->occupied.value - track->lowest_since_measured >= step;
-    bool is_useful = finding == FOUND_UNMEASURED && since_s >= trend_length_s(growth) / 4;
+    bool is_useful = (finding == FOUND_UNMEASURED && since_s >= trend_length_s(growth) / 4) ||
+                     (walks_are_cheap(model) && awaits_next_point(subject, step));
     if (goes_on(subject)) {
         is_useful |= track->growth->per_s * since_s >= step || since_s >= trend_length_s(track->growth) / 5;
     } else if (since_s >= fmin((subject->now_s - track->kept_rose_s) / 8, LONGEST_WALK_BACKOFF_S)) {

@@ -14,6 +14,7 @@ static const double LEAST_USABLE_SHARE = 0.4;
 
 /* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
 static const double LEAST_LIVE_SHARE = 0.75;
+static const double MOST_SAMPLING_ERROR = 0.1;
 
 /* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
 static const double LEAST_NEW_SOFT_REFERENCES = 64;
@@ -231,6 +232,9 @@ static double kept_after_cycle(const struct model *model, double after)
     double sampled = 0;
     for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
         sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
+    }
+    if (sampled > (1 + MOST_SAMPLING_ERROR) * after) {
+        sampled = 0; /* they still count objects that the collector has freed */
     }
     /* Close to the limit the collector moves all it can, so what it leaves is waste that it cannot help. */
     const double unavoidable = 2 * after - NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);

@@ -21,20 +21,33 @@ static double slope(struct point from, struct point to)
     return (to.value - from.value) / (to.at_s - from.at_s);
 }
 
-/* The trough of each part, then the last point. False when a part is empty. */
+/* Where each part starts, then the end. Parts are equal in time or, if that leaves one empty, in points. */
+static bool cut_window(const Oomen__Series *series, double window_s, size_t bounds[PARTS + 1])
+{
+    const double start_s = series_last(series).at_s - window_s;
+    bool has_empty_part = false;
+    bounds[PARTS] = series_count(series);
+    for (size_t part = PARTS; part-- > 0;) {
+        bounds[part] = series_index(series, start_s + window_s * (double)part / PARTS);
+        has_empty_part |= bounds[part] >= bounds[part + 1];
+    }
+    const size_t count = bounds[PARTS] - bounds[0];
+    for (size_t part = 1; has_empty_part && part < PARTS; part++) {
+        bounds[part] = bounds[0] + count * part / PARTS;
+    }
+    return count >= PARTS && (!has_empty_part || count < 2 * PARTS);
+}
+
+/* The trough of each part, then the last point. False unless they rise. */
 static bool find_troughs(const Oomen__Series *series, double window_s, struct point points[POINTS])
 {
-    const struct point last = series_last(series);
-    const double start_s = last.at_s - window_s;
-    size_t index = series_index(series, start_s);
+    size_t bounds[PARTS + 1];
+    if (!cut_window(series, window_s, bounds)) {
+        return false;
+    }
     for (int part = 0; part < PARTS; part++) {
-        const size_t end =
-            part + 1 < PARTS ? series_index(series, start_s + window_s * (part + 1) / PARTS) : series_count(series);
-        if (index >= end) {
-            return false;
-        }
-        size_t lowest = index;
-        for (; index < end; index++) {
+        size_t lowest = bounds[part];
+        for (size_t index = lowest; index < bounds[part + 1]; index++) {
             lowest = series->low[index] < series->low[lowest] ? index : lowest;
         }
         points[part] = series_point(series, lowest);
@@ -42,7 +55,7 @@ static bool find_troughs(const Oomen__Series *series, double window_s, struct po
             return false;
         }
     }
-    points[PARTS] = last;
+    points[PARTS] = series_last(series);
     return true;
 }
 
@@ -104,7 +117,7 @@ bool trend_find(const Oomen__Series *series, double least_growth, Oomen__Growth 
         return false;
     }
     const double shortest_s = LEAST_GROWTH_S * POINTS / PARTS;
-    double window_s = last.at_s - series_point(series, 0).at_s;
+    double window_s = last.at_s - series_point(series, 0).at_s + 1e-3; /* so that rounding keeps the first point */
     while (window_s >= shortest_s) {
         struct point points[POINTS];
         if (find_troughs(series, window_s, points) && is_steady(points)) {

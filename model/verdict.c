@@ -14,13 +14,13 @@
 /* A run that ends within this time of a failure was ended by it: shutdown hooks and heap dumps take a while. */
 static const double DYING_S = 30;
 
-/* Work in flight: memory that a running method holds, and that came in the last small part of the run. */
+/* Work in flight: memory that a running method holds, and that came in the later half of the run. */
 static bool is_burst(const struct model *model, const struct diagnosis *diagnosis)
 {
     const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
     return diagnosis->suspects.count > 0 && suspect->n_holder > 0 &&
            strncmp(suspect->holder[0], "local in ", strlen("local in ")) == 0 &&
-           trend_length_s(diagnosis->growth) < state_now_s(model) / 3;
+           trend_length_s(diagnosis->growth) < state_now_s(model) / 2;
 }
 
 /* Completes a diagnosis that has its area, stage and growth. */
