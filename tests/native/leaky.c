@@ -1,0 +1,45 @@
+/* A JNI library that holds on to things, for tests/java/Holders.java and Failures.java. */
+#include <jni.h>
+#include <stdlib.h>
+#include <string.h>
+
+JNIEXPORT void JNICALL Java_Holders_keepGlobally(JNIEnv *jni, jclass unused, jobject object)
+{
+    (void)unused;
+    (*jni)->NewGlobalRef(jni, object);
+}
+
+static void *volatile last_block;
+
+__attribute__((noinline)) static void forget_frame_buffer(size_t size_bytes)
+{
+    last_block = malloc(size_bytes);
+    memset(last_block, 1, size_bytes);
+    __asm__ volatile("" ::: "memory"); /* so that this frame is not lost to a tail call */
+}
+
+__attribute__((noinline)) static void use_scratch_buffer(size_t size_bytes)
+{
+    last_block = calloc(1, size_bytes);
+    free(last_block);
+}
+
+JNIEXPORT void JNICALL Java_Failures_decodeFrame(JNIEnv *jni, jclass unused, jint size_bytes)
+{
+    (void)jni;
+    (void)unused;
+    forget_frame_buffer((size_t)size_bytes);
+    use_scratch_buffer(4 * (size_t)size_bytes);
+    last_block = NULL;
+}
+
+/* For the benchmark: pairs of malloc and free that are too small to be sampled often. */
+JNIEXPORT void JNICALL Java_MallocLoop_pairs(JNIEnv *jni, jclass unused, jint count)
+{
+    (void)jni;
+    (void)unused;
+    for (jint i = 0; i < count; i++) {
+        last_block = malloc(32);
+        free(last_block);
+    }
+}
