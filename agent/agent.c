@@ -34,12 +34,6 @@ static void complain(const char *line)
     log_say("%s", line);
 }
 
-static void watch_collections(bool on)
-{
-    host_enable(JVMTI_EVENT_GARBAGE_COLLECTION_START, on);
-    host_enable(JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, on);
-}
-
 /* What both recording and inspecting need of a live JVM. */
 static void learn_jvm(JNIEnv *jni)
 {
@@ -51,7 +45,7 @@ static void learn_jvm(JNIEnv *jni)
 
 static void start_probes(JNIEnv *jni)
 {
-    watch_collections(true);
+    gc_watch(true);
     host_enable(JVMTI_EVENT_CLASS_LOAD, true);
     classes_survey(jni);
     buffers_poll(jni);
@@ -171,14 +165,14 @@ static void attach(JavaVM *vm, JNIEnv *jni, const struct options *options)
     }
     const bool is_only_inspecting = !host.is_recording;
     if (is_only_inspecting) {
-        watch_collections(true);
+        gc_watch(true);
         classes_survey(jni);
     }
     host.is_live = true;
     if (*options->reply)
         reply_write(jni, options->reply, options->inspect);
     if (is_only_inspecting)
-        watch_collections(false);
+        gc_watch(false);
 }
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)

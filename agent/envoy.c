@@ -7,6 +7,7 @@
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/classes.h"
+#include "agent/probes/memory_errors.h"
 #include "agent/probes/native.h"
 #include "agent/probes/threads.h"
 #include "agent/recorder/tethers.h"
@@ -102,6 +103,15 @@ static void walk_if_affordable(bool is_urgent)
     envoy.last_walk_cpu_us = outcome.result ? outcome.cpu_us : most(outcome.cpu_us, envoy.last_walk_cpu_us);
 }
 
+/* Back-to-back collections would spoil a walk beside the application, which is getting nothing done anyway. */
+static void explain_thrashing(void)
+{
+    if (host.options.holders)
+        walker_run_and_post(&(struct walk_order){WALK_STOPPING, memory_errors_longest_walk_us(false), true});
+    inbox_post_copy(MESSAGE_VERDICT, &(Oomen__Area){OOMEN__AREA__AREA_HEAP}, sizeof(Oomen__Area));
+    inbox_wake();
+}
+
 static void record_threads(bool is_asked)
 {
     if (is_asked)
@@ -138,7 +148,9 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
         do_chores();
         if (asked & ENVOY_ARM_DIRECT)
             native_arm_unsafe(jni);
-        if (asked & (ENVOY_WALK | ENVOY_URGENT_WALK) && !(asked & ENVOY_HOLD))
+        if (asked & ENVOY_THRASHING)
+            explain_thrashing();
+        else if (asked & (ENVOY_WALK | ENVOY_URGENT_WALK) && !(asked & ENVOY_HOLD))
             walk_if_affordable(asked & ENVOY_URGENT_WALK);
         if (!(errands & ENVOY_HOLD))
             record_threads(asked & ENVOY_THREADS);

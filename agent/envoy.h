@@ -15,18 +15,19 @@ enum envoy_errand {
     ENVOY_HOLD = 1 << 4,
     ENVOY_ARM_DIRECT = 1 << 5,
     ENVOY_ARM_NATIVE = 1 << 6,
+    ENVOY_THRASHING = 1 << 7, /* the walk and the verdict for a failure that no thread is waiting on */
 };
 
 /* Once live, on a Java thread. */
 bool envoy_start(JNIEnv *jni);
 
 /* Any context. */
-void envoy_ask(uint32_t errands);
+void envoy_ask(uint32_t wanted);
 
 /* Has it hold the threads at a gate that outlives the request, ahead of whatever it is doing. Any context. */
 void envoy_hold(struct gate *gate);
 
 /* Recorder thread, after each Snapshot: asks for what the model wants, and says when the next Snapshot will be. */
-void envoy_brief(const struct model *model, bool has_new_alert, uint64_t next_snapshot_us);
+void envoy_brief(const struct model *model, bool has_new_alert, uint64_t next_us);
 
 #endif

@@ -54,3 +54,16 @@ void wake_all(_Atomic uint32_t *word)
 {
     bare_syscall(SYS_futex, (uintptr_t)word, FUTEX_WAKE, INT_MAX, 0);
 }
+
+bool pace_begin(struct pace *pace, bool is_urged)
+{
+    if (!is_urged && clock_us() < pace->next_us)
+        return false;
+    pace->began_cpu_us = read_ns(CLOCK_THREAD_CPUTIME_ID) / 1000;
+    return true;
+}
+
+void pace_end(struct pace *pace, uint64_t share)
+{
+    pace->next_us = clock_us() + (read_ns(CLOCK_THREAD_CPUTIME_ID) / 1000 - pace->began_cpu_us) * share;
+}

@@ -29,20 +29,13 @@ static inline int64_t bare_syscall(int64_t number, uintptr_t a, uintptr_t b, uin
     return number;
 }
 
-/* Spaces out a job so that it takes at most one part in `share` of the time. */
+/* Spaces out a job so that it takes at most one part in `share` of a core. */
 struct pace {
-    uint64_t next_us;
+    uint64_t next_us, began_cpu_us;
 };
 
-static inline bool pace_allows(const struct pace *pace, uint64_t now_us)
-{
-    return now_us >= pace->next_us;
-}
-
-static inline void pace_charge(struct pace *pace, uint64_t began_us, uint64_t share)
-{
-    const uint64_t now_us = clock_us();
-    pace->next_us = now_us + (now_us - began_us) * share;
-}
+/* If it is time, or the job is urged, returns true; pace_end must then follow the job, on the same thread. */
+bool pace_begin(struct pace *pace, bool is_urged);
+void pace_end(struct pace *pace, uint64_t share);
 
 #endif

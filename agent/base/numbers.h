@@ -58,7 +58,11 @@ static inline double chance_draw(uint64_t *state)
 
 /* Sets an optional field of a message, unless the value is UNKNOWN. */
 #define SET_KNOWN(message, field, value)                                                                               \
-    ((message)->has_##field = (uint64_t)(value) != UNKNOWN, (message)->field = (__typeof__((message)->field))(value))
+    do {                                                                                                               \
+        const uint64_t known_value = (value);                                                                          \
+        (message)->has_##field = known_value != UNKNOWN;                                                               \
+        (message)->field = (__typeof__((message)->field))(known_value == UNKNOWN ? 0 : known_value);                   \
+    } while (0)
 
 #define SET(message, field, value) ((message)->has_##field = 1, (message)->field = (value))
 

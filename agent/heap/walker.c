@@ -251,7 +251,7 @@ static void accompany(struct job *job, struct sibling *sibling)
     }
     if (job->order.mode == WALK_HELD) {
         envoy_hold(job->gate);
-    } else if (job->order.mode == WALK_BESIDE) {
+    } else if (job->order.mode != WALK_INSIDE_JVM) {
         standstill_hold(job->gate);
         gate_release(job->gate);
     }
@@ -278,7 +278,7 @@ static bool is_doubtful(const struct job *job)
 static struct walk_outcome run_job(struct job *job)
 {
     struct gate own_gate = {0};
-    job->gate = job->order.mode == WALK_BESIDE ? &own_gate : &failure_gate;
+    job->gate = job->order.mode <= WALK_STOPPING ? &own_gate : &failure_gate;
     job->gate->longest_us = job->order.mode == WALK_BESIDE ? MS_US(STACKS_PAUSE_MAX_MS) : job->order.longest_us;
     job->gate->stage = GATE_PREPARING;
     const uint64_t began_us = clock_us();

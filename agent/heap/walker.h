@@ -12,6 +12,7 @@ enum { HOLDER_SITES_MAX = 8 };
 
 enum walk_mode {
     WALK_BESIDE,     /* on a Java thread, while the application runs */
+    WALK_STOPPING,   /* on a Java thread, which holds the others throughout */
     WALK_HELD,       /* on a failing thread in native code: the envoy holds the threads throughout */
     WALK_INSIDE_JVM, /* on a failing thread inside the JVM, or at a safepoint, where nothing can move */
 };

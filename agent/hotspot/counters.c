@@ -98,7 +98,8 @@ enum symbol {
     USED_WORDS_OF,
     COMMITTED_BYTES_OF_8,
     COMMITTED_BYTES_OF_11,
-    COMMITTED_WORDS_OF,
+    COMMITTED_CLASS_WORDS,
+    COMMITTED_OTHER_WORDS,
     STACK_OVERFLOWS,
     METASPACE_ERRORS,
     STRING_TABLE,
@@ -116,7 +117,8 @@ static struct symtab_wish symbols[SYMBOL_COUNT] = {
     [USED_WORDS_OF] = {"_ZN14MetaspaceUtils10used_wordsEN9Metaspace12MetadataTypeE"},
     [COMMITTED_BYTES_OF_8] = {"_ZN12MetaspaceAux15committed_bytesEN9Metaspace12MetadataTypeE"},
     [COMMITTED_BYTES_OF_11] = {"_ZN14MetaspaceUtils15committed_bytesEN9Metaspace12MetadataTypeE"},
-    [COMMITTED_WORDS_OF] = {"_ZN14MetaspaceUtils15committed_wordsEN9Metaspace12MetadataTypeE"},
+    [COMMITTED_CLASS_WORDS] = {"_ZN9metaspace15RunningCounters21committed_words_classEv"},
+    [COMMITTED_OTHER_WORDS] = {"_ZN9metaspace15RunningCounters24committed_words_nonclassEv"},
     [STACK_OVERFLOWS] = {"_ZN10Exceptions22_stack_overflow_errorsE"},
     [METASPACE_ERRORS] = {"_ZN10Exceptions37_out_of_memory_error_metaspace_errorsE"},
     [STRING_TABLE] = {"_ZN11StringTable10_the_tableE"},
@@ -145,12 +147,25 @@ static uintptr_t symbol(enum symbol which)
     return symbols_are_open ? symbols[which].address : 0;
 }
 
+static uint64_t variable_u32(enum symbol which)
+{
+    const uintptr_t address = symbol(which);
+    return address ? peek_u32(address) : UNKNOWN;
+}
+
+static uint64_t variable_word(enum symbol which)
+{
+    const uintptr_t address = symbol(which);
+    return address ? peek_word(address) : UNKNOWN;
+}
+
 enum metadata_type { CLASS_METADATA, OTHER_METADATA };
 
-/* These functions of libjvm only read a counter: they take no lock and need no JVM thread. */
+/* These functions of libjvm only read a counter: they take no lock and need no JVM thread. Some ignore the type. */
 static uint64_t call(enum symbol function, enum metadata_type type)
 {
-    return ((size_t(*)(uint32_t))symbol(function))(type);
+    size_t (*const read)(uint32_t) = (size_t(*)(uint32_t))symbol(function);
+    return read ? read(type) : 0;
 }
 
 static uint64_t used_bytes_of(enum metadata_type type)
@@ -163,8 +178,8 @@ static uint64_t used_bytes_of(enum metadata_type type)
 
 static uint64_t committed_bytes_of(enum metadata_type type)
 {
-    if (symbol(COMMITTED_WORDS_OF))
-        return 8 * call(COMMITTED_WORDS_OF, type);
+    if (symbol(COMMITTED_CLASS_WORDS))
+        return 8 * call(type == CLASS_METADATA ? COMMITTED_CLASS_WORDS : COMMITTED_OTHER_WORDS, type);
     const enum symbol function = symbol(COMMITTED_BYTES_OF_8) ? COMMITTED_BYTES_OF_8 : COMMITTED_BYTES_OF_11;
     return symbol(function) ? call(function, type) : UNKNOWN;
 }
@@ -196,35 +211,32 @@ struct metaspace_usage counters_metaspace(void)
 
 uint64_t counters_stack_overflows(void)
 {
-    return symbol(STACK_OVERFLOWS) ? peek_u32(symbol(STACK_OVERFLOWS)) : UNKNOWN;
+    return variable_u32(STACK_OVERFLOWS);
 }
 
 uint32_t counters_metaspace_errors(void)
 {
-    return symbol(METASPACE_ERRORS) ? peek_u32(symbol(METASPACE_ERRORS)) : 0;
+    return symbol(METASPACE_ERRORS) ? (uint32_t)variable_u32(METASPACE_ERRORS) : 0;
 }
 
 uint64_t counters_interned_strings(void)
 {
     if (!jdk.string_count_offset)
-        return symbol(STRING_COUNT) && symbol(STRING_STORAGE) ? peek_word(symbol(STRING_COUNT)) : UNKNOWN;
+        return symbol(STRING_STORAGE) ? variable_word(STRING_COUNT) : UNKNOWN;
     uintptr_t word = 0;
-    const bool read =
-        symbol(STRING_TABLE) && peek_safely(peek_word(symbol(STRING_TABLE)) + jdk.string_count_offset, &word);
-    return read ? (uint32_t)word : UNKNOWN;
+    return symbol(STRING_TABLE) && peek_safely(variable_word(STRING_TABLE) + jdk.string_count_offset, &word)
+               ? (uint32_t)word
+               : UNKNOWN;
 }
 
 /* The first word is the number that the last cycle met. JDK 21 has two ZGCs, of which one stays at 0. */
 uint64_t counters_soft_references(void)
 {
-    if (!symbol(Z_SOFT_REFERENCES))
-        return UNKNOWN;
-    return peek_word(symbol(Z_SOFT_REFERENCES)) +
-           (symbol(X_SOFT_REFERENCES) ? peek_word(symbol(X_SOFT_REFERENCES)) : 0);
+    return variable_word(Z_SOFT_REFERENCES) + (symbol(X_SOFT_REFERENCES) ? variable_word(X_SOFT_REFERENCES) : 0);
 }
 
 bool counters_compiler_is_off(void)
 {
     enum { COMPILER_RUNS = 1 };
-    return symbol(COMPILER_STATE) && peek_u32(symbol(COMPILER_STATE)) != COMPILER_RUNS;
+    return symbol(COMPILER_STATE) && variable_u32(COMPILER_STATE) != COMPILER_RUNS;
 }

@@ -97,7 +97,8 @@ static bool step_interpreted(struct frame_cursor *cursor, const struct machine_f
 
 static bool step_over_call(struct frame_cursor *cursor, const struct machine_frame *frame)
 {
-    const uintptr_t wrapper = is_on_stack(cursor, frame->fp) ? slot(frame->fp, CALL_WRAPPER_SLOT) : 0;
+    const uintptr_t wrapper =
+        is_on_stack(cursor, frame->fp) && frame->fp >= frame->sp ? slot(frame->fp, CALL_WRAPPER_SLOT) : 0;
     if (!is_on_stack(cursor, wrapper) || wrapper < frame->sp)
         return false;
     cursor->reached_bottom = !thread_frame_before_call(wrapper, &cursor->next);

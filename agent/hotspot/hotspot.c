@@ -120,14 +120,16 @@ static bool prove_objects(struct vm_lookup *lookup, const struct witnesses *seen
     const uintptr_t thread = handle_object(seen->thread_object);
     const klass_ptr thread_class = object_class(format, thread);
     const uintptr_t mirror = handle_object(seen->thread_class);
+    if (!thread || !mirror)
+        return false;
     object_format.mirror_loader_offset = klass_field_offset(object_class(format, mirror), "classLoader");
     const uint32_t name_offset = klass_field_offset(thread_class, "name");
-    return format->mirror_loader_offset && thread_object(seen->thread) == thread &&
+    const uintptr_t name = reference_at(format, thread + name_offset);
+    return name && format->mirror_loader_offset && thread_object(seen->thread) == thread &&
            klass_mirror(thread_class) == mirror && mirror_class(format, mirror) == thread_class &&
            instance_bytes(klass_layout(thread_class)) == (uint64_t)seen->thread_object_bytes &&
            peek_word(thread + klass_field_offset(thread_class, "eetop")) == seen->thread &&
-           has_offset(thread_class, name_offset) &&
-           klass_is_named(object_class(format, reference_at(format, thread + name_offset)), "java/lang/String");
+           has_offset(thread_class, name_offset) && klass_is_named(object_class(format, name), "java/lang/String");
 }
 
 static bool prove_code(struct vm_lookup *lookup, const struct witnesses *seen)

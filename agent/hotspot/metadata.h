@@ -14,7 +14,7 @@ typedef uintptr_t method_ptr;
 void metadata_open(struct vm_lookup *lookup, method_ptr a_method_of_object);
 
 /* Takes one number from a compressed stream, such as a line table. */
-uint32_t stream_take(uintptr_t *at);
+uint32_t stream_take(uintptr_t *cursor);
 
 struct raw_text klass_name(klass_ptr klass);
 klass_ptr klass_super(klass_ptr klass);

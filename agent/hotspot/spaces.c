@@ -226,7 +226,7 @@ void spaces_open(struct vm_lookup *lookup)
     at.collections = heap_shape.object + vm_field(lookup, "CollectedHeap::_total_collections");
     const uintptr_t reserved = heap_shape.object + vm_field(lookup, "CollectedHeap::_reserved");
     if (!openers[heap_shape.collector])
-        lookup->missing = "a collector that the agent knows";
+        lookup->missing = "it does not know this collector";
     if (lookup->missing)
         return;
     if (heap_shape.collector != COLLECTOR_Z) {

@@ -28,6 +28,6 @@ void allocations_review_interval(void);
 void allocations_apply_interval(void);
 
 /* The number of things that a sample of this size stands for. */
-float allocations_copies(uint64_t size_bytes, uint64_t interval_bytes);
+float allocations_copies(uint64_t size_bytes, uint64_t mean_bytes);
 
 #endif

@@ -137,8 +137,10 @@ static void bind_initialised_classes(JNIEnv *jni)
 static uint64_t ask_runtime(JNIEnv *jni, jmethodID method)
 {
     const jlong bytes = java.runtime ? (*jni)->CallLongMethod(jni, java.runtime, method) : -1;
+    if (!(*jni)->ExceptionCheck(jni))
+        return (uint64_t)bytes;
     (*jni)->ExceptionClear(jni);
-    return (uint64_t)bytes;
+    return UNKNOWN;
 }
 
 void buffers_open(JNIEnv *jni)
@@ -148,9 +150,10 @@ void buffers_open(JNIEnv *jni)
     jclass runtime = call->FindClass(jni, "java/lang/Runtime");
     jmethodID get = runtime ? call->GetStaticMethodID(jni, runtime, "getRuntime", "()Ljava/lang/Runtime;") : NULL;
     jobject instance = get ? call->CallStaticObjectMethod(jni, runtime, get) : NULL;
-    call->ExceptionClear(jni);
-    if (!instance)
+    if (call->ExceptionCheck(jni) || !instance) {
+        call->ExceptionClear(jni);
         return;
+    }
     java.max_memory = call->GetMethodID(jni, runtime, "maxMemory", "()J");
     java.total_memory = call->GetMethodID(jni, runtime, "totalMemory", "()J");
     java.free_memory = call->GetMethodID(jni, runtime, "freeMemory", "()J");

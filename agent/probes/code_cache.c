@@ -6,15 +6,15 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/recorder/journal.h"
 
-enum { COUNT_TIME_SHARE = 2000, CENSUS_TIME_SHARE = 2000, UNPROMPTED_COUNT_S = 30 };
+enum { COUNT_TIME_SHARE = 2000, CENSUS_PERIOD_MAX_S = 60, UNPROMPTED_COUNT_S = 30 };
 
 /* The compiler is also stopped for other reasons, so a heap must be about this full as well. */
 static const double FULL_SHARE = 0.8;
 
 static struct {
     _Atomic uint64_t used_bytes[CODE_HEAPS_MAX];
-    uint64_t compilations, counted_at_us;
-    struct pace count_pace, census_pace;
+    uint64_t compilations, counted_at_us, next_census_us;
+    struct pace count_pace;
     bool has_failed;
 } cache;
 
@@ -25,25 +25,24 @@ uint64_t code_cache_used_bytes(size_t heap, bool is_urged)
     const bool may_have_changed = compilations == UNKNOWN || compilations != cache.compilations ||
                                   !cache.counted_at_us ||
                                   began_us > cache.counted_at_us + SECONDS_US(UNPROMPTED_COUNT_S);
-    if (heap == 0 && (is_urged || (may_have_changed && pace_allows(&cache.count_pace, began_us)))) {
+    if (heap == 0 && (is_urged || may_have_changed) && pace_begin(&cache.count_pace, is_urged)) {
         for (size_t i = 0; i < code_heap_count(); i++)
             cache.used_bytes[i] = code_heap_visit(i, NULL, NULL);
         cache.compilations = compilations;
         cache.counted_at_us = began_us;
-        pace_charge(&cache.count_pace, began_us, COUNT_TIME_SHARE);
+        pace_end(&cache.count_pace, COUNT_TIME_SHARE);
     }
     return cache.used_bytes[heap];
 }
 
 static void record_census(void)
 {
-    const uint64_t began_us = clock_us();
     struct census census;
     if (census_take(&census, OOMEN__AREA__AREA_CODE_CACHE)) {
         JOURNAL_WRITE(census, CENSUS, &census.census);
         census_free(&census);
     }
-    pace_charge(&cache.census_pace, began_us, CENSUS_TIME_SHARE);
+    cache.next_census_us = clock_us() + clamped(clock_us() / 4, SECONDS_US(1), SECONDS_US(CENSUS_PERIOD_MAX_S));
 }
 
 static double fullness(size_t heap)
@@ -60,8 +59,8 @@ void code_cache_review(failure_recorder *record_failure)
     for (size_t i = 1; i < code_heap_count(); i++)
         fullest = fullness(i) > fullness(fullest) ? i : fullest;
     cache.has_failed = counters_compiler_is_off() && fullness(fullest) >= FULL_SHARE;
-    if (cache.has_failed || (model_wants_attribution(journal_model(), OOMEN__AREA__AREA_CODE_CACHE) &&
-                             pace_allows(&cache.census_pace, clock_us())))
+    if (cache.has_failed ||
+        (model_wants_attribution(journal_model(), OOMEN__AREA__AREA_CODE_CACHE) && clock_us() >= cache.next_census_us))
         record_census();
     if (!cache.has_failed)
         return;

@@ -7,6 +7,7 @@
 #include "agent/recorder/recorder.h"
 
 #include <signal.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 enum way_out { BY_EXIT, BY_QUICK_EXIT, BY_ABORT, WAY_COUNT };
@@ -47,21 +48,24 @@ static void abort_hook(void)
     hooks[BY_ABORT].next();
 }
 
+/* With the heap still full the launcher cannot shut the JVM down, and just returns from main. This must be
+ * registered after libjvm's destructors, so as to run before them: the collector's threads crash if they outlast those.
+ */
+static void note_process_exit(void)
+{
+    if (!has_ended)
+        note_end(UNKNOWN, UNKNOWN);
+}
+
 void endings_watch(void)
 {
     own_pid = getpid();
+    (void)atexit(note_process_exit);
     hooks[BY_EXIT] = (struct import_hook){"exit", (import_fn *)exit_hook};
     hooks[BY_QUICK_EXIT] = (struct import_hook){"_exit", (import_fn *)quick_exit_hook};
     hooks[BY_ABORT] = (struct import_hook){"abort", abort_hook};
     if (hotspot_has(HOTSPOT_TABLES))
         imports_hook(imports_is_libjvm, hooks, WAY_COUNT);
-}
-
-/* With the heap still full the launcher cannot shut the JVM down, and just returns from main. */
-__attribute__((destructor)) static void note_process_exit(void)
-{
-    if (!has_ended)
-        note_end(UNKNOWN, UNKNOWN);
 }
 
 void endings_note_death(void)

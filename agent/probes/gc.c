@@ -2,6 +2,7 @@
 
 #include "agent/base/arena.h"
 #include "agent/base/clock.h"
+#include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
@@ -51,11 +52,19 @@ static void remember_counts(void)
     last.full_collections = spaces_full_collections();
 }
 
+/* A pause may come between the two calls. It must not be seen to start and never to end. */
+void gc_watch(bool on)
+{
+    if (on && hotspot_has(HOTSPOT_SPACES))
+        remember_counts();
+    host_enable(on ? JVMTI_EVENT_GARBAGE_COLLECTION_FINISH : JVMTI_EVENT_GARBAGE_COLLECTION_START, on);
+    host_enable(on ? JVMTI_EVENT_GARBAGE_COLLECTION_START : JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, on);
+}
+
 void gc_open(void)
 {
     if (!hotspot_has(HOTSPOT_SPACES))
         return;
-    remember_counts();
     struct arena arena;
     if (heap_shape.collector == COLLECTOR_G1 && arena_open(&arena, heap_shape.span_count * sizeof(uint32_t)))
         totals.not_humongous_at = (_Atomic uint32_t *)arena.base;
@@ -172,9 +181,9 @@ static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
     totals.old_collections += is_full || ends_marking;
 }
 
-static void announce_pause(void)
+static void announce_pause(uint32_t steps)
 {
-    gc_pauses++;
+    gc_pauses += steps;
     if (gc_watchers)
         wake_all(&gc_pauses);
 }
@@ -182,7 +191,7 @@ static void announce_pause(void)
 void JNICALL gc_on_start(jvmtiEnv *jvmti)
 {
     (void)jvmti;
-    announce_pause();
+    announce_pause(1);
     last.began_us = clock_us();
     if (hotspot_has(HOTSPOT_SPACES))
         last.before = spaces_usage(NULL, NULL);
@@ -194,6 +203,12 @@ void JNICALL gc_on_start(jvmtiEnv *jvmti)
 void JNICALL gc_on_finish(jvmtiEnv *jvmti)
 {
     (void)jvmti;
+    if (gc_pauses % 2 == 0) {
+        /* It began while we were not watching, so it may have been of any kind. */
+        totals.compactions++;
+        announce_pause(2);
+        return;
+    }
     Oomen__Gc gc = OOMEN__GC__INIT;
     char cause[CAUSE_BYTES] = "";
     SET(&gc, pause_us, clock_us() - last.began_us);
@@ -207,12 +222,13 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     } else {
         totals.cycles_ended = ++totals.cycles_started;
     }
-    if (counters_gc_cause())
-        gc.cause = strncat(cause, counters_gc_cause(), sizeof cause - 1);
+    const char *given = counters_gc_cause();
+    if (given)
+        gc.cause = memcpy(cause, given, strnlen(given, sizeof cause - 1));
     INBOX_RECORD(gc, GC, &gc);
     if (heap_shape.collector != COLLECTOR_Z)
         headers_sample(gc.kind == OOMEN__GC_KIND__GC_FULL || strcmp(cause, "System.gc()") == 0);
-    announce_pause();
+    announce_pause(1);
     if (clock_us() >= last.woke_us + MS_US(WAKE_SPACING_MS)) {
         last.woke_us = clock_us();
         inbox_wake();

@@ -18,12 +18,13 @@ struct gc_progress {
     uint32_t old_collections; /* completed, that could free old objects */
 };
 
-/* Changes at each start and end of a pause, with a wake-up if anyone has set gc_has_watcher. */
+/* Changes at each start and end of a pause, with a wake-up while there are gc_watchers. */
 extern _Atomic uint32_t gc_pauses;
 extern _Atomic uint32_t gc_watchers;
 
-/* Once live, before the events are enabled. */
+/* Once live, on a Java thread. */
 void gc_open(void);
+void gc_watch(bool on);
 
 /* On the VM thread, in the pause. They call nothing of the JVM. */
 void JNICALL gc_on_start(jvmtiEnv *jvmti);

@@ -43,7 +43,7 @@ static Oomen__Area area_of(const char *message)
 }
 
 /* A JVM that is told to abort when a safepoint is slow must not find us to be the cause. */
-static uint64_t longest_walk_us(bool is_fatal)
+uint64_t memory_errors_longest_walk_us(bool is_fatal)
 {
     uint64_t longest_ms = is_fatal ? LAST_WALK_MS : WALK_MS;
     if (vm_flag_is_on("AbortVMOnSafepointTimeout"))
@@ -114,7 +114,7 @@ static void report_inside_jvm(const char *message)
         sibling_run(describe_without_jvmti, &scene);
     }
     reported_thread = scene.thread;
-    failures_report(&failure, WALK_INSIDE_JVM, longest_walk_us(is_fatal));
+    failures_report(&failure, WALK_INSIDE_JVM, memory_errors_longest_walk_us(is_fatal));
 }
 
 void memory_errors_report_stillbirth(void)
@@ -187,7 +187,7 @@ static void describe_by_jvmti(JNIEnv *jni, struct failure *failure, jint skipped
 static void report_from_native(JNIEnv *jni, struct failure *failure)
 {
     buffers_poll(jni);
-    failures_report(failure, WALK_HELD, longest_walk_us(false));
+    failures_report(failure, WALK_HELD, memory_errors_longest_walk_us(false));
     envoy_ask(ENVOY_THREADS);
 }
 

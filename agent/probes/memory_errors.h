@@ -7,6 +7,8 @@
 #define OOMEN_AGENT_PROBES_MEMORY_ERRORS_H
 
 #include <jvmti.h>
+#include <stdbool.h>
+#include <stdint.h>
 
 /* At load: the first. */
 void memory_errors_watch_reports(void);
@@ -16,6 +18,9 @@ void memory_errors_report_stillbirth(void);
 
 /* Once live: the others. */
 void memory_errors_watch(JNIEnv *jni);
+
+/* How long the walk at a failure may hold the JVM. */
+uint64_t memory_errors_longest_walk_us(bool is_fatal);
 
 void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
                                         const char *description);

@@ -43,8 +43,7 @@ uint64_t residency_of_heap(uint64_t anonymous_bytes, uint64_t heap_committed_byt
     if (!has_shrunk && grown_bytes < NOTICEABLE_BYTES)
         return heap.resident_bytes;
     /* Until a large heap can be asked again, growth is put down to it: a false native leak would be the worse error. */
-    const uint64_t began_us = clock_us();
-    if (!pace_allows(&heap.pace, began_us))
+    if (!pace_begin(&heap.pace, false))
         return least(heap.resident_bytes + grown_bytes, most(heap.resident_bytes, heap_committed_bytes));
 
     heap.resident_bytes = 0;
@@ -57,6 +56,6 @@ uint64_t residency_of_heap(uint64_t anonymous_bytes, uint64_t heap_committed_byt
     }
     heap.anonymous_bytes = anonymous_bytes;
     heap.committed_bytes = heap_committed_bytes;
-    pace_charge(&heap.pace, began_us, TIME_SHARE);
+    pace_end(&heap.pace, TIME_SHARE);
     return heap.resident_bytes;
 }

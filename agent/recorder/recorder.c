@@ -123,7 +123,7 @@ static void record_failure(Oomen__Record *record)
 {
     Oomen__Failure *failure = record->failure;
     recorder.has_failed = true;
-    if (failure->count <= 1) {
+    if (failure->count <= 1 && !recorder.has_ended) {
         journal_make_room(2 * journal_record_limit_bytes());
         observe(true);
         recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
@@ -234,6 +234,11 @@ static void tick(void)
     code_cache_review(record_failure);
     const bool has_new_alert = herald_review_alerts();
     const struct model *model = journal_model();
+    Oomen__Failure thrashing;
+    if (model_next_failure(model, &thrashing)) {
+        record_failure(RECORD_OF(failure, FAILURE, &thrashing));
+        envoy_ask(ENVOY_THRASHING | ENVOY_THREADS);
+    }
     const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_tense(model);
     const uint64_t period_ms = is_tense ? TENSE_PERIOD_MS : recorder.saw_activity ? BUSY_PERIOD_MS : IDLE_PERIOD_MS;
     recorder.next_tick_us = clock_us() + MS_US(period_ms);

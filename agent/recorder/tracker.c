@@ -9,7 +9,7 @@
 
 #include <math.h>
 
-enum { BLOCK_SLOTS = 4096, SLOT_COUNT = TETHER_SLOTS + 3 * BLOCK_SLOTS };
+enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = TETHER_SLOTS + 3 * BLOCK_SLOTS };
 
 /* Where tracking keeps garbage from being collected early, it may hold this share of the heap. */
 static const double PINNED_SHARE = 0.02;
@@ -44,6 +44,7 @@ static struct {
     uint64_t chance, dropped;
     double allocated_bytes;
     uint64_t untried_bytes; /* the heap samples' own sizes */
+    double least_copies;    /* of an untried sample, where tracking pins */
     uint32_t known_cycles;
 } tracker;
 
@@ -107,24 +108,30 @@ static void thin(struct pool *pool)
 {
     size_t counts[2] = {0};
     double log_sums[2] = {0};
-    FOR_EACH_SAMPLE(sample, pool)
-    {
+    FOR_EACH_SAMPLE (sample, pool) {
         counts[sample->is_tried]++;
         log_sums[sample->is_tried] += log(weight_of(sample));
     }
     const bool tried = counts[true] > counts[false];
     const double least_weight = 2 * exp(log_sums[tried] / (double)counts[tried]);
-    FOR_EACH_SAMPLE(sample, pool)
-    if (sample->is_tried == tried && !survives_thinning(&sample->copies, sample->size_bytes, least_weight))
-        remove_sample(pool, sample);
+    FOR_EACH_SAMPLE (sample, pool)
+        if (sample->is_tried == tried && !survives_thinning(&sample->copies, sample->size_bytes, least_weight))
+            remove_sample(pool, sample);
     pool->least_weight = fmax(pool->least_weight, least_weight);
 }
 
+static bool pins_more_than(double share_of_heap)
+{
+    return (double)tracker.untried_bytes > share_of_heap * (double)host.heap_limit_bytes;
+}
+
+/* Those go first that stand for the fewest copies, and so pin the most for what they tell. */
 static void unpin(struct pool *pool)
 {
-    FOR_EACH_SAMPLE(sample, pool)
-    if (!sample->is_tried && !survives_thinning(&sample->copies, sample->size_bytes, 2 * weight_of(sample)))
-        remove_sample(pool, sample);
+    tracker.least_copies = 1.5 * fmax(tracker.least_copies, 1);
+    FOR_EACH_SAMPLE (sample, pool)
+        if (!sample->is_tried && !survives_thinning(&sample->copies, 1, tracker.least_copies))
+            remove_sample(pool, sample);
 }
 
 static bool is_gone(const struct sample *sample)
@@ -156,8 +163,7 @@ static void note_trial(struct sample *sample, bool survived)
 
 static void sweep_pool(struct pool *pool)
 {
-    FOR_EACH_SAMPLE(sample, pool)
-    {
+    FOR_EACH_SAMPLE (sample, pool) {
         const bool gone = is_gone(sample);
         if (is_in_heap(sample) && !sample->is_tried && (gone || gcs_survived(sample) > 0))
             note_trial(sample, !gone);
@@ -172,6 +178,8 @@ static void sweep_pool(struct pool *pool)
 
 void tracker_sweep(void)
 {
+    if (tracker.known_cycles != tethers_known_cycles())
+        tracker.least_copies /= 2;
     tracker.known_cycles = tethers_known_cycles();
     for (struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++)
         sweep_pool(pool);
@@ -179,7 +187,6 @@ void tracker_sweep(void)
 
 static bool make_room(struct pool *pool)
 {
-    enum { THINNINGS_MAX = 4 };
     if (pool->count < pool->capacity)
         return true;
     tracker_sweep();
@@ -204,7 +211,8 @@ void tracker_add(const struct sample_message *message)
     float copies = message->tracked_copies;
     const bool is_lost = !site || (message->kind != TETHER_NONE && !make_room(pool));
     tracker.dropped += is_lost;
-    if (is_lost || message->kind == TETHER_NONE || !survives_thinning(&copies, size_bytes, pool->least_weight)) {
+    if (is_lost || message->kind == TETHER_NONE || !survives_thinning(&copies, size_bytes, pool->least_weight) ||
+        (message->area == OOMEN__AREA__AREA_HEAP && !survives_thinning(&copies, 1, tracker.least_copies))) {
         let_go(message->kind, message->tether);
         return;
     }
@@ -222,7 +230,8 @@ void tracker_add(const struct sample_message *message)
     if (slot >= HEAP_TETHERS)
         return;
     tracker.untried_bytes += size_bytes;
-    if (allocations_tracking_pins() && (double)tracker.untried_bytes > PINNED_SHARE * (double)host.heap_limit_bytes)
+    for (uint32_t round = 0; round < THINNINGS_MAX && allocations_tracking_pins() && pins_more_than(PINNED_SHARE);
+         round++)
         unpin(pool);
 }
 
@@ -262,8 +271,8 @@ void tracker_estimate(double bytes_per_class)
         sites[i]->has_survivor = false;
     }
     for (const struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++)
-        FOR_EACH_SAMPLE(sample, pool)
-    count_sample(sample, bytes_per_class);
+        FOR_EACH_SAMPLE (sample, pool)
+            count_sample(sample, bytes_per_class);
     for (size_t i = 0; i < count; i++) {
         struct site_figures *now = &sites[i]->now;
         now->gcs_survived = now->live_samples ? now->gcs_survived / now->live_samples : sites[i]->most_gcs;

@@ -81,7 +81,7 @@ static void print_row(const char *what, const char *unit, const struct series by
 }
 
 #define FOR_EACH_RUN(tool, rounds)                                                                                     \
-    for (int turn = 0, tool = NONE; turn < (rounds)*TOOL_COUNT; (tool) = ++turn % TOOL_COUNT)                          \
+    for (int turn = 0, (tool) = NONE; turn < (rounds)*TOOL_COUNT; (tool) = ++turn % TOOL_COUNT)                        \
         if (tool_flags(tool, ""))
 
 static double peak_mb(const struct process *jvm)
@@ -94,8 +94,7 @@ static void bench_start(void)
     struct series delay[TOOL_COUNT] = {0};
     struct series memory[TOOL_COUNT] = {0};
     const struct process *base = run("Hello", "");
-    FOR_EACH_RUN(tool, 3 * repeats)
-    {
+    FOR_EACH_RUN (tool, 3 * repeats) {
         const struct process *jvm = run("Hello", tool_flags(tool, ""));
         base = tool == NONE ? jvm : base;
         add(&delay[tool], 1000 * (jvm->seconds - (tool == NONE ? 0 : base->seconds)));
@@ -109,12 +108,13 @@ static void bench_samples(void)
 {
     for (int i = 0; i < COUNT_OF(WORKLOADS); i++) {
         struct series times[TOOL_COUNT] = {0};
-        FOR_EACH_RUN(tool, repeats)
-        if (tool == OOMEN || tool >= PROFILER)
-            add(&times[tool], printed_number(run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s %s", WORKLOADS[i].flags,
-                                                                           tool_flags(tool, ",interval=512k"))),
-                                             "sample_ns") /
-                                  1000);
+        FOR_EACH_RUN (tool, repeats)
+            if (tool == OOMEN || tool >= PROFILER)
+                add(&times[tool],
+                    printed_number(run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s %s", WORKLOADS[i].flags,
+                                                                 tool_flags(tool, ",interval=512k"))),
+                                   "sample_ns") /
+                        1000);
         print_row(format("%s, in the callback at 512 KiB", WORKLOADS[i].name), "µs a sample", times);
     }
 }
@@ -129,8 +129,7 @@ static void bench_throughput(void)
         struct series pauses[TOOL_COUNT] = {0};
         double base_ns = 0;
         double base_mb = 0;
-        FOR_EACH_RUN(tool, repeats)
-        {
+        FOR_EACH_RUN (tool, repeats) {
             if (tool == JFR_PROFILE || tool == PROFILER)
                 continue; /* each is the dearer form of its tool */
             const struct process *jvm =
@@ -163,8 +162,7 @@ static void bench_footprint(void)
     struct series written[TOOL_COUNT] = {0};
     struct series memory[TOOL_COUNT] = {0};
     double base_mb = 0;
-    FOR_EACH_RUN(tool, 1)
-    {
+    FOR_EACH_RUN (tool, 1) {
         if (tool == JFR_PROFILE || tool == PROFILER)
             continue;
         const double mb =
@@ -201,10 +199,11 @@ static void bench_idle(void)
 static void bench_each(const char *what, const char *main, double per_round)
 {
     struct series times[TOOL_COUNT] = {0};
-    FOR_EACH_RUN(tool, repeats)
-    if (tool <= OOMEN)
-        add(&times[tool],
-            printed_number(run(main, format("-Xmx512m -Dseconds=2 %s", tool_flags(tool, ""))), "round_ns") / per_round);
+    FOR_EACH_RUN (tool, repeats)
+        if (tool <= OOMEN)
+            add(&times[tool],
+                printed_number(run(main, format("-Xmx512m -Dseconds=2 %s", tool_flags(tool, ""))), "round_ns") /
+                    per_round);
     print_row(what, "ns", times);
 }
 

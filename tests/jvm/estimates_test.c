@@ -24,22 +24,25 @@ static const json_t *run_scene(const char *scene, const char *flags, const char 
 }
 
 /* 48 MB is 3,000 samples, or 1,500 after thinning, so 15% is six standard errors. */
-static void expect_mixed_scene(const json_t *report, double live_margin)
+static void expect_mixed_scene(const json_t *report, double live_margin, bool tracks_large)
 {
     ASSERT_NEAR(bytes_at(report, "keepSmall", "allocated_bytes"), 48 * MB, 0.15 * 48 * MB);
     ASSERT_NEAR(bytes_at(report, "keepLarge", "allocated_bytes"), 48 * MB, 0.15 * 48 * MB);
     ASSERT_NEAR(bytes_at(report, "dropSmall", "allocated_bytes"), 192 * MB, 0.15 * 192 * MB);
     ASSERT_NEAR(bytes_at(report, "dropLarge", "allocated_bytes"), 192 * MB, 0.15 * 192 * MB);
     ASSERT_NEAR(bytes_at(report, "keepSmall", "live_bytes"), 48 * MB, live_margin * 48 * MB);
-    ASSERT_NEAR(bytes_at(report, "keepLarge", "live_bytes"), 48 * MB, live_margin * 48 * MB);
+    if (tracks_large)
+        ASSERT_NEAR(bytes_at(report, "keepLarge", "live_bytes"), 48 * MB, live_margin * 48 * MB);
     ASSERT_NEAR(bytes_at(report, "dropSmall", "live_bytes") + bytes_at(report, "dropLarge", "live_bytes"), 0, MB);
 }
 
 START_TEST(allocated_and_live_bytes_are_right_under_each_collector)
 {
     const json_t *report = run_scene("mixed", format("-Xmx256m %s", jdk_gc_flags(_i)), "file=run.trace,interval=16k");
-    /* Generational ZGC cannot free young garbage that is tracked, so far fewer of its samples are. */
-    expect_mixed_scene(report, _i == GC_Z && jdk_version() > 21 ? 0.99 : 0.2);
+    /* Generational ZGC cannot free young garbage that is tracked, so it tracks a few hundred small objects,
+     * and too few large ones to tell. */
+    const bool is_sparse = _i == GC_Z && jdk_version() > 21;
+    expect_mixed_scene(report, is_sparse ? 0.5 : 0.2, !is_sparse);
     ck_assert_str_eq(json_text_at(report, "jvm.collector"), GC_NAMES[_i]);
     ck_assert_double_gt(json_number_at(report, "gc.pauses"), 2);
 }
@@ -48,7 +51,7 @@ END_TEST
 START_TEST(they_are_right_through_public_interfaces_alone)
 {
     const json_t *report = run_scene("mixed", "-Xmx256m", "file=run.trace,interval=16k,internals=off");
-    expect_mixed_scene(report, 0.25);
+    expect_mixed_scene(report, 0.25, true);
     ASSERT_HAS(json_shown(report), "internals=off");
 }
 END_TEST

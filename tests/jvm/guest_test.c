@@ -81,7 +81,8 @@ START_TEST(jni_checking_finds_nothing_to_say)
     process_wait_for(jvm, "oversized");
     oomen(format("inspect %d", (int)jvm->pid));
     expect_unharmed(jvm);
-    ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "WARNING in native");
+    /* JDK 8's launcher draws one warning by itself. */
+    ck_assert_int_eq(text_count(format("%s%s", jvm->out, jvm->err), "WARNING in native"), jdk_version() < 11);
     ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "JNI local refs");
     ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "handler");
 }
