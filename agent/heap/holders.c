@@ -2,6 +2,7 @@
 
 #include "agent/base/clock.h"
 #include "agent/base/sibling.h"
+#include "agent/probes/gc.h"
 
 #include <string.h>
 
@@ -179,9 +180,14 @@ void holders_choose(struct holders *holders, struct traversal *traversal, struct
     add_largest(holders, &traversal->tree, ROLE_PLAIN, HOLDERS_BY_BYTES, traversal->totals.bytes / SMALLEST_SHARE + 1);
     result->walk.holders = holders->list;
     result->walk.n_holders = holders->count;
-    for (size_t i = 0; i < result->sighting_count; i++)
-        if (result->sightings[i].reach == REACH_STRONG)
-            result->sightings[i].holder = holder_at(holders, result->sightings[i].node);
+    /* After a collection, a node may hold objects whose samples have moved out of our sight. */
+    const bool saw_all_samples = gc_pauses == traversal->pauses_seen;
+    for (struct sighting *it = result->sightings; it < result->sightings + result->sighting_count; it++) {
+        if (it->reach != REACH_STRONG)
+            continue;
+        it->holder = holder_at(holders, it->node);
+        it->node_bytes = saw_all_samples ? traversal->tree.nodes[it->node].bytes : 0;
+    }
 }
 
 static bool passes_through(const struct tree *tree, uint32_t node, uint32_t edge)

@@ -29,6 +29,7 @@ struct sighting {
     uintptr_t occupant, address;
     enum reach reach;
     uint32_t node;
+    uint64_t node_bytes;   /* of all objects of its class on its path; 0 unless the walk can vouch for that */
     Oomen__Holder *holder; /* NULL if its node is too small to be listed */
 };
 

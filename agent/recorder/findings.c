@@ -1,7 +1,10 @@
 #include "agent/recorder/findings.h"
 
 #include "agent/recorder/journal.h"
+#include "agent/recorder/tethers.h"
 #include "agent/recorder/tracker.h"
+
+#include <stdlib.h>
 
 /* Keeps the sites that have the most samples, in one pass: a newcomer takes the place of a site with a single one. */
 static void count_site(Oomen__Holder *holder, uint32_t site_id)
@@ -22,8 +25,31 @@ static void count_site(Oomen__Holder *holder, uint32_t site_id)
     holder->site_samples[at]++;
 }
 
+static int by_node(const void *left, const void *right)
+{
+    const uint32_t a = (*(const struct sighting *const *)left)->node;
+    const uint32_t b = (*(const struct sighting *const *)right)->node;
+    return (a > b) - (a < b);
+}
+
+/* The walk has counted what the samples of one node could only estimate, so they are made to add up to that. This also
+ * undoes the JVM's habit of sampling whichever small object follows a large one. */
+static void reweigh(const struct walk_result *result, const struct sighting **counted, size_t count)
+{
+    qsort(counted, count, sizeof(struct sighting *), by_node);
+    for (size_t first = 0, end; first < count; first = end) {
+        double weight = 0;
+        for (end = first; end < count && counted[end]->node == counted[first]->node; end++)
+            weight += tracker_weight((size_t)(counted[end] - result->sightings));
+        for (size_t i = first; i < end; i++)
+            tracker_reweigh((size_t)(counted[i] - result->sightings), (double)counted[i]->node_bytes / weight);
+    }
+}
+
 void findings_join(struct walk_result *result)
 {
+    static const struct sighting *counted[HEAP_TETHERS];
+    size_t count = 0;
     for (size_t slot = 0; slot < result->sighting_count; slot++) {
         const struct sighting *sighting = &result->sightings[slot];
         if (sighting->reach == REACH_UNKNOWN)
@@ -31,7 +57,10 @@ void findings_join(struct walk_result *result)
         const struct site *site = tracker_note_reach(slot, sighting->occupant, result->began_us, sighting->reach);
         if (site && sighting->holder)
             count_site(sighting->holder, site->id);
+        if (site && sighting->node_bytes)
+            counted[count++] = sighting;
     }
+    reweigh(result, counted, count);
 }
 
 void findings_write(struct walk_result *result)

@@ -4,7 +4,7 @@
 
 #include "agent/heap/walker.h"
 
-/* Tells the tracker what the walk found of each sample, and names the sites in each holder. */
+/* Tells the tracker what the walk found of each sample, corrects their weights, and names the sites in each holder. */
 void findings_join(struct walk_result *result);
 
 /* Writes the Walk, without its smallest holders and classes if it is too large. */

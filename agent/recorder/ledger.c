@@ -120,6 +120,9 @@ static void add_row(struct site *site, double bytes_per_class)
     const size_t row = batch.row_count++;
     const double unit_bytes = site->area == OOMEN__AREA__AREA_METASPACE ? bytes_per_class : 1;
     batch.ids[row] = site->id;
+    /* A walk may have shown that more is live than the samples had made out to be allocated. */
+    site->allocated_bytes = fmax(site->allocated_bytes, site->now.live_bytes / unit_bytes);
+    site->allocated_objects = fmax(site->allocated_objects, site->now.live_objects);
     batch.allocated_bytes[row] = (uint64_t)llround(site->allocated_bytes * unit_bytes);
     batch.allocated_objects[row] = (uint64_t)llround(site->allocated_objects);
     batch.live_bytes[row] = least((uint64_t)llroundf(site->now.live_bytes), batch.allocated_bytes[row]);

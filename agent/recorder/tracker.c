@@ -288,6 +288,16 @@ const struct site *tracker_note_reach(size_t slot, uintptr_t occupant, uint64_t 
     return sample->site;
 }
 
+double tracker_weight(size_t slot)
+{
+    return weight_of(&samples[slot]);
+}
+
+void tracker_reweigh(size_t slot, double factor)
+{
+    samples[slot].copies = (float)fmax(samples[slot].copies * factor, 1);
+}
+
 uint64_t tracker_allocated_bytes(void)
 {
     return (uint64_t)tracker.allocated_bytes;

@@ -21,6 +21,11 @@ void tracker_estimate(double bytes_per_class);
  * changed hands. */
 const struct site *tracker_note_reach(size_t slot, uintptr_t occupant, uint64_t began_us, enum reach reach);
 
+/* The bytes that a sample stands for, and a correction to that. Only for a slot that tracker_note_reach has accepted.
+ */
+double tracker_weight(size_t slot);
+void tracker_reweigh(size_t slot, double factor);
+
 uint64_t tracker_allocated_bytes(void);
 uint64_t tracker_dropped(void);
 
