@@ -172,7 +172,8 @@ static struct rise rise_of(const struct model *model, const struct entrant *entr
     const double until_s = growth && growth->seen_s > before.at_s && !forecast_growth(model, entrant->area)
                                ? fmin(last.at_s, growth->seen_s)
                                : last.at_s;
-    return (struct rise){amount, until_s > before.at_s ? amount / (until_s - before.at_s) : NAN};
+    return (struct rise){amount, until_s > before.at_s ? amount / (until_s - before.at_s) : NAN,
+                         series_point(contender->size, 0).at_s <= (from_s + to_s) / 2};
 }
 
 struct rise contenders_site_rise(const struct model *model, const struct model_site *site, const Oomen__Growth *growth)

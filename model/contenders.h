@@ -19,6 +19,7 @@ double contenders_holder_size(const Oomen__Holder *holder, Oomen__Area area);
 struct rise {
     double amount; /* 0 when it has not risen or is not followed */
     double per_s;  /* NAN when it is not followed */
+    bool is_whole; /* it was followed from the earlier half on */
 };
 
 struct rise contenders_site_rise(const struct model *model, const struct model_site *site, const Oomen__Growth *growth);

@@ -167,8 +167,7 @@ static bool goes_on(const struct subject *subject)
 {
     const Oomen__Growth *growth = subject->track->growth;
     return growth && (subject->is_choked || is_fresh(growth, growth->seen_s, subject->now_s)) &&
-           fmin(subject->occupied.value, subject->kept.at_s > growth->seen_s ? subject->kept.value : NAN) >
-               growth->from + growth->grown / 4;
+           !(subject->kept.at_s > growth->seen_s && subject->kept.value <= growth->from + growth->grown / 4);
 }
 
 /* One morning's rise does not replace a week's growth, unless it carries memory well past what that foretold. */

@@ -81,6 +81,11 @@ size_t names_first_own(char *const *names, size_t count)
     return first;
 }
 
+bool names_is_other_root(const Oomen__Holder *holder)
+{
+    return holder->n_shared_with > 0 && holder->n_steps > 0 && strcmp(holder->shared_with[0], holder->steps[0]) != 0;
+}
+
 const char *names_short_class(const char *name)
 {
     const char *dot = strrchr(name, '.');

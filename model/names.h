@@ -8,6 +8,9 @@
  * when all are the JDK's, native functions or links that are no fields. */
 size_t names_first_own(char *const *names, size_t count);
 
+/* True when the holder's second path is worth telling: it starts at another root. */
+bool names_is_other_root(const Oomen__Holder *holder);
+
 /* A class without its package. Borrowed from `name`. */
 const char *names_short_class(const char *name);
 

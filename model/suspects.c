@@ -2,6 +2,7 @@
 
 #include "model/contenders.h"
 #include "model/message.h"
+#include "model/names.h"
 
 #include <string.h>
 
@@ -11,6 +12,11 @@ static const double SIZE_WEIGHT = 0.05;
 /* A runner-up is left out below the first share of the leader's score, and is called close above the second. */
 static const double LEAST_SCORE_SHARE = 0.10;
 static const double CLOSE_SCORE_SHARE = 0.67;
+
+/* A site lives in a holder that has the first share of its samples, and fills one of whose samples it has the second.
+ */
+static const double MOST_SHARE = 0.8;
+static const double ALL_SHARE = 0.95;
 
 struct candidate {
     const struct model_site *site;
@@ -98,6 +104,25 @@ static const Oomen__Holder *holder_of(const struct ranking *ranking, const struc
     return by_samples ? by_samples : by_size;
 }
 
+/* True when most of the site's samples were found in the holder. */
+static bool lives_in(const struct model_site *site, const Oomen__Holder *holder)
+{
+    return holder && site->live_samples > 0 && samples_of(holder, site) >= MOST_SHARE * site->live_samples;
+}
+
+/* A site that only replaces what another put in a cache rises too, but its holder does not. */
+static struct rise net_rise(const struct ranking *ranking, const struct model_site *site)
+{
+    const struct rise rise = contenders_site_rise(ranking->model, site, ranking->growth);
+    const Oomen__Holder *holder =
+        rise.amount > 0 && ranking->area == OOMEN__AREA__AREA_HEAP ? holder_of(ranking, site) : NULL;
+    if (!lives_in(site, holder)) {
+        return rise;
+    }
+    const struct rise held = contenders_holder_rise(ranking->model, holder, ranking->area, ranking->growth);
+    return held.is_whole && held.per_s < rise.per_s / 4 ? held : rise;
+}
+
 static void consider_sites(struct ranking *ranking)
 {
     for (const struct model_site *site = NULL; (site = model_next_site(ranking->model, site));) {
@@ -105,7 +130,7 @@ static void consider_sites(struct ranking *ranking)
             consider(ranking, (struct candidate){
                                   .site = site,
                                   .size = (double)site->kept_bytes,
-                                  .rise = contenders_site_rise(ranking->model, site, ranking->growth),
+                                  .rise = net_rise(ranking, site),
                               });
         }
     }
@@ -188,7 +213,7 @@ static void describe_holder(const Oomen__Holder *holder, Oomen__Suspect *suspect
     suspect->has_retained_bytes = holder->has_retained_bytes;
     suspect->retained_bytes = holder->retained_bytes;
     suspect->shared_with = holder->shared_with;
-    suspect->n_shared_with = at_most(holder->n_shared_with, MOST_HOLDER_STEPS);
+    suspect->n_shared_with = names_is_other_root(holder) ? at_most(holder->n_shared_with, MOST_HOLDER_STEPS) : 0;
 }
 
 static void describe(const struct candidate *candidate, Oomen__Suspect *suspect, char *steps[MOST_HOLDER_STEPS])
@@ -242,20 +267,39 @@ static bool repeats(const struct candidate *candidate, const struct candidate *l
     return true;
 }
 
-/* A site's size is an estimate. A walk that has just counted its whole class knows what it cannot exceed. */
-static void cap_by_count(const struct model *model, Oomen__Suspect *suspect)
+static bool fills(const struct model_site *site, const Oomen__Holder *holder)
+{
+    double samples = 0;
+    for (size_t i = 0; i < holder->n_site_samples; i++) {
+        samples += holder->site_samples[i];
+    }
+    return samples_of(holder, site) >= ALL_SHARE * samples && is_same(holder->class_name, site->class_name);
+}
+
+static void resize(Oomen__Suspect *suspect, double bytes)
+{
+    const double factor = bytes / fmax((double)suspect->bytes, 1);
+    suspect->bytes = message_uint(bytes);
+    suspect->objects = message_uint(factor * (double)suspect->objects);
+    suspect->growth_bytes_per_s *= factor;
+}
+
+/* A site's size is an estimate. A walk that has just counted its holder, or its whole class, knows better. */
+static void correct_by_count(const struct model *model, const struct candidate *candidate, Oomen__Suspect *suspect)
 {
     const Oomen__Walk *walk = model->memory->walk;
-    if (!walk || !walk->census || state_now_s(model) - state_seconds(model->memory->walk_at_us) > STALE_WALK_S) {
+    if (!walk || state_now_s(model) - state_seconds(model->memory->walk_at_us) > STALE_WALK_S) {
         return;
     }
-    for (size_t i = 0; i < walk->census->n_classes; i++) {
+    if (candidate->site && lives_in(candidate->site, candidate->holder) && fills(candidate->site, candidate->holder)) {
+        resize(suspect, (double)candidate->holder->bytes);
+        suspect->objects = candidate->holder->objects;
+        suspect->has_error_bytes = false;
+    }
+    for (size_t i = 0; walk->census && i < walk->census->n_classes; i++) {
         const Oomen__ClassTotal *total = walk->census->classes[i];
         if (is_same(total->name, suspect->class_name) && total->has_bytes && total->bytes < suspect->bytes) {
-            const double share = (double)total->bytes / (double)suspect->bytes;
-            suspect->bytes = total->bytes;
-            suspect->objects = message_uint(share * (double)suspect->objects);
-            suspect->growth_bytes_per_s *= share;
+            resize(suspect, (double)total->bytes);
         }
     }
 }
@@ -274,11 +318,12 @@ void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Gro
     }
     *suspects = (struct suspects){0};
     for (size_t i = 0; i < ranking.count && ranking.best[i].score >= LEAST_SCORE_SHARE * ranking.best[0].score; i++) {
-        if (i == 0 || !repeats(&ranking.best[i], &ranking.best[0])) {
+        if (i == 0 ||
+            !(repeats(&ranking.best[i], &ranking.best[0]) || repeats(&ranking.best[i], &ranking.best[i - 1]))) {
             suspects->is_close |= i > 0 && ranking.best[i].score >= CLOSE_SCORE_SHARE * ranking.best[0].score;
             describe(&ranking.best[i], &suspects->ranked[suspects->count], suspects->steps[suspects->count]);
             if (area == OOMEN__AREA__AREA_HEAP) {
-                cap_by_count(model, &suspects->ranked[suspects->count]);
+                correct_by_count(model, &ranking.best[i], &suspects->ranked[suspects->count]);
             }
             suspects->count++;
         }

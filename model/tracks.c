@@ -148,6 +148,7 @@ static void note_commitment(Oomen__Track *track, const Oomen__Gauge *gauge)
         track->most_committed = gauge->committed;
     }
     if (gauge->used > track->most_used) {
+        track->has_most_used = true;
         track->most_used = gauge->used;
     }
 }

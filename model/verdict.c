@@ -14,13 +14,13 @@
 /* A run that ends within this time of a failure was ended by it: shutdown hooks and heap dumps take a while. */
 static const double DYING_S = 30;
 
-/* Work in flight: memory that a running method holds, and that came in the later half of the run. */
-static bool is_burst(const struct model *model, const struct diagnosis *diagnosis)
+/* Work in flight: memory that a running method holds, and that came after a longer time without growth. */
+static bool is_burst(const struct diagnosis *diagnosis)
 {
     const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
     return diagnosis->suspects.count > 0 && suspect->n_holder > 0 &&
            strncmp(suspect->holder[0], "local in ", strlen("local in ")) == 0 &&
-           trend_length_s(diagnosis->growth) < state_now_s(model) / 2;
+           diagnosis->growth->began_s > trend_length_s(diagnosis->growth);
 }
 
 /* Completes a diagnosis that has its area, stage and growth. */
@@ -31,17 +31,18 @@ static Oomen__Verdict *blame_contents(const struct model *model, struct diagnosi
         diagnosis->area = forecast_native_culprit(model, diagnosis->growth);
     }
     suspects_rank(model, diagnosis->area, diagnosis->growth, &diagnosis->suspects);
-    if (diagnosis->stage == STAGE_WATCH) {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_GROWTH;
-    } else if (diagnosis->growth && !is_burst(model, diagnosis)) {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_LEAK;
-    } else {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_OVERLOAD;
-    }
     if (diagnosis->growth) {
         diagnosis->whole_growth = forecast_from_onset(model, diagnosis->limited_area, diagnosis->growth);
         diagnosis->growth = &diagnosis->whole_growth;
     }
+    if (diagnosis->stage == STAGE_WATCH) {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_GROWTH;
+    } else if (diagnosis->growth && !is_burst(diagnosis)) {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_LEAK;
+    } else {
+        diagnosis->pattern = OOMEN__PATTERN__PATTERN_OVERLOAD;
+    }
+
     return wording_verdict(model, diagnosis);
 }
 

@@ -114,7 +114,7 @@ class Charts {
         gridLineColor: colour("line"),
         axisLineColor: colour("line"),
         xRangePad: 4,
-        valueRange: [0, 1.08 * Math.max(highest, isLimitFar ? 0 : limit) || 1],
+        valueRange: [0, 1.08 * Math.max(highest, isLimitFar ? 0 : limit) || 1024],
         axes: {
           x: { ticker: timeTicks },
           y: { axisLabelFormatter: spell, axisLabelWidth: 52, labelsKMG2: lines === AREA_LINES && area !== "threads" },

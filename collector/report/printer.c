@@ -67,7 +67,7 @@ void printer_holders(const struct printer *printer, const Oomen__Walk *walk, siz
         }
         printer_line(printer, TONE_PLAIN, "%s", line);
         printer_path(printer, "            ", holder->steps, holder->n_steps);
-        if (holder->n_shared_with > 0) {
+        if (names_is_other_root(holder)) {
             printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
         }
     }

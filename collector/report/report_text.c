@@ -147,7 +147,10 @@ static void print_area(const struct printer *printer, const struct model *model,
     }
     printer_line(printer, TONE_PLAIN, "  %-14s %12s %12s %15s%s", text_area_name(area),
                  amount_or_dash(area, gauge->has_used ? (double)gauge->used : NAN).text,
-                 amount_or_dash(area, area == OOMEN__AREA__AREA_NATIVE ? NAN : forecast.kept).text,
+                 amount_or_dash(area, area == OOMEN__AREA__AREA_NATIVE || area == OOMEN__AREA__AREA_CODE_CACHE
+                                          ? NAN
+                                          : forecast.kept)
+                     .text,
                  amount_or_dash(area, gauge->has_limit ? (double)gauge->limit : NAN).text, trend);
 }
 

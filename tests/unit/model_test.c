@@ -41,7 +41,7 @@ static void start(const char *flag)
     APPLY(jvm, JVM, &jvm);
 }
 
-/* Half a second of an agent's work. */
+/* Half a second of an agent's work. A test that defines sites makes its own walks. */
 static void tick(void)
 {
     Oomen__Gauge gauges[AREAS];
@@ -60,7 +60,7 @@ static void tick(void)
     SET(snapshot, heap_resident_bytes, (uint64_t)(heap_resident * MEGABYTE));
     clock_s += 0.5;
     APPLY(snapshot, SNAPSHOT, &snapshot);
-    if (model_walk_need(model) != MODEL_WALK_NONE) {
+    if (model_walk_need(model) != MODEL_WALK_NONE && !model_next_site(model, NULL)) {
         Oomen__Walk walk = OOMEN__WALK__INIT;
         SET(walk, strong_bytes, (uint64_t)(used[AREA(HEAP)] * MEGABYTE));
         SET(walk, direct_bytes, (uint64_t)(direct_reachable * MEGABYTE));
@@ -235,6 +235,68 @@ START_TEST(the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failu
 }
 END_TEST
 
+/* Site 1 replaces the entries of a level cache twice as fast as site 2 leaks. */
+static void turn_over_cache(double step)
+{
+    uint32_t ids[] = {1, 2};
+    uint32_t samples[] = {100, 100};
+    uint64_t bytes[] = {(uint64_t)(step * MEGABYTE), (uint64_t)(step / 2 * MEGABYTE)};
+    Oomen__SiteTotals totals = {PROTOBUF_C_MESSAGE_INIT(&oomen__site_totals__descriptor),
+                                2,
+                                ids,
+                                2,
+                                bytes,
+                                2,
+                                bytes,
+                                2,
+                                bytes,
+                                2,
+                                bytes,
+                                2,
+                                bytes,
+                                2,
+                                samples,
+                                2,
+                                samples};
+    APPLY(site_totals, SITE_TOTALS, &totals);
+    char *roots[] = {"static Cache.ALL", "static Leak.ALL"};
+    Oomen__Holder holders[2];
+    for (int i = 0; i < 2; i++) {
+        oomen__holder__init(&holders[i]);
+        holders[i].n_steps = holders[i].n_site_ids = holders[i].n_site_samples = 1;
+        holders[i].steps = &roots[i];
+        holders[i].site_ids = &ids[i];
+        holders[i].site_samples = &samples[i];
+        SET(holders[i], bytes, i == 0 ? (uint64_t)(60 * MEGABYTE) : bytes[i]);
+    }
+    Oomen__Walk walk = OOMEN__WALK__INIT;
+    walk.n_holders = 2;
+    walk.holders = (Oomen__Holder *[]){&holders[0], &holders[1]};
+    SET(walk, strong_bytes, holders[0].bytes + holders[1].bytes);
+    APPLY(walk, WALK, &walk);
+}
+
+START_TEST(turnover_in_a_level_cache_is_not_growth)
+{
+    start(NULL);
+    Oomen__Site sites[2] = {OOMEN__SITE__INIT, OOMEN__SITE__INIT};
+    sites[0].id = 1;
+    sites[1].id = 2;
+    sites[0].area = sites[1].area = AREA(HEAP);
+    Oomen__Names names = OOMEN__NAMES__INIT;
+    names.n_sites = 2;
+    names.sites = (Oomen__Site *[]){&sites[0], &sites[1]};
+    APPLY(names, NAMES, &names);
+    limit[AREA(HEAP)] = 100;
+    for (int step = 1; step <= 60; step++) {
+        used[AREA(HEAP)] = 60 + step / 2.0;
+        tick();
+        turn_over_cache(step);
+    }
+    ck_assert_str_eq(assert_verdict(true, AREA(HEAP), PATTERN(LEAK))->suspects[0]->holder[0], "static Leak.ALL");
+}
+END_TEST
+
 START_TEST(a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can)
 {
     struct scenario scenario = late_leak(100);
@@ -319,6 +381,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);
     tcase_add_test(rules, the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure);
+    tcase_add_test(rules, turnover_in_a_level_cache_is_not_growth);
     TCase *parts = test_case(suite, "parts", NULL);
     tcase_add_test(parts, a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can);
     tcase_add_test(parts, malformed_records_are_counted);
