@@ -3,7 +3,6 @@
 #include "agent/hotspot/hotspot.h"
 
 #include <string.h>
-#include <xxhash.h>
 
 /* Words from a frame pointer. */
 enum {
@@ -92,6 +91,7 @@ static bool step_interpreted(struct frame_cursor *cursor, const struct machine_f
         return false;
     cursor->next =
         (struct registers){slot(frame->fp, SENDER_SP_SLOT), slot(frame->fp, 0), slot(frame->fp, RETURN_SLOT)};
+    __builtin_prefetch((const void *)frame_method(frame));
     return cursor->next.sp > frame->sp;
 }
 
@@ -108,6 +108,8 @@ static bool step_over_call(struct frame_cursor *cursor, const struct machine_fra
 static bool step_compiled(struct frame_cursor *cursor, struct machine_frame *frame)
 {
     frame->blob = code_blob_at(frame->pc);
+    __builtin_prefetch((const void *)(frame->blob + at.compile_id));
+    __builtin_prefetch((const void *)(frame->blob + at.deopt_handler));
     const int32_t words = frame->blob ? peek_i32(frame->blob + at.frame_words) : 0;
     const uintptr_t sender_sp = frame->sp + (uintptr_t)words * WORD;
     if (words <= 0 || !is_on_stack(cursor, sender_sp))
@@ -176,13 +178,7 @@ uint64_t frame_key(const struct machine_frame *frame)
 {
     if (frame->blob)
         return hash_pair(frame->pc, peek_u32(frame->blob + at.compile_id));
-    /* A Method's address is reused after an unload or a redefinition. Its names and size tell the new one apart. */
-    const method_ptr method = frame_method(frame);
-    const struct raw_text holder = klass_name(method_holder(method));
-    const struct raw_text name = method_name(method);
-    const uint64_t place =
-        hash_pair(method, (uint64_t)method_bytecode_count(method) << 32U | (uint32_t)interpreted_bci(frame));
-    return hash_pair(XXH3_64bits(holder.bytes, holder.length) ^ place, XXH3_64bits(name.bytes, name.length));
+    return hash_pair(method_key(frame_method(frame)), (uint32_t)interpreted_bci(frame));
 }
 
 /* The offset of the innermost scope at the frame's address, or 0. */

@@ -1,8 +1,10 @@
 #include "agent/hotspot/metadata.h"
 
+#include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 enum {
     ACCESS_STATIC = 0x8,
@@ -251,6 +253,21 @@ struct raw_text method_name(method_ptr method)
 klass_ptr method_holder(method_ptr method)
 {
     return peek_word(peek_word(constants_of(method) + at.const_pool) + at.pool_holder);
+}
+
+/* Its names would do, but they are four cache misses further away than the count of unloaded classes. */
+uint64_t method_key(method_ptr method)
+{
+    const uintptr_t constants = constants_of(method);
+    uint64_t era = counter_read(COUNTER_CLASSES_UNLOADED);
+    if (era == UNKNOWN) {
+        const struct raw_text holder = klass_name(method_holder(method));
+        const struct raw_text name = method_name(method);
+        era = hash_pair(XXH3_64bits(holder.bytes, holder.length), XXH3_64bits(name.bytes, name.length));
+    }
+    const uint64_t shape =
+        (uint64_t)peek_u16(constants + at.const_name) << 16U | peek_u16(constants + at.const_code_size);
+    return hash_pair(hash_pair(method, era), peek_word(constants + at.const_pool) ^ shape << 32U);
 }
 
 bool method_is_native(method_ptr method)

@@ -61,6 +61,9 @@ static inline method_ptr method_of_id(const void *id)
 
 struct raw_text method_name(method_ptr method);
 klass_ptr method_holder(method_ptr method);
+/* Tells a method from one that takes its address after an unload or a redefinition. */
+uint64_t method_key(method_ptr method);
+
 bool method_is_native(method_ptr method);
 uintptr_t method_bytecodes(method_ptr method);
 uint32_t method_bytecode_count(method_ptr method);

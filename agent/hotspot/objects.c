@@ -193,3 +193,11 @@ void object_name_thread(uintptr_t thread, struct name *name)
     for (uintptr_t i = 0; i < size_bytes; i++)
         name_add_utf16(name, &(uint16_t){peek_u8(data + i)}, 1);
 }
+
+/* From JDK 21 a platform thread keeps it in a holder. */
+int32_t object_thread_state(uintptr_t thread)
+{
+    const uintptr_t holder = object_follow(thread, "holder");
+    const uintptr_t owner = holder ? holder : object_now(thread);
+    return peek_i32(owner + klass_field_offset(object_class(&object_format, owner), "threadStatus"));
+}

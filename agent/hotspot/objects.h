@@ -138,4 +138,7 @@ uintptr_t klass_loader(klass_ptr klass);
 /* Adds the name of a java.lang.Thread. In the sibling, or while no pause can begin. */
 void object_name_thread(uintptr_t thread, struct name *name);
 
+/* Its state, in JVMTI's bits. In the sibling only. */
+int32_t object_thread_state(uintptr_t thread);
+
 #endif

@@ -6,7 +6,7 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/recorder/journal.h"
 
-enum { COUNT_TIME_SHARE = 2000, CENSUS_PERIOD_MAX_S = 60, UNPROMPTED_COUNT_S = 30 };
+enum { COUNT_TIME_SHARE = 5000, CENSUS_PERIOD_MAX_S = 60, UNPROMPTED_COUNT_S = 30 };
 
 /* The compiler is also stopped for other reasons, so a heap must be about this full as well. */
 static const double FULL_SHARE = 0.8;

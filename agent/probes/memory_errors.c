@@ -2,7 +2,6 @@
 
 #include "agent/base/clock.h"
 #include "agent/base/sibling.h"
-#include "agent/envoy.h"
 #include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
@@ -115,6 +114,8 @@ static void report_inside_jvm(const char *message)
     }
     reported_thread = scene.thread;
     failures_report(&failure, WALK_INSIDE_JVM, memory_errors_longest_walk_us(is_fatal));
+    threads_record_without_jvmti();
+    inbox_sync(clock_us() + MS_US(WALK_MS));
 }
 
 void memory_errors_report_stillbirth(void)
@@ -188,7 +189,8 @@ static void report_from_native(JNIEnv *jni, struct failure *failure)
 {
     buffers_poll(jni);
     failures_report(failure, WALK_HELD, memory_errors_longest_walk_us(false));
-    envoy_ask(ENVOY_THREADS);
+    if (failure->message.count == 1)
+        threads_record(jni);
 }
 
 static const char *thread_limit_name(void)

@@ -22,12 +22,13 @@ static struct {
 
 static uint16_t count_resident(uintptr_t start, size_t page_count)
 {
-    uint8_t flags[CHUNK_PAGES];
-    if (mincore((void *)start, page_count * PAGE_BYTES, flags) != 0)
+    uint64_t flags[CHUNK_PAGES / 8] = {0}; /* a byte for each page, whose low bit says */
+    if (mincore((void *)start, page_count * PAGE_BYTES, (uint8_t *)flags) != 0)
         return 0;
-    uint32_t count = 0;
-    for (size_t i = 0; i < page_count; i++)
-        count += flags[i] & 1U;
+    const uint64_t low_bits = UINT64_MAX / UINT8_MAX;
+    uint64_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(flags); i++)
+        count += (flags[i] & low_bits) * low_bits >> 56U;
     return (uint16_t)count;
 }
 

@@ -106,9 +106,11 @@ static uint64_t capture_by_decoder(thread_ptr thread, const struct route *route,
         frames_start(&cursor, thread);
     size_t count = 0;
     while (thread && count < STACK_FRAMES_MAX && frames_next(&cursor, &frames[count]))
-        add_key(&capture, frame_key(&frames[count++]));
+        count++;
     if (must_be_whole && !cursor.reached_bottom && count < STACK_FRAMES_MAX)
         return 0;
+    for (size_t i = 0; i < count; i++)
+        add_key(&capture, frame_key(&frames[i]));
     if (is_news(&capture)) {
         for (size_t i = 0; i < count; i++)
             if (!inbox_knows(capture.keys[route->native_count + i]))

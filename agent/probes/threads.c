@@ -1,9 +1,12 @@
 #include "agent/probes/threads.h"
 
 #include "agent/base/arena.h"
+#include "agent/base/sibling.h"
 #include "agent/heap/standstill.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/objects.h"
+#include "agent/hotspot/spaces.h"
 #include "agent/probes/routes.h"
 #include "agent/recorder/journal.h"
 
@@ -49,18 +52,17 @@ static const char *state_name(jint state)
     }
 }
 
-static void describe_place(JNIEnv *jni, const jvmtiFrameInfo *frame, Oomen__Thread *thread, struct arena *arena)
+/* The frame's name ends in its line, if it has one. The bytecode index is negative in a native method. */
+static void describe_place(struct name *frame, jlocation bci, Oomen__Thread *thread, struct arena *arena)
 {
-    struct name name;
-    routes_name_by_jvmti(jni, frame, name_clear(&name));
-    char *line = frame->location >= 0 ? strrchr(name.text, ':') : NULL;
+    char *line = bci >= 0 ? strrchr(frame->text, ':') : NULL;
     if (line) {
         *line = '\0';
         SET(thread, line, (uint32_t)strtoul(line + 1, NULL, 10));
     }
-    if (frame->location >= 0)
-        SET(thread, bci, (uint32_t)frame->location);
-    thread->method = arena_copy_text(arena, name.text);
+    if (bci >= 0)
+        SET(thread, bci, (uint32_t)bci);
+    thread->method = arena_copy_text(arena, frame->text);
 }
 
 static void describe_stack(thread_ptr native, Oomen__Thread *thread)
@@ -104,41 +106,126 @@ static void note_means(const Oomen__Threads *threads)
     }
 }
 
-static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t count)
+/* A Threads record in the making. */
+struct roll {
+    struct arena arena;
+    Oomen__Threads threads;
+    size_t expected, size_bytes;
+};
+
+static bool roll_open(struct roll *roll, size_t expected)
+{
+    *roll = (struct roll){.threads = OOMEN__THREADS__INIT, .expected = expected};
+    if (!arena_open(&roll->arena, (expected + 1) * (sizeof(Oomen__Thread) + (size_t)3 * NAME_BYTES)))
+        return false;
+    roll->threads.threads = ARENA_ARRAY(&roll->arena, Oomen__Thread *, expected);
+    return true;
+}
+
+/* NULL when the record is full. */
+static Oomen__Thread *roll_add(struct roll *roll, const struct name *name, jint state)
 {
     enum { ENTRY_OVERHEAD_BYTES = 4 };
-    struct arena arena;
-    if (!arena_open(&arena, (count + 1) * (sizeof(Oomen__Thread) + (size_t)3 * NAME_BYTES)))
+    Oomen__Threads *threads = &roll->threads;
+    if (threads->n_threads > 0)
+        roll->size_bytes +=
+            oomen__thread__get_packed_size(threads->threads[threads->n_threads - 1]) + ENTRY_OVERHEAD_BYTES;
+    if (threads->n_threads == roll->expected || roll->size_bytes >= journal_record_limit_bytes() / 2)
+        return NULL;
+    Oomen__Thread *thread = ARENA_ARRAY(&roll->arena, Oomen__Thread, 1);
+    oomen__thread__init(thread);
+    thread->name = arena_copy_text(&roll->arena, name->text);
+    thread->state = (char *)state_name(state);
+    return threads->threads[threads->n_threads++] = thread;
+}
+
+static void roll_post(struct roll *roll)
+{
+    SET(&roll->threads, omitted, (uint32_t)(roll->expected - roll->threads.n_threads));
+    note_means(&roll->threads);
+    INBOX_RECORD(threads, THREADS, &roll->threads);
+    arena_close(&roll->arena);
+}
+
+static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t count)
+{
+    struct roll roll;
+    if (!roll_open(&roll, count))
         return 0;
-    Oomen__Threads threads = OOMEN__THREADS__INIT;
-    threads.threads = ARENA_ARRAY(&arena, Oomen__Thread *, count);
     struct runners runners = {0};
-    size_t size_bytes = 0;
-    for (; threads.n_threads < count && size_bytes < journal_record_limit_bytes() / 2; threads.n_threads++) {
-        const jvmtiStackInfo *stack = &stacks[threads.n_threads];
-        Oomen__Thread *thread = threads.threads[threads.n_threads] = ARENA_ARRAY(&arena, Oomen__Thread, 1);
-        oomen__thread__init(thread);
+    for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++) {
         struct name name;
         threads_name(jni, stack->thread, name_clear(&name));
-        thread->name = arena_copy_text(&arena, name.text);
-        thread->state = (char *)state_name(stack->state);
-        if (stack->frame_count > 0)
-            describe_place(jni, stack->frame_buffer, thread, &arena);
+        Oomen__Thread *thread = roll_add(&roll, &name, stack->state);
+        if (!thread)
+            break;
+        if (stack->frame_count > 0) {
+            routes_name_by_jvmti(jni, stack->frame_buffer, name_clear(&name));
+            describe_place(&name, stack->frame_buffer->location, thread, &roll.arena);
+        }
         const thread_ptr native = hotspot_has(HOTSPOT_METADATA) ? thread_of_object(jni, stack->thread) : 0;
         describe_stack(native, thread);
         if (native && stack->frame_count > 0 && !thread->has_stack_used_bytes && runners.count < RUNNERS_MAX) {
             runners.natives[runners.count] = native;
             runners.threads[runners.count++] = thread;
         }
-        size_bytes += oomen__thread__get_packed_size(thread) + ENTRY_OVERHEAD_BYTES;
     }
     if (runners.count > 0)
         standstill_call(describe_runners, &runners);
-    SET(&threads, omitted, (uint32_t)(count - threads.n_threads));
-    note_means(&threads);
-    INBOX_RECORD(threads, THREADS, &threads);
-    arena_close(&arena);
-    return size_bytes;
+    roll_post(&roll);
+    return roll.size_bytes;
+}
+
+struct raw_reading {
+    struct roll *roll;
+    thread_ptr native;
+};
+
+static void read_thread(void *argument)
+{
+    const struct raw_reading *reading = argument;
+    const uintptr_t object = thread_object(reading->native);
+    struct name name;
+    object_name_thread(object, name_clear(&name));
+    struct java_frame top;
+    struct frame_cursor cursor;
+    frames_start(&cursor, reading->native);
+    /* Those with no Java frames are the JVM's own, or have not stopped. */
+    const bool has_frame = frames_decode_all(&cursor, &top, 1) > 0;
+    Oomen__Thread *thread = has_frame || thread_runs_java(reading->native)
+                                ? roll_add(reading->roll, &name, object_thread_state(object))
+                                : NULL;
+    if (!thread)
+        return;
+    const struct stack_bounds stack = thread_stack(reading->native);
+    SET(thread, stack_size_bytes, stack.high - stack.low);
+    struct registers last;
+    if (!has_frame || !thread_last_frame(reading->native, &last))
+        return;
+    SET(thread, stack_used_bytes, stack.high - last.sp);
+    method_name_frame(top.method, top.bci, name_clear(&name));
+    describe_place(&name, top.bci, thread, &reading->roll->arena);
+}
+
+static void read_threads(void *argument)
+{
+    struct roll *roll = argument;
+    thread_ptr *natives = ARENA_ARRAY(&roll->arena, thread_ptr, roll->expected);
+    const size_t count = threads_list(natives, roll->expected);
+    for (size_t i = 0; i < count; i++)
+        sibling_try(read_thread, &(struct raw_reading){roll, natives[i]});
+}
+
+void threads_record_without_jvmti(void)
+{
+    struct roll roll;
+    if (!hotspot_has(HOTSPOT_FRAMES | HOTSPOT_OBJECTS) || heap_shape.collector == COLLECTOR_Z ||
+        !roll_open(&roll, threads_count()))
+        return;
+    if (sibling_run(read_threads, &roll))
+        roll_post(&roll);
+    else
+        arena_close(&roll.arena);
 }
 
 size_t threads_record(JNIEnv *jni)

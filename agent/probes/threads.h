@@ -1,4 +1,4 @@
-/* Each thread's state, program counter and stack, through JVMTI. */
+/* Each thread's state, program counter and stack. */
 #ifndef OOMEN_AGENT_PROBES_THREADS_H
 #define OOMEN_AGENT_PROBES_THREADS_H
 
@@ -9,6 +9,9 @@
 /* Posts a Threads record, and returns its size. It stops the JVM for one safepoint, or two if threads are running. Any
  * Java thread. */
 size_t threads_record(JNIEnv *jni);
+
+/* The same from inside the JVM, on a failing thread, where JVMTI is forbidden. Not under ZGC. */
+void threads_record_without_jvmti(void);
 
 /* Adds a thread's name; NULL is the calling thread. */
 void threads_name(JNIEnv *jni, jthread thread, struct name *name);

@@ -43,6 +43,8 @@ START_TEST(a_full_heap_has_all_its_evidence_under_each_flag)
     ck_assert_str_eq(json_text_at(it.failure, "thread"), "main");
     ASSERT_HAS(json_text_at(it.failure, "stack.0"), "Failures.fillHeap:");
     ck_assert_str_eq(json_text_at(it.failure, "request_class"), "double[]");
+    ASSERT_HAS(json_shown(records_of("run.trace", "threads")),
+               "\"name\":\"main\",\"state\":\"RUNNABLE\",\"method\":\"Failures.fillHeap\"");
     if (jdk_version() < 11)
         return;
     ASSERT_HAS(it.suspect, "Failures.fillHeap");

@@ -1,6 +1,8 @@
 /* The walk names each kind of root, and the right owner, in a JVM that had no agent until it was inspected. */
 #include "tests/support/records.h"
 
+#include <stdlib.h>
+
 static struct process *start_holding(const char *ways, const char *flags)
 {
     struct process *jvm = jvm_start(&(struct jvm){
@@ -116,6 +118,29 @@ START_TEST(a_queue_that_is_being_consumed_is_found_whole_or_not_at_all)
 }
 END_TEST
 
+static pid_t walker_of(const struct process *jvm)
+{
+    return (pid_t)strtol(process_run(format("cat /proc/%d/task/*/children", (int)jvm->pid))->out, NULL, 10);
+}
+
+static bool is_gone(pid_t pid)
+{
+    const char *status = process_run(format("cat /proc/%d/status", (int)pid))->out;
+    return !*status || strstr(status, "zombie");
+}
+
+/* Stopped, it cannot end by itself. */
+START_TEST(the_walker_dies_with_the_jvm)
+{
+    struct process *jvm = start_holding("chain chain chain chain chain chain chain chain", "");
+    process_start(format("while '%s' inspect %d; do :; done", OOMEN_PATH, (int)jvm->pid));
+    pid_t walker = 0;
+    WAIT_UNTIL((walker = walker_of(jvm)) > 0 && kill(walker, SIGSTOP) == 0 && !is_gone(walker));
+    process_kill(jvm, SIGKILL);
+    WAIT_UNTIL(is_gone(walker));
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("holders");
@@ -124,6 +149,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(quick, every_kind_of_root_is_named_in_other_formats, 0, 2);
     tcase_add_loop_test(quick, a_virtual_threads_stack_is_a_holder, GC_PARALLEL, GC_SHENANDOAH);
     TCase *rest = test_case(suite, "the rest", NULL);
+    tcase_add_test(rest, the_walker_dies_with_the_jvm);
     tcase_add_test(rest, what_references_alone_hold_is_counted_apart);
     tcase_add_test(rest, of_two_fields_the_owner_is_what_holds_both);
     tcase_add_test(rest, a_shorter_path_to_some_does_not_hide_the_owner_of_all);
