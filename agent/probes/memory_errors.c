@@ -14,6 +14,7 @@
 #include "agent/probes/threads.h"
 
 #include <errno.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -122,10 +123,14 @@ void memory_errors_report_stillbirth(void)
 {
     if (host.is_live || !hotspot_has(HOTSPOT_TABLES))
         return;
+    /* Several of the JVM's threads may give up at once, and none must end the process under the first. */
+    static pthread_mutex_t exiting = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&exiting);
     /* A little later in the start, it is Java code that prints the error. */
     counters_open_symbols();
     if (stillbirth.length || counters_metaspace_errors() > 0)
         report_inside_jvm(stillbirth.length ? stillbirth.text : "Metaspace");
+    pthread_mutex_unlock(&exiting);
 }
 
 static void watch_format(const char *format, va_list arguments)
@@ -142,7 +147,8 @@ static void watch_format(const char *format, va_list arguments)
     const int saved_errno = errno;
     if (message && is_report)
         report_inside_jvm(message);
-    else if (message && (area_of(message) != OOMEN__AREA__AREA_HEAP || strstr(message, "heap space")))
+    else if (message && !stillbirth.length &&
+             (area_of(message) != OOMEN__AREA__AREA_HEAP || strstr(message, "heap space")))
         name_add(name_clear(&stillbirth), message);
     errno = saved_errno;
 }
