@@ -1,5 +1,6 @@
 #include "agent/sinks/stream_sink.h"
 
+#include "agent/base/clock.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/resolver.h"
 
@@ -9,7 +10,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -27,7 +27,7 @@ struct stream_sink {
     struct endpoints endpoints;
     size_t next_endpoint;
     bool is_resolving;
-    uint64_t retry_at_ms;
+    uint64_t retry_at_us;
     uint64_t retry_after_ms;
     bool said_failure;
 
@@ -41,13 +41,6 @@ struct stream_sink {
     uint8_t queue[];
 };
 
-static uint64_t now_ms(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
 static void hang_up(struct stream_sink *sink, const char *what, const char *why)
 {
     if (sink->fd >= 0)
@@ -60,7 +53,7 @@ static void hang_up(struct stream_sink *sink, const char *what, const char *why)
     if (!sink->said_failure)
         log_say("%s the collector at %s: %s. The JVM runs on, and oomen keeps trying", what, sink->name, why);
     sink->said_failure = true;
-    sink->retry_at_ms = now_ms() + sink->retry_after_ms;
+    sink->retry_at_us = clock_us() + MS_US(sink->retry_after_ms);
     sink->retry_after_ms = sink->retry_after_ms * 2 < RETRY_MAX_MS ? sink->retry_after_ms * 2 : RETRY_MAX_MS;
 }
 
@@ -188,7 +181,7 @@ static bool advance(struct stream_sink *sink, const struct segment *segment)
 {
     if (sink->fd >= 0)
         read_answer(sink);
-    if (sink->fd < 0 && now_ms() >= sink->retry_at_ms)
+    if (sink->fd < 0 && clock_us() >= sink->retry_at_us)
         reconnect(sink);
     if (sink->fd < 0)
         return !sink->is_resolving;
@@ -199,10 +192,10 @@ static bool advance(struct stream_sink *sink, const struct segment *segment)
 
 void stream_sink_flush(struct stream_sink *sink, const struct segment *segment, uint32_t wait_ms)
 {
-    const uint64_t deadline_ms = now_ms() + wait_ms;
+    const uint64_t deadline_us = clock_us() + MS_US(wait_ms);
     if (wait_ms > 0)
-        sink->retry_at_ms = 0;
-    while (!advance(sink, segment) && now_ms() < deadline_ms)
+        sink->retry_at_us = 0;
+    while (!advance(sink, segment) && clock_us() < deadline_us)
         poll(NULL, 0, WAIT_STEP_MS);
 }
 
