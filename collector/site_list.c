@@ -31,3 +31,20 @@ const struct model_site **site_list(const struct model *model)
     }
     return sites;
 }
+
+static int compare_holders(const void *left, const void *right)
+{
+    return descending((*(const Oomen__Holder *const *)left)->bytes, (*(const Oomen__Holder *const *)right)->bytes);
+}
+
+const Oomen__Holder **holder_list(const Oomen__Walk *walk)
+{
+    const Oomen__Holder **holders = calloc(walk->n_holders + 1, sizeof(const Oomen__Holder *));
+    if (holders) {
+        for (size_t i = 0; i < walk->n_holders; i++) {
+            holders[i] = walk->holders[i];
+        }
+        qsort(holders, walk->n_holders, sizeof(const Oomen__Holder *), compare_holders);
+    }
+    return holders;
+}

@@ -34,6 +34,7 @@ struct subject {
     double limit;
     double scale; /* what shares of growth are taken of */
     double least_growth;
+    double large_growth; /* notable whatever the limit */
     struct point kept;
     struct point occupied;
     Oomen__Level open_level;
@@ -55,10 +56,11 @@ static struct subject subject_of(const struct model *model, Oomen__Track *track)
                         precursors_is_strained(model);
     subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
+    subject.large_growth = fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value);
     /* What collections leave is a rough measure: it includes what was allocated while they ran. */
     const bool is_rough = tracks_hold_garbage(model, area) && tracks_lack_walks(model);
-    subject.least_growth = fmin((is_rough ? WARNING_GROWTH_SHARE : WATCH_GROWTH_SHARE) * subject.scale,
-                                fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value));
+    subject.least_growth =
+        fmin((is_rough ? WARNING_GROWTH_SHARE : WATCH_GROWTH_SHARE) * subject.scale, subject.large_growth);
     return subject;
 }
 
@@ -195,6 +197,15 @@ static bool is_in_reach(const struct subject *subject, const Oomen__Growth *grow
            FORECAST_REACH * growth->grown >= subject->limit - growth->peak;
 }
 
+/* Every program loads classes, compiles code and takes native memory for minutes after it starts. */
+static bool is_warm_up(const struct subject *subject, const Oomen__Growth *growth)
+{
+    const Oomen__Area area = subject->track->area;
+    const bool warms_up =
+        area != OOMEN__AREA__AREA_HEAP && area != OOMEN__AREA__AREA_DIRECT && area != OOMEN__AREA__AREA_THREADS;
+    return warms_up && growth->grown < subject->large_growth && !is_in_reach(subject, growth);
+}
+
 static Oomen__Level judge(const struct model *model, const struct subject *subject, enum finding finding)
 {
     const Oomen__Level precursor = precursors_level(model, subject->track->area);
@@ -291,7 +302,8 @@ static bool update_area(const struct model *model, Oomen__Track *track, struct o
      */
     const bool counts =
         finding == FOUND_GROWTH || (finding == FOUND_UNMEASURED && (tracks_lack_walks(model) || goes_on(&subject)));
-    const bool is_whole = !counts || !supersedes(&subject, &growth) || message_set(&track->growth, &growth);
+    const bool is_whole = !counts || is_warm_up(&subject, &growth) || !supersedes(&subject, &growth) ||
+                          message_set(&track->growth, &growth);
     outlook->is_growing = goes_on(&subject);
     outlook->level = judge(model, &subject, finding);
     outlook->walk_need = walk_need(model, &subject, finding, &growth);

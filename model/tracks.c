@@ -16,6 +16,9 @@ static const double LEAST_USABLE_SHARE = 0.4;
 static const double LEAST_LIVE_SHARE = 0.75;
 static const double MOST_SAMPLING_ERROR = 0.1;
 
+/* With generations a cycle also leaves a young one, and dead samples linger too long to say how much of it is live. */
+static const double GENERATIONAL_LIVE_SHARE = 0.8;
+
 /* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
 static const double LEAST_NEW_SOFT_REFERENCES = 64;
 
@@ -62,6 +65,12 @@ static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
     first.kept = first.occupied = &empty;
 
     return message_append(&model->memory->tracks, &model->memory->n_tracks, &first);
+}
+
+static bool has_collector(const struct model *model, const char *name)
+{
+    const Oomen__Jvm *jvm = model->memory->jvm;
+    return jvm && jvm->collector && strcmp(jvm->collector, name) == 0;
 }
 
 static bool holds_classes(Oomen__Area area)
@@ -122,7 +131,7 @@ double tracks_limit(const struct model *model, Oomen__Area area)
     return isnan(limit) ? NAN : fmax(limit, 1);
 }
 
-static bool measure(const struct model *model, Oomen__Track *track, double kept)
+static bool measure_at(const struct model *model, Oomen__Track *track, double at_s, double kept)
 {
     if (!track || isnan(kept)) {
         return true;
@@ -131,7 +140,22 @@ static bool measure(const struct model *model, Oomen__Track *track, double kept)
         track->kept_rose_s = state_now_s(model);
     }
     track->lowest_since_measured = fmax(series_last(track->occupied).value, 0);
-    return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), kept);
+    return series_add(track->kept, SERIES_FINE_POINTS, at_s, kept);
+}
+
+static bool measure(const struct model *model, Oomen__Track *track, double kept)
+{
+    return measure_at(model, track, state_now_s(model), kept);
+}
+
+/* Takes the least that was occupied since the last measurement as kept, at the time when it was. */
+static bool measure_trough(const struct model *model, Oomen__Track *track)
+{
+    size_t index = series_count(track->occupied) - 1;
+    while (index > 0 && series_point(track->occupied, index).value > track->lowest_since_measured) {
+        index--;
+    }
+    return measure_at(model, track, series_point(track->occupied, index).at_s, track->lowest_since_measured);
 }
 
 /* What would be left if a young collection came now. */
@@ -189,8 +213,15 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
     if (!series_add(track->occupied, SERIES_FINE_POINTS, state_now_s(model), occupied)) {
         return false;
     }
-    const bool is_measured = (was_collected && tracks_lack_walks(model)) || used < series_last(track->kept).value;
-    return is_heap || !is_measured || measure(model, track, used);
+    if (is_heap) {
+        return true;
+    }
+    if (was_collected && tracks_lack_walks(model)) {
+        /* Generational ZGC can take more than one cycle to unload a class, so only a cycle's trough is sure. */
+        const bool lags = holds_classes(area) && has_collector(model, "ZGC") && model->memory->jvm->generational;
+        return lags ? measure_trough(model, track) : measure(model, track, used);
+    }
+    return !(used < series_last(track->kept).value) || measure(model, track, used);
 }
 
 static bool note_count(const struct model *model, Oomen__Series **series, protobuf_c_boolean is_known, uint64_t count)
@@ -211,8 +242,7 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
     /* G1 frees what its marking found over several young pauses, so the trough of a whole cycle is its measure. */
     if (was_collected && memory->gc->has_cycle_trough_bytes) {
         memory->gc->has_cycle_trough_bytes = false;
-        if (tracks_lack_walks(model) && memory->jvm && memory->jvm->collector &&
-            strcmp(memory->jvm->collector, "G1") == 0) {
+        if (tracks_lack_walks(model) && has_collector(model, "G1")) {
             is_whole &=
                 measure(model, tracks_find(model, OOMEN__AREA__AREA_HEAP), (double)memory->gc->cycle_trough_bytes);
         }
@@ -227,6 +257,10 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
 static double kept_after_cycle(const struct model *model, double after)
 {
     const Oomen__Jvm *jvm = model->memory->jvm;
+    const double nearly_full = NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);
+    if (jvm && jvm->generational) {
+        return after >= nearly_full ? after : GENERATIONAL_LIVE_SHARE * after;
+    }
     if (!jvm || !jvm->samples_allocations || jvm->has_attached_at_us) {
         return after;
     }
@@ -238,7 +272,7 @@ static double kept_after_cycle(const struct model *model, double after)
         sampled = 0; /* they still count objects that the collector has freed */
     }
     /* Close to the limit the collector moves all it can, so what it leaves is waste that it cannot help. */
-    const double unavoidable = 2 * after - NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);
+    const double unavoidable = 2 * after - nearly_full;
     return fmin(fmax(fmax(sampled, unavoidable), LEAST_LIVE_SHARE * after), after);
 }
 

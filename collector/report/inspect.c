@@ -1,9 +1,11 @@
 #include "collector/json.h"
 #include "collector/report/printer.h"
 #include "collector/report/report.h"
+#include "collector/site_list.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
 enum { SHOWN_HOLDERS = 12, SHOWN_CLASSES = 15 };
 
@@ -76,10 +78,12 @@ json_t *inspect_value(const struct model *model)
     for (size_t i = 0; census && i < census->n_classes; i++) {
         json_array_append_new(classes, class_value(census->classes[i]));
     }
-    json_t *holders = json_array();
-    for (size_t i = 0; i < walk->n_holders; i++) {
-        json_array_append_new(holders, holder_value(walk->holders[i]));
+    const Oomen__Holder **largest = holder_list(walk);
+    json_t *holders = largest ? json_array() : NULL;
+    for (size_t i = 0; largest && largest[i]; i++) {
+        json_array_append_new(holders, holder_value(largest[i]));
     }
+    free(largest);
     return json_pack("{so so so so so so so so so so so so}", "at_s",
                      json_seconds_if(state->has_walk_at_us, state->walk_at_us), "pause_s",
                      json_seconds_if(walk->has_pause_us, walk->pause_us), "duration_s",

@@ -1,11 +1,13 @@
 #include "collector/report/printer.h"
 
+#include "collector/site_list.h"
 #include "model/names.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
-enum { FRAMES_IN_A_LINE = 3 };
+enum { FRAMES_IN_A_LINE = 3, MUCH_DIRECT_BYTES = 1024 * 1024 };
 
 void printer_line(const struct printer *printer, enum tone tone, const char *format, ...)
 {
@@ -47,30 +49,39 @@ void printer_path(const struct printer *printer, const char *lead, char *const *
     printer_line(printer, TONE_PLAIN, "%s%s", lead, line);
 }
 
+static void print_holder(const struct printer *printer, const Oomen__Holder *holder)
+{
+    char line[PRINTER_LINE_BYTES];
+    struct text text = text_in(line, sizeof line);
+    text_add(&text, "  %8s  %" PRIu64 " x %s", text_size((double)holder->bytes).text, holder->objects,
+             text_safe(holder->class_name).text);
+    if (holder->direct_bytes > 0) {
+        text_add(&text, ", owning %s of direct memory", text_size((double)holder->direct_bytes).text);
+    }
+    if (holder->classes > 0) {
+        text_add(&text, ", defining %" PRIu64 " %s", holder->classes, holder->classes == 1 ? "class" : "classes");
+    }
+    if (holder->has_retained_bytes) {
+        text_add(&text, "; clearing the holder frees %s", text_size((double)holder->retained_bytes).text);
+    }
+    printer_line(printer, TONE_PLAIN, "%s", line);
+    printer_path(printer, "            ", holder->steps, holder->n_steps);
+    if (names_is_other_root(holder)) {
+        printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
+    }
+}
+
 void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most)
 {
+    const Oomen__Holder **holders = holder_list(walk);
     printer_heading(printer, "Holders, with the application's first field in [brackets]");
-    for (size_t i = 0; i < walk->n_holders && i < most; i++) {
-        const Oomen__Holder *holder = walk->holders[i];
-        char line[PRINTER_LINE_BYTES];
-        struct text text = text_in(line, sizeof line);
-        text_add(&text, "  %8s  %" PRIu64 " x %s", text_size((double)holder->bytes).text, holder->objects,
-                 text_safe(holder->class_name).text);
-        if (holder->direct_bytes > 0) {
-            text_add(&text, ", owning %s of direct memory", text_size((double)holder->direct_bytes).text);
-        }
-        if (holder->classes > 0) {
-            text_add(&text, ", defining %" PRIu64 " classes", holder->classes);
-        }
-        if (holder->has_retained_bytes) {
-            text_add(&text, "; clearing the holder frees %s", text_size((double)holder->retained_bytes).text);
-        }
-        printer_line(printer, TONE_PLAIN, "%s", line);
-        printer_path(printer, "            ", holder->steps, holder->n_steps);
-        if (names_is_other_root(holder)) {
-            printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
+    for (size_t i = 0; holders && holders[i]; i++) {
+        const bool owns_much = holders[i]->direct_bytes >= MUCH_DIRECT_BYTES || holders[i]->classes > walk->classes / 2;
+        if (i < most || owns_much) {
+            print_holder(printer, holders[i]);
         }
     }
+    free(holders);
 }
 
 static struct phrase size_if(protobuf_c_boolean is_known, uint64_t bytes)

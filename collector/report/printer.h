@@ -25,7 +25,8 @@ void printer_heading(const struct printer *printer, const char *title);
 void printer_stack(const struct printer *printer, const char *lead, char *const *frames, size_t count);
 void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count);
 
-/* The largest holders and classes of a walk or a census, at most `most` of each. */
+/* The largest holders and classes of a walk or a census, `most` of each; and holders that own much
+ * direct memory or most of the classes. */
 void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most);
 void printer_classes(const struct printer *printer, const Oomen__Census *census, size_t most);
 

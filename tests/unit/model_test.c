@@ -118,6 +118,18 @@ START_TEST(metaspace_is_full_when_its_committed_size_is)
 }
 END_TEST
 
+START_TEST(the_compilers_warm_up_is_not_watched)
+{
+    start(NULL);
+    limit[AREA(CODE_CACHE)] = 240;
+    while (used[AREA(CODE_CACHE)]++ < 40) {
+        tick();
+    }
+    ck_assert_uint_eq(model_state(model)->n_alerts, 0);
+    assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+}
+END_TEST
+
 static void fill_process(double heap_mb_per_tick, double outside_mb_per_tick, Oomen__Area outside)
 {
     used[AREA(HEAP)] = heap_resident = 5;
@@ -382,6 +394,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);
     tcase_add_test(rules, the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure);
     tcase_add_test(rules, turnover_in_a_level_cache_is_not_growth);
+    tcase_add_test(rules, the_compilers_warm_up_is_not_watched);
     TCase *parts = test_case(suite, "parts", NULL);
     tcase_add_test(parts, a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can);
     tcase_add_test(parts, malformed_records_are_counted);
