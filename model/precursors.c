@@ -13,6 +13,9 @@
 /* Waste, soft references and the like are worth a sentence from this share of the heap. */
 static const double NOTABLE_SHARE = 0.10;
 
+/* A concurrent collector that leaves this much has little room to work in, and soon stalls the program. */
+static const double STRAINED_CYCLE_SHARE = 0.8;
+
 /* The finalizer thread clears a shorter queue in a blink. */
 static const double NOTABLE_FINALIZER_BACKLOG = 1000;
 
@@ -57,7 +60,7 @@ void precursors_note_gc(struct model *model, const Oomen__Gc *gc)
     Oomen__GcTotals *totals = model->memory->gc;
     const double limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
     if (gc->kind == OOMEN__GC_KIND__GC_CYCLE_END) {
-        if ((double)gc->heap_after_bytes >= NEARLY_FULL_SHARE * limit) {
+        if ((double)gc->heap_after_bytes >= STRAINED_CYCLE_SHARE * limit) {
             note_strain(model, gc);
         }
         return;
