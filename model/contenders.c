@@ -2,13 +2,14 @@
 
 #include "model/forecast.h"
 #include "model/message.h"
+#include "model/names.h"
 #include "model/series.h"
 
 #include <string.h>
 #include <xxhash.h>
 
 /* Five areas have sites and three have holders, which makes 46 in all. */
-enum { HEAP_PLACES = 14, OTHER_PLACES = 3 };
+enum { HEAP_PLACES = 14, OTHER_PLACES = 3, MOST_KEYED_HOLDERS = 256 };
 
 static const Oomen__Area HELD_AREAS[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE};
 
@@ -116,41 +117,77 @@ double contenders_holder_size(const Oomen__Holder *holder, Oomen__Area area)
     }
 }
 
-static struct entrant holder_entrant(const Oomen__Holder *holder, Oomen__Area area)
+/* The way through a collection changes from walk to walk, as between a linked map's table and its chain. */
+static uint64_t holder_key(const Oomen__Holder *holder)
 {
     uint64_t key = holder->class_name ? XXH64(holder->class_name, strlen(holder->class_name), 0) : 0;
     for (size_t i = 0; i < holder->n_steps; i++) {
-        key = XXH64(holder->steps[i], strlen(holder->steps[i]), key);
+        if (!names_is_collection_field(holder->steps[i])) {
+            key = XXH64(holder->steps[i], strlen(holder->steps[i]), key);
+        }
     }
-    return (struct entrant){area, true, key, contenders_holder_size(holder, area)};
+    return key;
+}
+
+/* The keys of a walk's first holders. The agent lists far fewer. */
+struct holder_keys {
+    const Oomen__Walk *walk;
+    size_t count;
+    uint64_t keys[MOST_KEYED_HOLDERS];
+};
+
+static void list_keys(const Oomen__Walk *walk, struct holder_keys *listed)
+{
+    listed->walk = walk;
+    listed->count = walk->n_holders < MOST_KEYED_HOLDERS ? walk->n_holders : MOST_KEYED_HOLDERS;
+    for (size_t i = 0; i < listed->count; i++) {
+        listed->keys[i] = holder_key(walk->holders[i]);
+    }
+}
+
+static struct entrant holder_entrant(const struct holder_keys *listed, uint64_t key, Oomen__Area area)
+{
+    struct entrant entrant = {area, true, key, 0};
+    for (size_t i = 0; i < listed->count; i++) {
+        entrant.size += listed->keys[i] == key ? contenders_holder_size(listed->walk->holders[i], area) : 0;
+    }
+    return entrant;
+}
+
+/* A holder that vanishes while a stranger of about its size appears is the same memory, reached by another root. */
+static void follow_move(const struct model *model, const struct holder_keys *listed, Oomen__Contender *contender)
+{
+    const double size = series_last(contender->size).value;
+    if (holder_entrant(listed, contender->key, contender->area).size > 0) {
+        return;
+    }
+    for (size_t i = 0; i < listed->count; i++) {
+        const struct entrant entrant = holder_entrant(listed, listed->keys[i], contender->area);
+        if (fabs(entrant.size - size) < size / 4 && !find(model, &entrant)) {
+            contender->key = entrant.key;
+            return;
+        }
+    }
 }
 
 bool contenders_note_walk(struct model *model, const Oomen__Walk *walk)
 {
     Oomen__Checkpoint *memory = model->memory;
-    const double now_s = state_now_s(model);
+    struct holder_keys listed;
+    list_keys(walk, &listed);
     bool is_whole = true;
-    bool is_listed[MOST_CONTENDERS] = {false};
-    for (size_t i = 0; i < walk->n_holders * (sizeof HELD_AREAS / sizeof *HELD_AREAS); i++) {
-        const struct entrant entrant =
-            holder_entrant(walk->holders[i % walk->n_holders], HELD_AREAS[i / walk->n_holders]);
-        for (size_t place = 0; place < memory->n_contenders; place++) {
-            Oomen__Contender *contender = memory->contenders[place];
-            if (!is_listed[place] && contender->key == entrant.key && is_rival(contender, &entrant)) {
-                is_listed[place] = true;
-                is_whole &= series_add(contender->size, SERIES_COARSE_POINTS, now_s, entrant.size);
-            }
-        }
-    }
-    for (size_t place = memory->n_contenders; place-- > 0;) {
-        if (memory->contenders[place]->is_holder && !is_listed[place]) {
-            is_whole &= series_add(memory->contenders[place]->size, SERIES_COARSE_POINTS, now_s, 0);
+    for (size_t i = 0; i < memory->n_contenders; i++) {
+        Oomen__Contender *contender = memory->contenders[i];
+        if (contender->is_holder) {
+            follow_move(model, &listed, contender);
+            is_whole &= series_add(contender->size, SERIES_COARSE_POINTS, state_now_s(model),
+                                   holder_entrant(&listed, contender->key, contender->area).size);
         }
     }
     const double unseen_at_s = memory->has_walk_at_us ? state_seconds(memory->walk_at_us) : NAN;
     for (size_t area = 0; area < sizeof HELD_AREAS / sizeof *HELD_AREAS; area++) {
-        for (size_t i = 0; i < walk->n_holders; i++) {
-            const struct entrant entrant = holder_entrant(walk->holders[i], HELD_AREAS[area]);
+        for (size_t i = 0; i < listed.count; i++) {
+            const struct entrant entrant = holder_entrant(&listed, listed.keys[i], HELD_AREAS[area]);
             is_whole &= admit(model, &entrant, unseen_at_s);
         }
     }
@@ -185,7 +222,9 @@ struct rise contenders_site_rise(const struct model *model, const struct model_s
 struct rise contenders_holder_rise(const struct model *model, const Oomen__Holder *holder, Oomen__Area area,
                                    const Oomen__Growth *growth)
 {
-    const struct entrant entrant = holder_entrant(holder, area);
+    struct entrant entrant = {area, true, holder_key(holder), 0};
+    const Oomen__Contender *contender = find(model, &entrant);
+    entrant.size = contender ? series_last(contender->size).value : 0;
     return rise_of(model, &entrant, growth);
 }
 

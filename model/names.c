@@ -122,7 +122,7 @@ void names_add_stack(struct text *text, char *const *frames, size_t count, size_
     }
 }
 
-static bool is_collection_field(const char *step)
+bool names_is_collection_field(const char *step)
 {
     static const char *const kinds[] = {"Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable", "Collections"};
     if (!starts_with(step, "java.util.")) {
@@ -143,8 +143,8 @@ void names_add_path(struct text *text, char *const *steps, size_t count, bool ma
 {
     const size_t marked = marks_own ? names_first_own(steps, count) : count;
     for (size_t i = 0; i < count; i++) {
-        const bool folds = is_collection_field(steps[i]);
-        if (folds && i > 0 && is_collection_field(steps[i - 1])) {
+        const bool folds = names_is_collection_field(steps[i]);
+        if (folds && i > 0 && names_is_collection_field(steps[i - 1])) {
             continue;
         }
         const size_t label = label_length(steps[i]);

@@ -130,6 +130,10 @@ static bool ended_as_usual(const struct incident *incident)
     if (strcmp(ending, "killed") == 0) {
         return incident->was_killed;
     }
+    /* Some JDKs, with or without the agent, may have no room left to print the error or to run what follows it. */
+    if (strstr(process->err, "OutOfMemoryError thrown from the UncaughtExceptionHandler")) {
+        return strcmp(ending, "exit 0") != 0;
+    }
     if (strncmp(ending, "exit ", strlen("exit ")) == 0) {
         return process->status == strtol(ending + strlen("exit "), NULL, 10);
     }

@@ -247,7 +247,7 @@ START_TEST(the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failu
 }
 END_TEST
 
-/* Site 1 replaces the entries of a level cache twice as fast as site 2 leaks. */
+/* Site 1 replaces the entries of a level cache twice as fast as site 2 leaks, and the way into the cache changes. */
 static void turn_over_cache(double step)
 {
     uint32_t ids[] = {1, 2};
@@ -271,12 +271,14 @@ static void turn_over_cache(double step)
                                 2,
                                 samples};
     APPLY(site_totals, SITE_TOTALS, &totals);
-    char *roots[] = {"static Cache.ALL", "static Leak.ALL"};
+    char *paths[2][2] = {{"static Cache.ALL", step < 50 ? "java.util.LinkedHashMap.head" : "java.util.HashMap.table"},
+                         {"static Leak.ALL", "java.util.ArrayList.elementData"}};
     Oomen__Holder holders[2];
     for (int i = 0; i < 2; i++) {
         oomen__holder__init(&holders[i]);
-        holders[i].n_steps = holders[i].n_site_ids = holders[i].n_site_samples = 1;
-        holders[i].steps = &roots[i];
+        holders[i].n_steps = 2;
+        holders[i].n_site_ids = holders[i].n_site_samples = 1;
+        holders[i].steps = paths[i];
         holders[i].site_ids = &ids[i];
         holders[i].site_samples = &samples[i];
         SET(holders[i], bytes, i == 0 ? (uint64_t)(60 * MEGABYTE) : bytes[i]);
