@@ -314,6 +314,12 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
     if (area == OOMEN__AREA__AREA_DIRECT) {
         return walk->has_direct_bytes ? fmin((double)walk->direct_bytes, state_used(model, area)) : NAN;
     }
+    /* Classes that were loaded while the walk ran look dead to it. On a starved machine they can be many. */
+    const double began_s = state_now_s(model) - state_seconds(walk->duration_us);
+    const double loaded = state_used(model, area) - series_lowest_since(tracks_find(model, area)->occupied, began_s);
+    if (walk->dead_classes > 0 && loaded > WARNING_GROWTH_SHARE * state_limit(model, area)) {
+        return NAN;
+    }
     const double classes = state_known(walk->has_classes, walk->classes);
     return state_used(model, area) * classes / (classes + (double)walk->dead_classes);
 }

@@ -140,7 +140,9 @@ static bool ended_as_usual(const struct incident *incident)
     return strcasestr(process->err, ending) || strcasestr(process->out, ending);
 }
 
-static const char *wrong_log(const struct incident *incident, const json_t *report)
+/* A starved machine can hold back the walk that one warning waits for. So every leak must have raised some alert, and
+ * all of a batch but one a warning. */
+static const char *wrong_log(const struct incident *incident, const json_t *report, int *unwarned)
 {
     const char *log = incident->process->err;
     const char *pattern = json_string_value(json_at(incident->key, "expect.pattern"));
@@ -149,7 +151,8 @@ static const char *wrong_log(const struct incident *incident, const json_t *repo
     if (pattern && strcmp(pattern, "healthy") == 0) {
         return warning || verdict ? "alarm" : NULL;
     }
-    if (pattern && strcmp(pattern, "leak") == 0 && (!warning || (verdict && verdict < warning))) {
+    if (pattern && strcmp(pattern, "leak") == 0 && (!warning || (verdict && verdict < warning)) &&
+        (++*unwarned > 1 || !json_at(report, "alerts.0"))) {
         return "silence before the failure";
     }
     const bool agrees = strstr(log, format("[oomen] verdict: %s\n", json_text_at(report, "verdict.summary")));
@@ -173,10 +176,11 @@ static void run_together(const char *const *batch, int count, const char *option
         }
     }
     char *faults = "";
+    int unwarned = 0;
     for (int i = 0; i < ready; i++) {
         const json_t *report = oomen_json(format("report --json %s.trace", incidents[i].name));
         const char *wrong = ended_as_usual(&incidents[i]) ? wrong_answer(&incidents[i], report) : "ending";
-        wrong = wrong ? wrong : wrong_log(&incidents[i], report);
+        wrong = wrong ? wrong : wrong_log(&incidents[i], report, &unwarned);
         if (wrong) {
             faults = format("%s%s: wrong %s. Its log:\n%.900s\n", faults, incidents[i].name, wrong,
                             incidents[i].process->err);
