@@ -88,5 +88,8 @@ void herald_give_verdict(Oomen__Area area)
     char text[TEXT_BYTES];
     model_say_verdict(journal_model(), area, text, sizeof text);
     leave_termination_message(text);
-    log_say("%s", text);
+    if (journal_trace_path())
+        log_say("%s\n  more: oomen report %s", text, journal_trace_path());
+    else
+        log_say("%s", text);
 }
