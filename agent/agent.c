@@ -82,6 +82,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     if (clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
         threads_record(jni);
     host.is_closing = true;
+    envoy_ask(ENVOY_TEND); /* the JVM's exit waits for a thread that is asleep in native code */
     endings_note_death();
 }
 

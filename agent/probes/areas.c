@@ -188,7 +188,7 @@ void areas_read(struct area_readings *readings, bool is_exact)
         add(readings, OOMEN__AREA__AREA_MAPPED, (struct space_usage){java.mapped_bytes, java.mapped_bytes, UNKNOWN});
         SET_KNOWN(snapshot, direct_buffers, java.direct_count);
         SET_KNOWN(snapshot, finalizer_backlog, java.finalizer_backlog);
-        explained_bytes = or_zero(java.direct_bytes) + read_code_cache(readings, is_exact);
+        explained_bytes = java.all_direct_bytes + read_code_cache(readings, is_exact);
     }
     /* The flags have their final values once the JVM has started, or has failed to. */
     if (hotspot_has(HOTSPOT_TABLES) && (host.is_live || is_exact))

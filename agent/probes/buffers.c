@@ -161,7 +161,7 @@ void buffers_open(JNIEnv *jni)
     host.heap_limit_bytes = ask_runtime(jni, java.max_memory);
 }
 
-void buffers_poll(JNIEnv *jni)
+void buffers_poll_fields(JNIEnv *jni)
 {
     if (atomic_flag_test_and_set(&java.is_polling))
         return;
@@ -175,11 +175,16 @@ void buffers_poll(JNIEnv *jni)
         else if (reader->holder)
             java.values[value] = (uint64_t)(*jni)->GetStaticIntField(jni, reader->holder, reader->field);
     }
-    if (!hotspot_has(HOTSPOT_SPACES)) {
-        java.heap_committed_bytes = ask_runtime(jni, java.total_memory);
-        java.heap_used_bytes = excess(java.heap_committed_bytes, ask_runtime(jni, java.free_memory));
-    }
     atomic_flag_clear(&java.is_polling);
+}
+
+void buffers_poll(JNIEnv *jni)
+{
+    buffers_poll_fields(jni);
+    if (hotspot_has(HOTSPOT_SPACES))
+        return;
+    java.heap_committed_bytes = ask_runtime(jni, java.total_memory);
+    java.heap_used_bytes = excess(java.heap_committed_bytes, ask_runtime(jni, java.free_memory));
 }
 
 struct buffer_usage buffers_read(void)
@@ -191,6 +196,7 @@ struct buffer_usage buffers_read(void)
     if (!has_polled)
         memset(&usage, 0xFF, offsetof(struct buffer_usage, heap_used_bytes)); /* UNKNOWN */
     const uint64_t netty_bytes = java.values[NETTY_DIRECT];
+    usage.all_direct_bytes = java.values[DIRECT] + netty_bytes;
     const uint64_t netty_limit_bytes = java.values[NETTY_LIMIT];
     if (has_polled && (int64_t)netty_limit_bytes > 0 &&
         (double)netty_bytes / (double)netty_limit_bytes >

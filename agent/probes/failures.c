@@ -17,6 +17,7 @@ enum {
     REPORT_SPACING_MS = 1000,
     RECORDER_WAIT_MS = 1000,
     TURN_WAIT_MS = 3000,
+    QUIET_S = 600, /* after which an area's next failure is a new incident */
 };
 
 static struct area_failures {
@@ -111,6 +112,8 @@ void failures_report(struct failure *failure, enum walk_mode mode, uint64_t long
     struct area_failures *failures = &areas[area];
     SET(&failure->message, count, failures->reported_count ? failures->count : 1);
     failures->reported_count = failure->message.count;
+    if (clock_us() >= failures->reported_at_us + SECONDS_US(QUIET_S))
+        failures->was_walked = failures->was_judged = false;
     name_add(name_clear(&failures->message), failure->message.message);
     failures->request_bytes = failure->message.has_request_bytes ? failure->message.request_bytes : UNKNOWN;
     INBOX_RECORD(failure, FAILURE, &failure->message);

@@ -21,7 +21,8 @@
 enum {
     LAST_WALK_MS = 2000, /* when the JVM is about to end */
     WALK_MS = 200,       /* when it may carry on */
-    ERROR_FRAMES = 16,   /* within which the code that raised an error is found */
+    FIRST_REPORT_WAIT_MS = 1000,
+    ERROR_FRAMES = 16, /* within which the code that raised an error is found */
 };
 
 static struct import_hook format_hooks[2], fill_hook;
@@ -29,6 +30,7 @@ static jclass error_class;
 
 /* The thread whose error was reported by the first hook, and will come to ResourceExhausted as well. */
 static _Atomic thread_ptr reported_thread;
+static _Atomic uint32_t first_was_reported;
 
 /* Why the JVM could not start. It is in the middle of its own line then, so ours wait for its exit. */
 static struct name stillbirth;
@@ -96,12 +98,14 @@ static void describe_without_jvmti(void *argument)
 /* On the failing thread inside the JVM, or on the VM thread: JNI and JVMTI are forbidden. */
 static void report_inside_jvm(const char *message)
 {
-    static atomic_flag is_done =
-        ATOMIC_FLAG_INIT; /* the JVM formats a line for each flag, and only for its first error */
     const char *command = vm_flag_text("OnOutOfMemoryError");
     const bool is_fatal = !host.is_live || vm_flag_is_on("ExitOnOutOfMemoryError") ||
                           vm_flag_is_on("CrashOnOutOfMemoryError") || strstr(command, "kill");
-    if (atomic_flag_test_and_set(&is_done) || !failures_admit(area_of(message), is_fatal))
+    /* The JVM formats a line for each flag, and only for its first error. */
+    const bool is_admitted = !first_was_reported && failures_admit(area_of(message), is_fatal);
+    first_was_reported = 1;
+    wake_all(&first_was_reported);
+    if (!is_admitted)
         return;
     struct failure failure;
     failure_start(&failure, area_of(message), message);
@@ -193,7 +197,7 @@ static void describe_by_jvmti(JNIEnv *jni, struct failure *failure, jint skipped
 
 static void report_from_native(JNIEnv *jni, struct failure *failure)
 {
-    buffers_poll(jni);
+    buffers_poll_fields(jni);
     failures_report(failure, WALK_HELD, memory_errors_longest_walk_us(false));
     if (failure->message.count == 1)
         threads_record(jni);
@@ -207,6 +211,16 @@ static const char *thread_limit_name(void)
     return (size_t)process_thread_limit_kind() < COUNT_OF(names) ? names[process_thread_limit_kind()] : NULL;
 }
 
+/* Another thread's error is on its way to a flag's action, which may need a safepoint and may end the JVM. If this
+ * thread took the turn to report, each would hold up the other. */
+static void let_first_error_pass(void)
+{
+    if (first_was_reported || !(format_hooks[0].next || format_hooks[1].next) || !*vm_flag_text("OnOutOfMemoryError"))
+        return;
+    wait_while(&first_was_reported, 0, clock_us() + MS_US(FIRST_REPORT_WAIT_MS));
+    first_was_reported = 1;
+}
+
 void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
                                         const char *description)
 {
@@ -216,6 +230,8 @@ void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags
     thread_ptr expected = thread;
     const char *message = description ? description : "";
     const Oomen__Area area = flags & JVMTI_RESOURCE_EXHAUSTED_THREADS ? OOMEN__AREA__AREA_THREADS : area_of(message);
+    if (area != OOMEN__AREA__AREA_THREADS)
+        let_first_error_pass();
     if ((thread && atomic_compare_exchange_strong(&reported_thread, &expected, 0)) || !failures_admit(area, false))
         return;
     struct failure failure;

@@ -13,9 +13,16 @@
 
 #include <errno.h>
 #include <math.h>
+#include <pthread.h>
 #include <string.h>
 
-enum { SAMPLES_PER_AREA = 2048, INTERVAL_MIN_BYTES = 16 * 1024, INTERVAL_MAX_BYTES = 512 * 1024, OWNER_FRAMES = 6 };
+enum {
+    SAMPLES_PER_AREA = 2048,
+    INTERVAL_MIN_BYTES = 16 * 1024,
+    INTERVAL_MAX_BYTES = 512 * 1024,
+    OWNER_FRAMES = 6,
+    STACK_NEEDED_BYTES = 64 * 1024 /* with the JVM's guard pages */
+};
 
 /* free comes first, so that no block is sampled in a library whose frees we would miss. */
 enum call { FREE, REALLOC, MALLOC, CALLOC, POSIX_MEMALIGN, ALIGNED_ALLOC, CALL_COUNT };
@@ -28,6 +35,7 @@ static jmethodID allocate_memory, reallocate_memory;
 static _Thread_local struct {
     int64_t left_bytes[CALLER_COUNT];
     uint64_t chance;
+    struct stack_bounds stack;
     bool is_sampling;
 } this_thread;
 
@@ -56,7 +64,23 @@ static void find_owner(thread_ptr thread, struct route *route)
     }
 }
 
-static void take_sample(enum caller caller, const void *block, size_t size_bytes, uintptr_t return_address)
+/* Native code may call malloc on a tiny stack, or on a coroutine's, whose size we cannot know. */
+static bool has_room_on_stack(void)
+{
+    pthread_attr_t attributes;
+    if (!this_thread.stack.high && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        void *low = NULL;
+        size_t size_bytes = 0;
+        pthread_attr_getstack(&attributes, &low, &size_bytes);
+        pthread_attr_destroy(&attributes);
+        this_thread.stack = (struct stack_bounds){(uintptr_t)low, (uintptr_t)low + size_bytes};
+    }
+    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
+    return here >= this_thread.stack.low + STACK_NEEDED_BYTES && here < this_thread.stack.high;
+}
+
+__attribute__((noinline)) static void take_sample(enum caller caller, const void *block, size_t size_bytes,
+                                                  uintptr_t return_address)
 {
     thread_ptr thread = hotspot_has(HOTSPOT_FRAMES) ? thread_current() : 0;
     /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
@@ -94,7 +118,8 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, const vo
         return;
     const int saved_errno = errno;
     this_thread.is_sampling = true;
-    take_sample(caller, block, size_bytes, return_address);
+    if (has_room_on_stack())
+        take_sample(caller, block, size_bytes, return_address);
     this_thread.is_sampling = false;
     errno = saved_errno;
 }

@@ -7,6 +7,7 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/probes/gc.h"
 #include "agent/probes/routes.h"
 #include "agent/recorder/journal.h"
 
@@ -153,13 +154,16 @@ static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t cou
     if (!roll_open(&roll, count))
         return 0;
     struct runners runners = {0};
+    const uint32_t pauses = gc_pauses;
     for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++) {
         struct name name;
         threads_name(jni, stack->thread, name_clear(&name));
         Oomen__Thread *thread = roll_add(&roll, &name, stack->state);
         if (!thread)
             break;
-        if (stack->frame_count > 0) {
+        /* The thread has run on, and its method's class could be unloaded under JVMTI. That is safe within a pause, and
+         * takes a concurrent collector two. */
+        if (stack->frame_count > 0 && gc_pauses - pauses <= 2) {
             routes_name_by_jvmti(jni, stack->frame_buffer, name_clear(&name));
             describe_place(&name, stack->frame_buffer->location, thread, &roll.arena);
         }

@@ -15,11 +15,13 @@ enum {
     TEXT_BYTES = 3072,
     TERMINATION_BYTES = 1024, /* a pod's containers share 12 KiB */
     ALERTS_AT_ONCE = 16,
+    REPEAT_AFTER_S = 600,
 };
 
 static struct {
     int termination;
-    uint32_t warned, judged; /* a bit per area */
+    uint32_t warned, judged, judged_oversized; /* a bit per area */
+    uint64_t judged_at_us[OOMEN__AREA__AREA_NATIVE + 1];
     uint64_t refreshed_at_us;
 } herald = {.termination = -1};
 
@@ -62,6 +64,10 @@ bool herald_review_alerts(void)
         if (alert.level != OOMEN__LEVEL__LEVEL_WARNING)
             continue;
         herald.warned |= 1U << alert.area;
+        if (herald.judged & 1U << alert.area &&
+            (herald.judged_oversized & 1U << alert.area ||
+             clock_us() >= herald.judged_at_us[alert.area] + SECONDS_US(REPEAT_AFTER_S)))
+            herald.judged &= ~(1U << alert.area); /* new trouble */
         model_say_warning(journal_model(), alert.area, text, sizeof text);
         log_say("%s", text);
     }
@@ -80,11 +86,15 @@ bool herald_review_alerts(void)
     return raised;
 }
 
-void herald_give_verdict(Oomen__Area area)
+void herald_give_verdict(Oomen__Area area, bool is_oversized)
 {
-    if (herald.judged & 1U << area)
+    /* An oversized request that was survived must not silence the exhaustion that follows. */
+    const bool is_repeat = herald.judged & 1U << area && (is_oversized || !(herald.judged_oversized & 1U << area));
+    if (is_repeat && clock_us() < herald.judged_at_us[area] + SECONDS_US(REPEAT_AFTER_S))
         return;
     herald.judged |= 1U << area;
+    herald.judged_oversized = (herald.judged_oversized & ~(1U << area)) | (uint32_t)is_oversized << area;
+    herald.judged_at_us[area] = clock_us();
     char text[TEXT_BYTES];
     model_say_verdict(journal_model(), area, text, sizeof text);
     leave_termination_message(text);

@@ -13,7 +13,7 @@ void herald_open(void);
 /* After each Snapshot. True if an alert was raised. */
 bool herald_review_alerts(void);
 
-/* Once per area: later calls do nothing. */
-void herald_give_verdict(Oomen__Area area);
+/* Once per area, unless the last was for an oversized request and this is not, or was ten minutes ago. */
+void herald_give_verdict(Oomen__Area area, bool is_oversized);
 
 #endif

@@ -81,6 +81,11 @@ size_t journal_record_limit_bytes(void)
     return segment_capacity_for(host.options.maxsize_bytes) / 4;
 }
 
+bool journal_is_roomy(void)
+{
+    return segment_room_bytes(journal.segment) >= segment_capacity_bytes(journal.segment) / 2;
+}
+
 void journal_make_room(size_t size_bytes)
 {
     if (journal.is_opening || segment_room_bytes(journal.segment) >= size_bytes + FRAMING_BYTES)

@@ -19,6 +19,9 @@ void journal_write(Oomen__Record *record);
 /* Starts a new segment unless this one has the room, for records that must stay together. */
 void journal_make_room(size_t size_bytes);
 
+/* True while at least half of the segment is free. */
+bool journal_is_roomy(void);
+
 /* The largest record that is sure to fit. Any thread. */
 size_t journal_record_limit_bytes(void);
 

@@ -143,7 +143,9 @@ static bool has_moved(double now, double written, double floor)
 
 static bool is_due(const struct site *site, enum ledger_scope scope, uint64_t now_s)
 {
-    if (scope == LEDGER_OPENING)
+    /* A live site that the opening had no room for follows while the segment is young. */
+    if (scope == LEDGER_OPENING ||
+        (site->has_survivor && site->defined_in != journal_segment_number() && journal_is_roomy()))
         return true;
     const struct site_figures *now = &site->now;
     const struct site_figures *written = &site->written;

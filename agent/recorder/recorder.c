@@ -211,8 +211,10 @@ static void give_verdicts(void)
     observe(true);
     journal_flush(true);
     write_identity_if_changed();
-    for (uint32_t due = recorder.verdicts_due; due; due &= due - 1)
-        herald_give_verdict((Oomen__Area)__builtin_ctz(due));
+    for (uint32_t due = recorder.verdicts_due; due; due &= due - 1) {
+        const Oomen__Area area = (Oomen__Area)__builtin_ctz(due);
+        herald_give_verdict(area, !recorder_failure_wants_walk(area));
+    }
     recorder.verdicts_due = 0;
     recorder.hold_until_us = 0;
 }

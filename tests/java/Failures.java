@@ -21,6 +21,14 @@ public class Failures {
             case "oversized":
                 garbage = new long[100_000_000];
                 break;
+            case "oversized-then-heap":
+                try {
+                    garbage = new long[100_000_000];
+                } catch (OutOfMemoryError survived) {
+                    Thread.sleep(1100);
+                }
+                fillHeap();
+                break;
             case "array-limit":
                 garbage = new int[Integer.MAX_VALUE];
                 break;

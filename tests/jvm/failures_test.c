@@ -87,6 +87,18 @@ START_TEST(a_first_request_that_is_too_large_is_the_suspect)
 }
 END_TEST
 
+START_TEST(an_oversized_request_does_not_silence_the_exhaustion_that_follows)
+{
+    jdk_require(11, "way to tell the size of a failed request");
+    const struct process *jvm = jvm_run(&(struct jvm){.main = "Failures",
+                                                      .arguments = "oversized-then-heap",
+                                                      .flags = "-Xmx32m",
+                                                      .options = "file=run.trace,termination=message"});
+    ck_assert_int_eq(text_count(jvm->err, "[oomen] verdict:"), 2);
+    ASSERT_HAS(file_read("message", NULL), "Failures.KEPT");
+}
+END_TEST
+
 START_TEST(many_threads_that_swallow_errors_give_one_verdict_and_a_count)
 {
     const struct outcome it = fail_with((struct jvm){.arguments = "many-threads", .flags = "-Xmx64m"}, "heap");
@@ -193,6 +205,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(quick, a_full_heap_is_explained_under_each_collector, 0, GC_COUNT);
     tcase_add_test(quick, a_tiny_heap_is_explained);
     tcase_add_loop_test(quick, a_first_request_that_is_too_large_is_the_suspect, 0, 3);
+    tcase_add_test(quick, an_oversized_request_does_not_silence_the_exhaustion_that_follows);
     tcase_add_test(quick, many_threads_that_swallow_errors_give_one_verdict_and_a_count);
     tcase_add_test(quick, an_error_that_is_only_constructed_is_no_failure);
     tcase_add_test(quick, direct_memory_has_a_site_and_a_holder);

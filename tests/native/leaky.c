@@ -1,5 +1,6 @@
 /* A JNI library that holds on to things, for tests/java/Holders.java and Failures.java. */
 #include <jni.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -24,12 +25,26 @@ __attribute__((noinline)) static void use_scratch_buffer(size_t size_bytes)
     free(last_block);
 }
 
+static void *use_scratch_on_small_stack(void *size_bytes)
+{
+    use_scratch_buffer((size_t)size_bytes);
+    return NULL;
+}
+
+/* Scratch memory is also used on the smallest stack that a thread can have, where the agent has no room to work. */
 JNIEXPORT void JNICALL Java_Failures_decodeFrame(JNIEnv *jni, jclass unused, jint size_bytes)
 {
     (void)jni;
     (void)unused;
     forget_frame_buffer((size_t)size_bytes);
     use_scratch_buffer(4 * (size_t)size_bytes);
+    pthread_attr_t small;
+    pthread_t helper;
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 16384);
+    if (pthread_create(&helper, &small, use_scratch_on_small_stack, (void *)(size_t)size_bytes) == 0)
+        pthread_join(helper, NULL);
+    pthread_attr_destroy(&small);
     last_block = NULL;
 }
 
