@@ -131,7 +131,7 @@ double tracks_limit(const struct model *model, Oomen__Area area)
     return isnan(limit) ? NAN : fmax(limit, 1);
 }
 
-static bool measure_at(const struct model *model, Oomen__Track *track, double at_s, double kept)
+static bool measure(const struct model *model, Oomen__Track *track, double kept)
 {
     if (!track || isnan(kept)) {
         return true;
@@ -140,22 +140,7 @@ static bool measure_at(const struct model *model, Oomen__Track *track, double at
         track->kept_rose_s = state_now_s(model);
     }
     track->lowest_since_measured = fmax(series_last(track->occupied).value, 0);
-    return series_add(track->kept, SERIES_FINE_POINTS, at_s, kept);
-}
-
-static bool measure(const struct model *model, Oomen__Track *track, double kept)
-{
-    return measure_at(model, track, state_now_s(model), kept);
-}
-
-/* Takes the least that was occupied since the last measurement as kept, at the time when it was. */
-static bool measure_trough(const struct model *model, Oomen__Track *track)
-{
-    size_t index = series_count(track->occupied) - 1;
-    while (index > 0 && series_point(track->occupied, index).value > track->lowest_since_measured) {
-        index--;
-    }
-    return measure_at(model, track, series_point(track->occupied, index).at_s, track->lowest_since_measured);
+    return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), kept);
 }
 
 /* What would be left if a young collection came now. */
@@ -217,9 +202,9 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
         return true;
     }
     if (was_collected && tracks_lack_walks(model)) {
-        /* Generational ZGC can take more than one cycle to unload a class, so only a cycle's trough is sure. */
+        /* Generational ZGC can take several cycles to unload a class, so what one leaves says nothing. */
         const bool lags = holds_classes(area) && has_collector(model, "ZGC") && model->memory->jvm->generational;
-        return lags ? measure_trough(model, track) : measure(model, track, used);
+        return lags || measure(model, track, used);
     }
     return !(used < series_last(track->kept).value) || measure(model, track, used);
 }
@@ -257,9 +242,9 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
 static double kept_after_cycle(const struct model *model, double after)
 {
     const Oomen__Jvm *jvm = model->memory->jvm;
-    const double nearly_full = NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);
+    const double limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
     if (jvm && jvm->generational) {
-        return after >= nearly_full ? after : GENERATIONAL_LIVE_SHARE * after;
+        return fmax(GENERATIONAL_LIVE_SHARE * after, 2 * after - limit);
     }
     if (!jvm || !jvm->samples_allocations || jvm->has_attached_at_us) {
         return after;
@@ -272,7 +257,7 @@ static double kept_after_cycle(const struct model *model, double after)
         sampled = 0; /* they still count objects that the collector has freed */
     }
     /* Close to the limit the collector moves all it can, so what it leaves is waste that it cannot help. */
-    const double unavoidable = 2 * after - nearly_full;
+    const double unavoidable = 2 * after - NEARLY_FULL_SHARE * limit;
     return fmin(fmax(fmax(sampled, unavoidable), LEAST_LIVE_SHARE * after), after);
 }
 
