@@ -36,7 +36,6 @@ static _Atomic uint32_t window_number = 1;
 
 static struct {
     uint64_t began_us, cost_ns, samples, threads;
-    double bytes;
 } window;
 
 static _Thread_local struct {
@@ -197,7 +196,6 @@ void allocations_note_cost(const struct sample_message *sample)
         return;
     window.cost_ns += sample->cost_ns;
     window.threads += sample->first_of_thread;
-    window.bytes += (double)sample->copies * (double)sample->size_bytes;
     /* A storm is not left to run until the next snapshot. */
     if (++window.samples % (16 * WINDOW_SAMPLES_MIN) == 0)
         allocations_review_interval();
@@ -217,10 +215,10 @@ void allocations_review_interval(void)
         return;
     double wanted = 0;
     if (window.samples > 0) {
-        /* The share of a thread's time that sampling would take at an interval of one byte. */
+        /* The share of a thread's time that sampling would take at an interval of one byte. It is scaled from what the
+         * samples cost, not from the bytes allocated: a huge array is one sample at any interval. */
         const uint64_t threads = window.threads > 1 ? least(window.threads, usable_cores()) : 1;
-        const double load =
-            window.bytes / (double)(elapsed_us * 1000 * threads) * (double)window.cost_ns / (double)window.samples;
+        const double load = (double)window.cost_ns / (double)(elapsed_us * 1000 * threads) * (double)interval_bytes;
         wanted = fmax(load / COST_TOLERATED,
                       fmin(load / COST_WANTED, (double)host.heap_limit_bytes / FEWEST_SAMPLES_PER_HEAP));
     }
@@ -232,7 +230,6 @@ void allocations_review_interval(void)
         envoy_ask(ENVOY_TEND);
     }
     window.cost_ns = window.samples = window.threads = 0;
-    window.bytes = 0;
     window.began_us = clock_us();
     window_number++;
 }

@@ -33,6 +33,7 @@ struct site {
     struct site_figures now;
     uint32_t tracked;  /* samples that point here */
     bool has_survivor; /* one of them has come through a collection or a walk */
+    bool was_counted;  /* a walk has corrected their weights */
     uint32_t most_gcs;
     float tried_bytes, survived_bytes; /* lately, at their first collection */
 

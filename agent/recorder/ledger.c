@@ -121,8 +121,10 @@ static void add_row(struct site *site, double bytes_per_class)
     const double unit_bytes = site->area == OOMEN__AREA__AREA_METASPACE ? bytes_per_class : 1;
     batch.ids[row] = site->id;
     /* A walk may have shown that more is live than the samples had made out to be allocated. */
-    site->allocated_bytes = fmax(site->allocated_bytes, site->now.live_bytes / unit_bytes);
-    site->allocated_objects = fmax(site->allocated_objects, site->now.live_objects);
+    if (site->was_counted) {
+        site->allocated_bytes = fmax(site->allocated_bytes, site->now.live_bytes);
+        site->allocated_objects = fmax(site->allocated_objects, site->now.live_objects);
+    }
     batch.allocated_bytes[row] = (uint64_t)llround(site->allocated_bytes * unit_bytes);
     batch.allocated_objects[row] = (uint64_t)llround(site->allocated_objects);
     batch.live_bytes[row] = least((uint64_t)llroundf(site->now.live_bytes), batch.allocated_bytes[row]);

@@ -295,6 +295,7 @@ double tracker_weight(size_t slot)
 
 void tracker_reweigh(size_t slot, double factor)
 {
+    samples[slot].site->was_counted = true;
     samples[slot].copies = (float)fmax(samples[slot].copies * factor, 1);
 }
 

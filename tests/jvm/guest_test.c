@@ -81,8 +81,8 @@ START_TEST(jni_checking_finds_nothing_to_say)
     process_wait_for(jvm, "oversized");
     oomen(format("inspect %d", (int)jvm->pid));
     expect_unharmed(jvm);
-    /* JDK 8's launcher draws one warning by itself. */
-    ck_assert_int_eq(text_count(format("%s%s", jvm->out, jvm->err), "WARNING in native"), jdk_version() < 11);
+    /* JDK 8's launcher draws a warning by itself for each argument. */
+    ck_assert_int_eq(text_count(format("%s%s", jvm->out, jvm->err), "WARNING in native"), jdk_version() < 11 ? 2 : 0);
     ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "JNI local refs");
     ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "handler");
 }
