@@ -20,7 +20,7 @@ static struct {
     uintptr_t regions, tag;
     uint8_t kinds[TAG_COUNT];
     uint32_t continues_tag;
-    uintptr_t eden_committed, survivor_committed, old_committed;
+    uintptr_t eden_used, survivor_used, old_used, eden_committed, survivor_committed, old_committed;
 
     uintptr_t used, committed, partition_count; /* ZGC may have a copy of the two for each NUMA node */
 } at;
@@ -159,6 +159,10 @@ static void open_g1(struct vm_lookup *lookup)
         vm_field(lookup, "G1MonitoringSupport::_survivor_space_committed|G1MonitoringSupport::_survivor_committed");
     at.old_committed =
         monitor + vm_field(lookup, "G1MonitoringSupport::_old_gen_committed|G1MonitoringSupport::_old_committed");
+    at.eden_used = monitor + vm_field(lookup, "G1MonitoringSupport::_eden_space_used|G1MonitoringSupport::_eden_used");
+    at.survivor_used =
+        monitor + vm_field(lookup, "G1MonitoringSupport::_survivor_space_used|G1MonitoringSupport::_survivor_used");
+    at.old_used = monitor + vm_field(lookup, "G1MonitoringSupport::_old_gen_used|G1MonitoringSupport::_old_used");
     name_g1_tags();
     if (at.tag == VM_ABSENT)
         probe_g1_tag(lookup);
@@ -299,7 +303,7 @@ static void read_generations(struct heap_usage *usage)
 
 static void read_regions(struct heap_usage *usage, span_visitor *visitor, void *argument)
 {
-    enum { AHEAD = 8, KIND_COUNT = OOMEN__REGION_KIND__REGION_TRASH + 1 };
+    enum { AHEAD = 24, KIND_COUNT = OOMEN__REGION_KIND__REGION_TRASH + 1 };
     uint64_t bytes[KIND_COUNT] = {0};
     uint64_t total_bytes = 0;
     for (size_t i = 0; i < heap_shape.span_count; i++) {
@@ -355,6 +359,19 @@ struct heap_usage spaces_usage(span_visitor *visitor, void *argument)
     else
         read_generations(&usage);
     return usage;
+}
+
+void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes)
+{
+    enum { FEW_REGIONS = 512 };
+    if (heap_shape.collector == COLLECTOR_G1 && heap_shape.span_count > FEW_REGIONS) {
+        *old_used_bytes = peek_word(at.old_used);
+        *used_bytes = peek_word(at.eden_used) + peek_word(at.survivor_used) + *old_used_bytes;
+        return;
+    }
+    const struct heap_usage usage = spaces_usage(NULL, NULL);
+    *used_bytes = usage.all.used_bytes;
+    *old_used_bytes = usage.old.used_bytes;
 }
 
 uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage)

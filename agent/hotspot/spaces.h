@@ -54,6 +54,9 @@ typedef void span_visitor(void *argument, size_t index, const struct span *span)
 /* If there is a visitor, the same pass shows it each region. */
 struct heap_usage spaces_usage(span_visitor *visitor, void *argument);
 
+/* Quicker where G1 has many regions: its own running totals leave out only the region that is being filled. */
+void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes);
+
 /* As Runtime.maxMemory(): one survivor space is always empty, and does not count. */
 uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage);
 

@@ -13,7 +13,7 @@
 
 enum {
     CAUSE_BYTES = 64,
-    WAKE_SPACING_MS = 20,
+    WAKE_SPACING_MS = 100,
     CYCLE_POLL_MS = 10,
     CYCLE_PAUSES_MAX = 4,   /* of Shenandoah */
     Z_MAJOR_PAUSES_MIN = 5, /* of generational ZGC, from the start of its old marking */
@@ -33,7 +33,7 @@ static struct {
 /* The VM thread's. */
 static struct {
     uint64_t began_us, woke_us;
-    struct heap_usage before;
+    uint64_t before_bytes, old_before_bytes;
     uint64_t young_count, full_count, cycle_count;
     uint32_t collections, full_collections, g1_cycle_pauses;
 } last;
@@ -100,7 +100,7 @@ static void end_cycle(void)
 
 static void note_concurrent_pause(uint64_t used_bytes)
 {
-    note_level(least(used_bytes, last.before.all.used_bytes));
+    note_level(least(used_bytes, last.before_bytes));
     const bool is_open = totals.cycles_started != totals.cycles_ended;
     const bool begins = heap_shape.collector == COLLECTOR_Z ? spaces_full_collections() != last.full_collections
                                                             : !is_open || totals.pauses_of_cycle >= CYCLE_PAUSES_MAX;
@@ -131,7 +131,7 @@ uint64_t gc_poll_period_us(void)
 
 static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
 {
-    if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before.all.used_bytes &&
+    if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before_bytes &&
         strcmp(counters_gc_cause() ? counters_gc_cause() : "", "Allocation Failure") == 0)
         return OOMEN__GC_KIND__GC_FULL;
     if (is_concurrent())
@@ -167,10 +167,10 @@ static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
         note_concurrent_pause(after->all.used_bytes);
         return;
     }
-    totals.allocated_bytes += excess(last.before.all.used_bytes, totals.used_after_bytes);
+    totals.allocated_bytes += excess(last.before_bytes, totals.used_after_bytes);
     totals.used_after_bytes = after->all.used_bytes;
     if (gc->kind == OOMEN__GC_KIND__GC_YOUNG) {
-        SET(gc, promoted_bytes, excess(after->old.used_bytes, last.before.old.used_bytes));
+        SET(gc, promoted_bytes, excess(after->old.used_bytes, last.old_before_bytes));
         totals.promoted_bytes += gc->promoted_bytes;
     }
     if (is_full || gc->kind == OOMEN__GC_KIND__GC_YOUNG)
@@ -194,7 +194,7 @@ void JNICALL gc_on_start(jvmtiEnv *jvmti)
     announce_pause(1);
     last.began_us = clock_us();
     if (hotspot_has(HOTSPOT_SPACES))
-        last.before = spaces_usage(NULL, NULL);
+        spaces_used_roughly(&last.before_bytes, &last.old_before_bytes);
     /* ZGC has corrected more of its handles before a pause than after one. */
     if (heap_shape.collector == COLLECTOR_Z)
         headers_sample(false);
@@ -215,7 +215,7 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     if (hotspot_has(HOTSPOT_SPACES)) {
         const struct heap_usage after = spaces_usage(totals.not_humongous_at ? note_region : NULL, NULL);
         SET(&gc, kind, kind_of_pause(&after));
-        SET(&gc, heap_before_bytes, last.before.all.used_bytes);
+        SET(&gc, heap_before_bytes, last.before_bytes);
         SET(&gc, heap_after_bytes, after.all.used_bytes);
         count_pause(&gc, &after);
         remember_counts();
