@@ -17,7 +17,7 @@ bool names_is_collection_field(const char *step);
 /* A class without its package. Borrowed from `name`. */
 const char *names_short_class(const char *name);
 
-/* "GridCatalog.gridFor:20 < MapTileServer.main:7": the leaf, then the application's first frames, `most` in all. */
+/* "Cart.add:20 < Shop.main:7": the leaf, then the application's first frames, `most` in all. */
 void names_add_stack(struct text *text, char *const *frames, size_t count, size_t most);
 
 /* "static GridCatalog.BY_LAYER > HashMap > LookupGrid.cells": packages are dropped, and the fields inside a collection
