@@ -214,6 +214,8 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     SET(&gc, pause_us, clock_us() - last.began_us);
     if (hotspot_has(HOTSPOT_SPACES)) {
         const struct heap_usage after = spaces_usage(totals.not_humongous_at ? note_region : NULL, NULL);
+        if (heap_shape.collector == COLLECTOR_G1) /* the rough figure may lack a region */
+            last.before_bytes = most(last.before_bytes, after.all.used_bytes);
         SET(&gc, kind, kind_of_pause(&after));
         SET(&gc, heap_before_bytes, last.before_bytes);
         SET(&gc, heap_after_bytes, after.all.used_bytes);

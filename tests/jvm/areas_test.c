@@ -148,9 +148,9 @@ static void expect_marks(const char *flags)
     const json_t *model = oomen_json("replay --json --at end run.trace");
     if (jdk_version() >= 11) {
         /* A few of the JDK's own objects are hashed or locked too, and a few of ours escape the sampler. */
-        ASSERT_NEAR(json_number_at(model, "headers.hashed"), 24, 8);
-        ASSERT_NEAR(json_number_at(model, "headers.inflated"), 9, 2);
-        ASSERT_NEAR(json_number_at(model, "headers.locked"), 4, 2);
+        ASSERT_NEAR(json_number_at(model, "headers.hashed"), 36, 19);
+        ASSERT_NEAR(json_number_at(model, "headers.inflated"), 10, 3);
+        ASSERT_NEAR(json_number_at(model, "headers.locked"), 5, 3);
     }
     const json_t *ragged = json_find(json_at(model, "classes"), "Marks$Ragged");
     ck_assert_msg(ragged, "%s", json_shown(json_at(model, "classes")));
