@@ -123,7 +123,8 @@ START_TEST(ages_agree_with_the_tenuring_log)
 {
     const char *log = jdk_version() < 9 ? "-XX:+PrintTenuringDistribution" : "-Xlog:gc+age=trace";
     const char *flags = format("-Xmx128m -Xmn24m -XX:SurvivorRatio=4 %s %s", log, jdk_gc_flags(_i ? GC_G1 : GC_SERIAL));
-    const struct process *jvm = jvm_run(&(struct jvm){.main = "Ages", .flags = flags});
+    const struct process *jvm =
+        jvm_run(&(struct jvm){.main = "Ages", .flags = flags, .options = "file=run.trace,interval=16k"});
     const json_t *model = oomen_json("replay --json --at end run.trace");
     const char *last_table = after_last(jvm->out, "- age   1:") - strlen("- age   1:");
     for (int age = 1; age <= 4; age++) {
