@@ -1,6 +1,5 @@
 #include "agent/base/names.h"
 
-#include <stdbool.h>
 #include <string.h>
 
 enum {
@@ -15,6 +14,23 @@ enum {
 struct raw_text raw_text_of(const char *text)
 {
     return (struct raw_text){text, strlen(text)};
+}
+
+bool raw_text_equals(struct raw_text a, struct raw_text b)
+{
+    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
+}
+
+bool raw_text_starts_with(struct raw_text text, const char *start)
+{
+    const size_t length = strlen(start);
+    return text.length >= length && memcmp(text.bytes, start, length) == 0;
+}
+
+bool raw_text_ends_with(struct raw_text text, const char *end)
+{
+    const size_t length = strlen(end);
+    return text.length >= length && memcmp(text.bytes + text.length - length, end, length) == 0;
 }
 
 static void add_character(struct name *name, uint32_t code)

@@ -3,6 +3,7 @@
 #ifndef OOMEN_AGENT_BASE_NAMES_H
 #define OOMEN_AGENT_BASE_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -21,6 +22,9 @@ struct name {
 };
 
 struct raw_text raw_text_of(const char *text);
+bool raw_text_equals(struct raw_text a, struct raw_text b);
+bool raw_text_starts_with(struct raw_text text, const char *start);
+bool raw_text_ends_with(struct raw_text text, const char *end);
 
 static inline struct name *name_clear(struct name *name)
 {

@@ -30,11 +30,6 @@ static const struct {
     {"java/lang/ref/FinalReference", ROLE_FINAL, {"referent", "next"}},
 };
 
-static bool starts_with(struct raw_text text, const char *start)
-{
-    return text.length >= strlen(start) && memcmp(text.bytes, start, strlen(start)) == 0;
-}
-
 static struct known_class *slot_for(const struct kinds *kinds, klass_ptr klass)
 {
     size_t at = (klass * 0x9e3779b97f4a7c15ULL) >> 40U & kinds->slot_mask;
@@ -48,8 +43,8 @@ static void learn_loader(void *argument)
     struct known_class *known = argument;
     const uintptr_t loader = klass_loader(known->klass);
     const struct raw_text name = loader ? klass_name(object_class(&object_format, loader)) : raw_text_of("");
-    known->can_unload =
-        loader && !starts_with(name, "jdk/internal/loader/ClassLoaders$") && !starts_with(name, "sun/misc/Launcher$");
+    known->can_unload = loader && !raw_text_starts_with(name, "jdk/internal/loader/ClassLoaders$") &&
+                        !raw_text_starts_with(name, "sun/misc/Launcher$");
 }
 
 static struct known_class *add(struct kinds *kinds, klass_ptr klass)
@@ -147,8 +142,8 @@ struct kind *kinds_kind_of(struct kinds *kinds, struct known_class *known)
     kind->klass = known->klass;
     kind->key = key;
     kind->strong_count = (uint16_t)count;
-    kind->is_platform =
-        layout < 0 || starts_with(name, "java/") || starts_with(name, "jdk/") || starts_with(name, "sun/");
+    kind->is_platform = layout < 0 || raw_text_starts_with(name, "java/") || raw_text_starts_with(name, "jdk/") ||
+                        raw_text_starts_with(name, "sun/");
     memcpy(kind->offsets, offsets, count * sizeof *offsets);
     learn_role(kind);
     kind->is_platform &= kind->role != ROLE_STACK_CHUNK; /* its frames are the application's */

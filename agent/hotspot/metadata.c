@@ -87,11 +87,6 @@ static struct raw_text pool_text(uintptr_t pool, uint32_t index)
     return symbol_text(peek_word(pool + at.pool_bytes + sizeof(uintptr_t) * index));
 }
 
-static bool text_is(struct raw_text text, const char *wanted)
-{
-    return text.length == strlen(wanted) && memcmp(text.bytes, wanted, text.length) == 0;
-}
-
 struct raw_text klass_name(klass_ptr klass)
 {
     return symbol_text(peek_word(klass + at.name));
@@ -104,7 +99,7 @@ klass_ptr klass_super(klass_ptr klass)
 
 bool klass_is_named(klass_ptr klass, const char *name)
 {
-    return text_is(klass_name(klass), name);
+    return raw_text_equals(klass_name(klass), raw_text_of(name));
 }
 
 bool klass_extends(klass_ptr klass, const char *name)
@@ -220,7 +215,7 @@ uint32_t klass_field_offset(klass_ptr klass, const char *name)
     /* The topmost one wins: callers mean a field of the JDK, which a subclass may shadow. */
     for (uint32_t depth = 0; klass && depth < HIERARCHY_DEPTH_MAX; depth++, klass = klass_super(klass))
         for (fields_start(&fields, klass); fields_next(&fields);)
-            if (!fields.is_static && text_is(fields_name(&fields), name))
+            if (!fields.is_static && raw_text_equals(fields_name(&fields), raw_text_of(name)))
                 offset_bytes = fields.offset_bytes;
     return offset_bytes;
 }

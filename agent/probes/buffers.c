@@ -1,5 +1,6 @@
 #include "agent/probes/buffers.h"
 
+#include "agent/base/names.h"
 #include "agent/base/numbers.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
@@ -57,13 +58,10 @@ static struct {
 
 void buffers_note_class(JNIEnv *jni, jclass loaded, const char *signature)
 {
-    const size_t length = strlen(signature);
-    for (size_t i = 0; i < COUNT_OF(classes); i++) {
-        const size_t ending_length = strlen(classes[i].ending);
-        if (length >= ending_length && strcmp(signature + length - ending_length, classes[i].ending) == 0 &&
-            !java.candidates[i])
+    const struct raw_text text = raw_text_of(signature);
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (raw_text_ends_with(text, classes[i].ending) && !java.candidates[i])
             java.candidates[i] = (*jni)->NewWeakGlobalRef(jni, loaded);
-    }
 }
 
 /* By JVMTI, since a JNI look-up that fails would allocate an error. */

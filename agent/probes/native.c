@@ -39,12 +39,6 @@ static _Thread_local struct {
     bool is_sampling;
 } this_thread;
 
-static bool ends_with(struct raw_text text, const char *end)
-{
-    const size_t length = strlen(end);
-    return text.length >= length && memcmp(text.bytes + text.length - length, end, length) == 0;
-}
-
 /* The owner is the class of the topmost frame outside Unsafe. Netty makes its direct buffers by hand. */
 static void find_owner(thread_ptr thread, struct route *route)
 {
@@ -54,11 +48,11 @@ static void find_owner(thread_ptr thread, struct route *route)
     const size_t count = frames_decode_all(&cursor, frames, OWNER_FRAMES);
     for (size_t i = 0; i < count && !route->class_name.length; i++) {
         const struct raw_text holder = klass_name(method_holder(frames[i].method));
-        if (!ends_with(holder, "/misc/Unsafe"))
+        if (!raw_text_ends_with(holder, "/misc/Unsafe"))
             route->class_name = holder;
     }
-    if (ends_with(route->class_name, "java/nio/DirectByteBuffer") ||
-        ends_with(route->class_name, "/internal/PlatformDependent0")) {
+    if (raw_text_ends_with(route->class_name, "java/nio/DirectByteBuffer") ||
+        raw_text_ends_with(route->class_name, "/internal/PlatformDependent0")) {
         route->area = OOMEN__AREA__AREA_DIRECT;
         route->class_name = raw_text_of("java/nio/DirectByteBuffer");
     }

@@ -5,8 +5,6 @@
 #include "agent/hotspot/frames.h"
 #include "agent/hotspot/hotspot.h"
 
-#include <string.h>
-
 enum { COMPARED_FRAMES = 128, CHECK_EVERY = 1024, TRIALS_NEEDED = 2 };
 
 struct comparison {
@@ -19,17 +17,12 @@ struct comparison {
 static _Atomic uint32_t trials_passed;
 static atomic_flag trial_is_running = ATOMIC_FLAG_INIT;
 
-static bool texts_match(struct raw_text a, struct raw_text b)
-{
-    return a.length == b.length && memcmp(a.bytes, b.bytes, a.length) == 0;
-}
-
 /* After a redefinition JVMTI's id leads to the new version of a method that is still running in the old. */
 static bool frames_match(const struct java_frame *ours, const jvmtiFrameInfo *theirs)
 {
     const method_ptr method = method_of_id(theirs->method);
     return ours->bci == theirs->location &&
-           (ours->method == method || texts_match(method_name(ours->method), method_name(method)));
+           (ours->method == method || raw_text_equals(method_name(ours->method), method_name(method)));
 }
 
 /* JVMTI ends a virtual thread's stack at its carrier, and we end it where it goes on in the heap. */

@@ -26,7 +26,7 @@ static const double NOTICEABLE_SHARE = 0.02;
 
 /* One Names record and one SiteTotals. */
 static struct batch {
-    size_t size_bytes, row_count, site_count, text_count, frame_count;
+    size_t row_count, site_count, text_count, frame_count;
     uint32_t text_ids[BATCH_TEXTS], frames[BATCH_FRAMES];
     char *texts[BATCH_TEXTS];
     Oomen__Site sites[BATCH_SITES], *site_list[BATCH_SITES];
@@ -70,7 +70,7 @@ static void write_batch(void)
                                 batch.gcs_survived};
     if (rows)
         JOURNAL_WRITE(site_totals, SITE_TOTALS, &totals);
-    batch.size_bytes = batch.row_count = batch.site_count = batch.text_count = batch.frame_count = 0;
+    batch.row_count = batch.site_count = batch.text_count = batch.frame_count = 0;
 }
 
 static size_t text_cost_bytes(uint16_t index)

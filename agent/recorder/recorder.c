@@ -42,7 +42,7 @@ enum {
 
 static struct {
     struct area_readings areas;
-    uint64_t next_tick_us, last_tick_us, hold_until_us;
+    uint64_t next_tick_us, hold_until_us;
     uint32_t verdicts_due; /* a bit per area */
     uint32_t swept_cycles;
     size_t noted;
@@ -116,7 +116,6 @@ static void observe(bool is_exact)
     regions_record(is_exact);
     gc_record_ages();
     write_snapshot();
-    recorder.last_tick_us = clock_us();
 }
 
 static void record_failure(Oomen__Record *record)
