@@ -96,11 +96,6 @@ void recording_close(struct recording *recording)
     free(recording);
 }
 
-const char *recording_path(const struct recording *recording)
-{
-    return recording->path;
-}
-
 bool recording_is_live(const struct recording *recording)
 {
     return recording->is_live;

@@ -25,8 +25,6 @@ void recording_explain(enum trace_status status, const char *name, char *text, s
 
 void recording_close(struct recording *recording);
 
-const char *recording_path(const struct recording *recording);
-
 /* True if the trace was still being written when it was opened. */
 bool recording_is_live(const struct recording *recording);
 

@@ -115,6 +115,12 @@ const char *text_level_key(Oomen__Level level)
     return (size_t)level < sizeof keys / sizeof *keys ? keys[level] : "unknown";
 }
 
+const char *text_ending_key(enum model_ending ending)
+{
+    static const char *const keys[] = {[MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
+    return keys[ending];
+}
+
 const char *text_pattern_key(Oomen__Pattern pattern)
 {
     static const char *const keys[] = {"healthy", "growth", "leak", "overload", "oversized_allocation", "recursion"};

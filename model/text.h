@@ -4,6 +4,7 @@
 #ifndef OOMEN_MODEL_TEXT_H
 #define OOMEN_MODEL_TEXT_H
 
+#include "model/query.h"
 #include "proto/oomen.pb-c.h"
 
 #include <stdbool.h>
@@ -29,6 +30,7 @@ struct phrase text_rate(Oomen__Area area, double amount_per_s);
 /* Names for JSON, metrics and CSV: "class_space", "warning", "oversized_allocation". "unknown" when out of range. */
 const char *text_area_key(Oomen__Area area);
 const char *text_level_key(Oomen__Level level);
+const char *text_ending_key(enum model_ending ending);
 const char *text_pattern_key(Oomen__Pattern pattern);
 
 /* The area in a sentence: "class space", "direct memory". */

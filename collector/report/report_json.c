@@ -158,8 +158,6 @@ static json_t *notes_value(const Oomen__Jvm *jvm, const struct recording_health 
 
 json_t *report_value(struct recording *recording, const struct model *model)
 {
-    static const char *const endings[] = {
-        [MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
     const Oomen__Checkpoint *state = model_state(model);
     const struct recording_health *health = recording_health(recording);
     const bool is_live = report_is_live(recording, model);
@@ -169,7 +167,7 @@ json_t *report_value(struct recording *recording, const struct model *model)
     }
     json_t *report = json_pack(
         "{so so ss so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
-        json_seconds_if(true, model_now_us(model)), "ending", endings[model_ending(model, is_live)], "verdict",
+        json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)), "verdict",
         verdict_value(verdict), "alerts", alerts_value(state), "failures", failures_value(state), "forecasts",
         forecasts_value(model), "gc", gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model),
         "notes", notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));

@@ -18,9 +18,6 @@ static const char PAGE_START[] =
     ".warning,.killed{color:#d9730d;font-weight:600}.healthy{color:#30a46c}"
     "</style><h1>JVMs, worst first</h1><table><tr><th>State<th>Service<th>Host<th>Pid<th>Run<th>Time left<th>Verdict\n";
 
-static const char *const ENDING_KEYS[] = {
-    [MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
-
 static bool is_listed(const struct run *run, size_t *ended)
 {
     return run->model || ++*ended <= ROSTER_MAX_ENDED;
@@ -85,7 +82,7 @@ static json_t *describe(const struct run *run)
     json_t *entry =
         json_pack("{ss ss ss sI ss ss sf so? ss? sI}", "id", id, "service", summary->service, "host", summary->host,
                   "pid", (json_int_t)summary->pid, "state", run_rank_key(summary->rank), "ending",
-                  ENDING_KEYS[summary->ending], "duration_s", (double)summary->duration_us / 1e6, "seconds_left",
+                  text_ending_key(summary->ending), "duration_s", (double)summary->duration_us / 1e6, "seconds_left",
                   json_real(seconds_left(run)), "verdict", verdict, "trace_bytes", (json_int_t)run->size_bytes);
     free(verdict);
     return entry;
