@@ -25,6 +25,7 @@ static struct area_failures {
     struct name message; /* of the last one reported */
     uint64_t request_bytes;
     bool was_walked, was_judged; /* by the thread whose turn it is */
+    _Atomic bool may_walk;
 } areas[AREA_COUNT];
 
 static _Atomic uint32_t is_reporting;
@@ -116,8 +117,9 @@ void failures_report(struct failure *failure, enum walk_mode mode, uint64_t long
         failures->was_walked = failures->was_judged = false;
     name_add(name_clear(&failures->message), failure->message.message);
     failures->request_bytes = failure->message.has_request_bytes ? failure->message.request_bytes : UNKNOWN;
-    INBOX_RECORD(failure, FAILURE, &failure->message);
     const bool may_walk = !failures->was_walked && has_holders(area);
+    failures->may_walk = may_walk;
+    INBOX_RECORD(failure, FAILURE, &failure->message);
     const bool is_heard = (may_walk || !failures->was_judged || failure->message.fatal) &&
                           inbox_sync(clock_us() + MS_US(RECORDER_WAIT_MS));
     const bool walks = is_heard && may_walk && recorder_failure_wants_walk(area);
@@ -130,8 +132,14 @@ void failures_report(struct failure *failure, enum walk_mode mode, uint64_t long
         inbox_post_copy(MESSAGE_VERDICT, &area, sizeof area);
         inbox_sync(clock_us() + (is_heard ? MS_US(RECORDER_WAIT_MS) : 0));
     }
+    failures->may_walk = false;
     failures->reported_at_us = clock_us();
     end_turn();
+}
+
+bool failures_may_walk(Oomen__Area area)
+{
+    return areas[area].may_walk;
 }
 
 void failures_record_quiet_ones(failure_recorder *record, bool is_ending)

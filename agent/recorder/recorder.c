@@ -122,7 +122,8 @@ static void record_failure(Oomen__Record *record)
 {
     Oomen__Failure *failure = record->failure;
     recorder.has_failed = true;
-    if (failure->count <= 1 && !recorder.has_ended) {
+    const bool awaits_walk = failures_may_walk(failure->area) && !model_is_oversized(journal_model(), failure);
+    if ((failure->count <= 1 || awaits_walk) && !recorder.has_ended) {
         journal_make_room(2 * journal_record_limit_bytes());
         observe(true);
         recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
