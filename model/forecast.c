@@ -3,6 +3,7 @@
 #include "model/alerts.h"
 #include "model/message.h"
 #include "model/precursors.h"
+#include "model/thrashing.h"
 #include "model/thresholds.h"
 #include "model/tracks.h"
 #include "model/trend.h"
@@ -20,6 +21,11 @@ static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
 
 /* The least resident memory that a Java thread takes: its touched stack, and the JVM's and libc's structures. */
 static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
+
+/* The areas that lie within native memory, and have tracks of their own. */
+enum { NATIVE_PART_COUNT = 4 };
+static const Oomen__Area NATIVE_PARTS[NATIVE_PART_COUNT] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
+                                                            OOMEN__AREA__AREA_CODE_CACHE, OOMEN__AREA__AREA_THREADS};
 
 enum finding {
     FOUND_NOTHING,
@@ -53,7 +59,7 @@ static struct subject subject_of(const struct model *model, Oomen__Track *track)
         .open_level = alerts_level(model, area),
     };
     subject.is_choked = area == OOMEN__AREA__AREA_HEAP && subject.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
-                        precursors_is_strained(model);
+                        thrashing_is_strained(model);
     subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
     subject.large_growth = fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value);
@@ -197,13 +203,28 @@ static bool is_in_reach(const struct subject *subject, const Oomen__Growth *grow
            FORECAST_REACH * growth->grown >= subject->limit - growth->peak;
 }
 
+static double part_grown_bytes(const struct model *model, Oomen__Area part, const Oomen__Growth *growth)
+{
+    const Oomen__Track *track = tracks_find(model, part);
+    if (!track) {
+        return 0;
+    }
+    const Oomen__Series *series = tracks_hold_garbage(model, part) ? track->occupied : track->kept;
+    const double grown = fmax(series_last(series).value - series_lowest_since(series, growth->began_s), 0);
+    return grown * (part == OOMEN__AREA__AREA_THREADS ? THREAD_RESIDENT_BYTES : 1);
+}
+
 /* Every program loads classes, compiles code and takes native memory for minutes after it starts. */
-static bool is_warm_up(const struct subject *subject, const Oomen__Growth *growth)
+static bool is_warm_up(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
 {
     const Oomen__Area area = subject->track->area;
     const bool warms_up =
         area != OOMEN__AREA__AREA_HEAP && area != OOMEN__AREA__AREA_DIRECT && area != OOMEN__AREA__AREA_THREADS;
-    return warms_up && growth->grown < subject->large_growth && !is_in_reach(subject, growth);
+    double grown = growth->grown;
+    for (size_t i = 0; area == OOMEN__AREA__AREA_NATIVE && i < NATIVE_PART_COUNT; i++) {
+        grown -= part_grown_bytes(model, NATIVE_PARTS[i], growth); /* which are watched for themselves */
+    }
+    return warms_up && grown < subject->large_growth && !is_in_reach(subject, growth);
 }
 
 static Oomen__Level judge(const struct model *model, const struct subject *subject, enum finding finding)
@@ -302,7 +323,7 @@ static bool update_area(const struct model *model, Oomen__Track *track, struct o
      */
     const bool counts =
         finding == FOUND_GROWTH || (finding == FOUND_UNMEASURED && (tracks_lack_walks(model) || goes_on(&subject)));
-    const bool is_whole = !counts || is_warm_up(&subject, &growth) || !supersedes(&subject, &growth) ||
+    const bool is_whole = !counts || is_warm_up(model, &subject, &growth) || !supersedes(&subject, &growth) ||
                           message_set(&track->growth, &growth);
     outlook->is_growing = goes_on(&subject);
     outlook->level = judge(model, &subject, finding);
@@ -348,8 +369,8 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
     const bool is_recent = state_now_s(model) - growth->seen_s <= trend_length_s(growth);
     const bool stayed_full = growth->peak >= (is_recent ? WARNING_SHARE : NEARLY_FULL_SHARE) * limit &&
                              !(series_lowest_since(track->kept, growth->seen_s) < WARNING_SHARE * limit);
-    const bool is_current = forecast_growth(model, area) || stayed_full ||
-                            (area == OOMEN__AREA__AREA_HEAP && precursors_is_thrashing(model));
+    const bool is_current =
+        forecast_growth(model, area) || stayed_full || (area == OOMEN__AREA__AREA_HEAP && thrashing_goes_on(model));
     const bool filled_it =
         !(growth->grown < limit - growth->peak) || alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
     return is_current && filled_it ? growth : NULL;
@@ -381,17 +402,9 @@ Oomen__Growth forecast_from_onset(const struct model *model, Oomen__Area area, c
 
 Oomen__Area forecast_native_culprit(const struct model *model, const Oomen__Growth *growth)
 {
-    static const Oomen__Area parts[] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
-                                        OOMEN__AREA__AREA_CODE_CACHE, OOMEN__AREA__AREA_THREADS};
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) {
-        const Oomen__Track *track = tracks_find(model, parts[i]);
-        if (!track) {
-            continue;
-        }
-        const Oomen__Series *series = tracks_hold_garbage(model, parts[i]) ? track->occupied : track->kept;
-        const double grown = series_last(series).value - series_lowest_since(series, growth->began_s);
-        if (grown * (parts[i] == OOMEN__AREA__AREA_THREADS ? THREAD_RESIDENT_BYTES : 1) >= growth->grown / 2) {
-            return parts[i];
+    for (size_t i = 0; i < NATIVE_PART_COUNT; i++) {
+        if (part_grown_bytes(model, NATIVE_PARTS[i], growth) >= growth->grown / 2) {
+            return NATIVE_PARTS[i];
         }
     }
     return OOMEN__AREA__AREA_NATIVE;

@@ -5,6 +5,7 @@
 #include "model/forecast.h"
 #include "model/message.h"
 #include "model/precursors.h"
+#include "model/thrashing.h"
 #include "model/tracks.h"
 
 #include <stdlib.h>
@@ -125,6 +126,7 @@ static bool note(struct model *model, const Oomen__Record *record)
     case OOMEN__RECORD__BODY_SNAPSHOT:
         return note_snapshot(model, record->snapshot);
     case OOMEN__RECORD__BODY_GC:
+        thrashing_note_gc(model, record->gc);
         precursors_note_gc(model, record->gc);
         return tracks_note_gc(model, record->gc);
     case OOMEN__RECORD__BODY_AGES:

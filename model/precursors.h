@@ -1,21 +1,16 @@
-/* Signs of trouble other than growth: a collector that thrashes, limits that do not fit the container, fragmentation,
- * early promotion and a finalizer backlog. The first two can raise an alert; all are told as evidence. */
+/* Signs of trouble other than growth. Thrashing, and limits that do not fit the container, can raise a warning;
+ * humongous waste, early promotion and a finalizer backlog a watch. All are told as evidence. */
 #ifndef OOMEN_MODEL_PRECURSORS_H
 #define OOMEN_MODEL_PRECURSORS_H
 
 #include "model/sentences.h"
 #include "model/state.h"
 
-/* Counts the pause, and follows runs of futile collections. */
+/* Follows what early promotion costs. */
 void precursors_note_gc(struct model *model, const Oomen__Gc *gc);
 
 /* The alert that the area deserves even if it is not growing. */
 Oomen__Level precursors_level(const struct model *model, Oomen__Area area);
-
-/* True while collections of the whole heap keep coming and leave it full. That slows the program, and so its leak. */
-bool precursors_is_strained(const struct model *model);
-
-bool precursors_is_thrashing(const struct model *model);
 
 /* True when resident memory is close to the limit at which the process is killed. */
 bool precursors_is_near_kill(const struct model *model);

@@ -37,6 +37,12 @@
  * program runs pays off this much: so the debt grows while they take over a third of the time. */
 #define DEBT_REPAID_PER_S 0.5
 
+/* A stall counts this many times over: a concurrent collector has been slowing the program well before it stops it. */
+#define STALL_WEIGHT 2.0
+
+/* Humongous waste and soft references matter from this share of the heap, and collections from this share of time. */
+#define NOTABLE_SHARE 0.10
+
 /* With at least this many such collections, the first debt is thrashing and the second is as good as a failure. */
 #define THRASHING_COLLECTIONS 3
 #define THRASHING_DEBT_S 1.0

@@ -19,6 +19,9 @@ static const double MOST_SAMPLING_ERROR = 0.1;
 /* With generations a cycle also leaves a young one, and dead samples linger too long to say how much of it is live. */
 static const double GENERATIONAL_LIVE_SHARE = 0.8;
 
+/* By then generational ZGC has promoted whatever was young: 16 collections of three pauses each. */
+enum { RIPENING_PAUSES = 48 };
+
 /* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
 static const double LEAST_NEW_SOFT_REFERENCES = 64;
 
@@ -143,9 +146,31 @@ static bool measure(const struct model *model, Oomen__Track *track, double kept)
     return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), kept);
 }
 
-/* What would be left if a young collection came now. */
-static double occupied_heap(const Oomen__GcTotals *gc, const Oomen__Snapshot *snapshot, double used)
+/* NAN unless the samples have seen the whole run. */
+static double sampled_heap_bytes(const struct model *model)
 {
+    const Oomen__Jvm *jvm = model->memory->jvm;
+    if (!jvm || !jvm->samples_allocations || jvm->has_attached_at_us) {
+        return NAN;
+    }
+    double sampled = 0;
+    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
+        sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
+    }
+    return sampled;
+}
+
+/* What would be left if a young collection came now. */
+static double occupied_heap(const struct model *model, const Oomen__Snapshot *snapshot, double used)
+{
+    const Oomen__GcTotals *gc = model->memory->gc;
+    /* Shenandoah moves no more than it must, so what it leaves stands still while live objects replace the garbage. */
+    const double sampled = has_collector(model, "Shenandoah") && gc->has_heap_after_bytes && state_walks_heap(model)
+                               ? sampled_heap_bytes(model)
+                               : NAN;
+    if (sampled > 0) {
+        return fmin(used, (1 + MOST_SAMPLING_ERROR / 2) * sampled);
+    }
     const double after = fmin((double)gc->heap_after_bytes, used);
     const double outside_eden = used - used_in(snapshot, OOMEN__AREA__AREA_EDEN);
     return fmax(after + gc->survival * (used - after), outside_eden);
@@ -176,6 +201,24 @@ static double level_of(const Oomen__Snapshot *snapshot, Oomen__Area area)
     return used_in(snapshot, area);
 }
 
+/* Most cycles of generational ZGC spare the classes and buffers of young garbage. What one of them leaves is known to
+ * be kept only when a cycle after its promotion leaves as much. NAN until then. */
+static double left_by_collection(const struct model *model, Oomen__Track *track, const Oomen__Snapshot *snapshot,
+                                 double used)
+{
+    const uint64_t pauses = model->memory->gc->pauses;
+    const bool is_thorough = !snapshot->has_thorough_collections ||
+                             snapshot->thorough_collections > model->memory->snapshot->thorough_collections;
+    if (!is_thorough && track->has_unripe && pauses - track->unripe_at_pauses < RIPENING_PAUSES) {
+        return NAN;
+    }
+    const double kept = is_thorough ? used : track->has_unripe ? fmin(used, (double)track->unripe) : NAN;
+    track->has_unripe = track->has_unripe_at_pauses = snapshot->has_thorough_collections;
+    track->unripe = track->has_unripe ? message_uint(used) : 0;
+    track->unripe_at_pauses = track->has_unripe ? pauses : 0;
+    return kept;
+}
+
 static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oomen__Area area, bool was_collected)
 {
     const double used = level_of(snapshot, area);
@@ -193,7 +236,7 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
         note_commitment(track, tracks_gauge(snapshot, area));
     }
     const bool is_heap = area == OOMEN__AREA__AREA_HEAP;
-    const double occupied = is_heap ? occupied_heap(model->memory->gc, snapshot, used) : used;
+    const double occupied = is_heap ? occupied_heap(model, snapshot, used) : used;
     track->lowest_since_measured = fmin(track->lowest_since_measured, occupied);
     if (!series_add(track->occupied, SERIES_FINE_POINTS, state_now_s(model), occupied)) {
         return false;
@@ -201,12 +244,13 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
     if (is_heap) {
         return true;
     }
-    if (was_collected && tracks_lack_walks(model)) {
-        /* Generational ZGC can take several cycles to unload a class, so what one leaves says nothing. */
-        const bool lags = holds_classes(area) && has_collector(model, "ZGC") && model->memory->jvm->generational;
-        return lags || measure(model, track, used);
+    const bool is_nearly_empty = series_count(track->kept) == 0 &&
+                                 used <= WARNING_GROWTH_SHARE * state_limit(model, area) && !state_walks_heap(model);
+    if (is_nearly_empty || used < series_last(track->kept).value) {
+        return measure(model, track, used);
     }
-    return !(used < series_last(track->kept).value) || measure(model, track, used);
+    return !was_collected || !tracks_lack_walks(model) ||
+           measure(model, track, left_by_collection(model, track, snapshot, used));
 }
 
 static bool note_count(const struct model *model, Oomen__Series **series, protobuf_c_boolean is_known, uint64_t count)
@@ -246,12 +290,9 @@ static double kept_after_cycle(const struct model *model, double after)
     if (jvm && jvm->generational) {
         return fmax(GENERATIONAL_LIVE_SHARE * after, 2 * after - limit);
     }
-    if (!jvm || !jvm->samples_allocations || jvm->has_attached_at_us) {
+    double sampled = sampled_heap_bytes(model);
+    if (isnan(sampled)) {
         return after;
-    }
-    double sampled = 0;
-    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
-        sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
     }
     if (sampled > (1 + MOST_SAMPLING_ERROR) * after) {
         sampled = 0; /* they still count objects that the collector has freed */

@@ -4,6 +4,7 @@
 #include "model/evidence.h"
 #include "model/message.h"
 #include "model/precursors.h"
+#include "model/thrashing.h"
 #include "model/thresholds.h"
 
 /* The setting that limits an area. */
@@ -130,7 +131,7 @@ static void add_summary(struct text *text, const struct model *model, const stru
         text_add(text, "%s", growth ? "." : ", with no steady growth before it.");
     } else if (growth) {
         add_outlook(text, model, diagnosis);
-    } else if (precursors_is_thrashing(model)) {
+    } else if (thrashing_goes_on(model)) {
         text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
     } else {
         text_add(text, "%s has been given more memory than the process may use.", text_area_name(diagnosis->area));

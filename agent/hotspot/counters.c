@@ -90,6 +90,22 @@ const char *counters_gc_cause(void)
     return (const char *)counter_addresses[counters_gc_is_idle() ? COUNTER_LAST_CAUSE : COUNTER_CAUSE];
 }
 
+static bool cause_begins(const char *words)
+{
+    return counters_gc_cause() && strncmp(counters_gc_cause(), words, strlen(words)) == 0;
+}
+
+bool counters_gc_is_stall(void)
+{
+    return cause_begins("Allocation Stall") || cause_begins("Allocation Failure");
+}
+
+bool counters_gc_is_thorough(void)
+{
+    return counters_gc_is_stall() || cause_begins("System.gc") || cause_begins("Diagnostic Command") ||
+           cause_begins("Metadata GC Clear Soft") || cause_begins("Heap ") || cause_begins("JvmtiEnv");
+}
+
 enum symbol {
     USED_WORDS_8,
     USED_WORDS_11,

@@ -46,6 +46,13 @@ uint64_t counters_tlab_bytes(enum counter counter);
 /* Why the collection under way, or just ended, was started; NULL if unknown. */
 const char *counters_gc_cause(void);
 
+/* Of the same collection under ZGC or Shenandoah: it runs because threads have no memory, and they wait for it. */
+bool counters_gc_is_stall(void);
+
+/* Of a major cycle of generational ZGC as it begins: it has promoted all that is young and live. Other cycles take
+ * young objects to be live, so what young garbage owns outside the heap outlasts them. */
+bool counters_gc_is_thorough(void);
+
 /* True if the collector is known to be between cycles. */
 bool counters_gc_is_idle(void);
 

@@ -79,7 +79,12 @@ static uint64_t read_heap(struct area_readings *readings, const struct buffer_us
     SET_KNOWN(snapshot, allocated_bytes,
               gc_allocated_bytes(pauses == gc_pauses && pauses % 2 == 0 ? now.all.used_bytes : 0));
     SET_KNOWN(snapshot, promoted_bytes, gc_promoted_bytes());
-    SET(snapshot, old_collections, gc_progress().old_collections);
+    const struct gc_progress progress = gc_progress();
+    SET(snapshot, old_collections, progress.old_collections);
+    if (heap_shape.collector == COLLECTOR_Z && heap_shape.generational)
+        SET(snapshot, thorough_collections, progress.thorough_collections);
+    if (progress.stalls)
+        SET(snapshot, allocation_stalls, progress.stalls);
     SET_KNOWN(snapshot, tlab_bytes, counters_tlab_bytes(COUNTER_TLAB_WORDS));
     SET_KNOWN(snapshot, tlab_waste_bytes, counters_tlab_bytes(COUNTER_TLAB_WASTE_WORDS));
     if (heap_shape.collector == COLLECTOR_Z)

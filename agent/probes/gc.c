@@ -25,8 +25,11 @@ _Atomic uint32_t gc_watchers;
 static struct {
     _Atomic uint32_t cycles_started, cycles_ended, compactions, old_collections;
     _Atomic uint64_t allocated_bytes, promoted_bytes, used_after_bytes;
-    _Atomic uint64_t lowest_bytes;      /* since the open concurrent cycle began */
-    _Atomic uint32_t pauses_of_cycle;   /* likewise */
+    _Atomic uint64_t lowest_bytes;     /* since the open concurrent cycle began */
+    _Atomic uint32_t pauses_of_cycle;  /* likewise */
+    _Atomic uint64_t stalled_since_us; /* likewise; 0 if no thread has waited for it */
+    _Atomic bool is_thorough;
+    _Atomic uint32_t stalls, thorough_collections;
     _Atomic uint32_t *not_humongous_at; /* per G1 region: the last pause that found it so */
 } totals;
 
@@ -72,8 +75,9 @@ void gc_open(void)
 
 struct gc_progress gc_progress(void)
 {
-    return (struct gc_progress){gc_pauses, totals.cycles_started, totals.cycles_ended, totals.compactions,
-                                totals.old_collections};
+    return (struct gc_progress){gc_pauses,          totals.cycles_started,  totals.cycles_ended,
+                                totals.compactions, totals.old_collections, totals.thorough_collections,
+                                totals.stalls};
 }
 
 static void note_level(uint64_t used_bytes)
@@ -91,8 +95,12 @@ static void end_cycle(void)
     const uint64_t lowest_bytes = totals.lowest_bytes;
     if (!atomic_compare_exchange_strong(&totals.cycles_ended, &ended, started))
         return;
+    totals.thorough_collections += totals.is_thorough;
     totals.old_collections++;
     Oomen__Gc gc = OOMEN__GC__INIT;
+    const uint64_t stalled_since_us = atomic_exchange(&totals.stalled_since_us, 0);
+    if (stalled_since_us)
+        SET(&gc, stalled_us, excess(clock_us(), stalled_since_us));
     SET(&gc, kind, OOMEN__GC_KIND__GC_CYCLE_END);
     SET(&gc, heap_after_bytes, lowest_bytes);
     INBOX_RECORD(gc, GC, &gc);
@@ -108,6 +116,11 @@ static void note_concurrent_pause(uint64_t used_bytes)
         end_cycle();
         totals.pauses_of_cycle = 0;
         totals.lowest_bytes = used_bytes;
+        totals.is_thorough = counters_gc_is_thorough();
+        if (heap_shape.collector == COLLECTOR_Z && counters_gc_is_stall()) {
+            totals.stalled_since_us = last.began_us;
+            totals.stalls++;
+        }
         totals.cycles_started++;
     }
     const bool is_minor = heap_shape.generational && last.young_count != counter_read(COUNTER_YOUNG_PAUSES);
@@ -132,7 +145,7 @@ uint64_t gc_poll_period_us(void)
 static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
 {
     if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before_bytes &&
-        strcmp(counters_gc_cause() ? counters_gc_cause() : "", "Allocation Failure") == 0)
+        counters_gc_is_stall())
         return OOMEN__GC_KIND__GC_FULL;
     if (is_concurrent())
         return OOMEN__GC_KIND__GC_CYCLE_PAUSE;
@@ -163,6 +176,10 @@ static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
 {
     const bool is_full = gc->kind == OOMEN__GC_KIND__GC_FULL;
     totals.compactions += is_full;
+    if (heap_shape.collector == COLLECTOR_SHENANDOAH && counters_gc_is_stall()) {
+        SET(gc, stalled_us, gc->pause_us);
+        totals.stalls++;
+    }
     if (is_concurrent()) {
         note_concurrent_pause(after->all.used_bytes);
         return;

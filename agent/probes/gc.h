@@ -14,8 +14,9 @@ struct gc_progress {
     uint32_t pauses; /* starts and ends, so it is odd during one */
     /* An object born when cycles_started was n has been tried once cycles_ended passes n. */
     uint32_t cycles_started, cycles_ended;
-    uint32_t compactions;     /* pauses that may have moved old objects */
-    uint32_t old_collections; /* completed, that could free old objects */
+    uint32_t compactions;                  /* pauses that may have moved old objects */
+    uint32_t old_collections;              /* completed, that could free old objects */
+    uint32_t thorough_collections, stalls; /* as in a Snapshot */
 };
 
 /* Changes at each start and end of a pause, with a wake-up while there are gc_watchers. */

@@ -30,6 +30,10 @@ static double committed[AREAS];
 static double limit[AREAS];
 static double heap_resident;
 static double direct_reachable;
+static double humongous_waste;
+
+/* What else the next snapshots say. */
+static Oomen__Snapshot counters = OOMEN__SNAPSHOT__INIT;
 
 static void start(const char *flag)
 {
@@ -45,7 +49,7 @@ static void start(const char *flag)
 static void tick(void)
 {
     Oomen__Gauge gauges[AREAS];
-    Oomen__Snapshot snapshot = OOMEN__SNAPSHOT__INIT;
+    Oomen__Snapshot snapshot = counters;
     snapshot.gauges = (Oomen__Gauge *[AREAS]){0};
     for (Oomen__Area area = AREA(HEAP); area <= AREA(PROCESS); area++) {
         Oomen__Gauge *gauge = snapshot.gauges[snapshot.n_gauges] = &gauges[area];
@@ -65,6 +69,7 @@ static void tick(void)
         SET(walk, strong_bytes, (uint64_t)(used[AREA(HEAP)] * MEGABYTE));
         SET(walk, direct_bytes, (uint64_t)(direct_reachable * MEGABYTE));
         SET(walk, classes, 1000);
+        SET(walk, waste_bytes, (uint64_t)(humongous_waste * MEGABYTE));
         APPLY(walk, WALK, &walk);
     }
     for (Oomen__Alert alert; model_next_alert(model, &alert);) {
@@ -197,18 +202,119 @@ START_TEST(a_request_is_to_blame_only_if_there_was_room_for_normal_work)
 }
 END_TEST
 
+static void collect(Oomen__Gc gc, Oomen__GcKind kind, double pause_s)
+{
+    SET(gc, kind, kind);
+    SET(gc, pause_us, (uint64_t)(pause_s * 1e6));
+    SET(gc, heap_before_bytes, (uint64_t)(98 * MEGABYTE));
+    SET(gc, heap_after_bytes, (uint64_t)(used[AREA(HEAP)] * MEGABYTE));
+    APPLY(gc, GC, &gc);
+}
+
+static Oomen__Level heap_level(void)
+{
+    return model_forecast(model, AREA(HEAP)).level;
+}
+
+START_TEST(stalls_of_a_concurrent_collector_are_thrashing_only_in_a_full_heap)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = _i ? 90 : 30;
+    Oomen__Gc stall = OOMEN__GC__INIT;
+    SET(stall, stalled_us, 150000);
+    for (uint64_t step = 1; step <= 60; step++) {
+        collect(stall, OOMEN__GC_KIND__GC_CYCLE_END, 0);
+        SET(counters, allocation_stalls, step);
+        tick();
+    }
+    ck_assert_int_eq(warnings, _i);
+    ck_assert_int_eq(model_next_failure(model, &(Oomen__Failure){0}), _i);
+    const Oomen__Verdict *verdict = model_verdict(model, true);
+    ASSERT_HAS(verdict->evidence[verdict->n_evidence - 1], "stalled for lack of memory through 60 collections");
+}
+END_TEST
+
+START_TEST(early_promotion_is_watched_while_it_forces_full_collections)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = 20;
+    Oomen__Ages ages = OOMEN__AGES__INIT;
+    SET(ages, tenuring_threshold, _i ? 1 : 15);
+    SET(ages, max_tenuring_threshold, 15);
+    APPLY(ages, AGES, &ages);
+    for (uint64_t step = 1; step <= 30; step++) {
+        SET(counters, promoted_bytes, step * 80 * 1024 * 1024);
+        collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_FULL, step <= 10 ? 0.1 : 0.01);
+        tick();
+        if (step == 10) {
+            ck_assert_int_eq(heap_level(), _i ? OOMEN__LEVEL__LEVEL_WATCH : OOMEN__LEVEL__LEVEL_NONE);
+        }
+    }
+    ck_assert_int_eq(heap_level(), OOMEN__LEVEL__LEVEL_NONE);
+}
+END_TEST
+
+START_TEST(a_finalizer_queue_is_watched_if_it_grows)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = 20;
+    for (uint64_t step = 1; step <= 20; step++) {
+        SET(counters, finalizer_backlog, 500 * (_i ? step : step % 6));
+        tick();
+    }
+    ck_assert_int_eq(heap_level(), _i ? OOMEN__LEVEL__LEVEL_WATCH : OOMEN__LEVEL__LEVEL_NONE);
+}
+END_TEST
+
+START_TEST(humongous_waste_is_watched_until_its_arrays_are_freed)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = 5;
+    tick();
+    used[AREA(HEAP)] = 40;
+    humongous_waste = 20;
+    collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_YOUNG, 0.01);
+    while (clock_s < 20) {
+        tick();
+    }
+    ck_assert_int_eq(heap_level(), OOMEN__LEVEL__LEVEL_WATCH);
+    ASSERT_HAS(model_verdict(model, true)->evidence[0], "humongous");
+    used[AREA(HEAP)] = 5;
+    collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_YOUNG, 0.01);
+    tick();
+    ck_assert_int_eq(heap_level(), OOMEN__LEVEL__LEVEL_NONE);
+}
+END_TEST
+
+/* Classes fill metaspace under generational ZGC, with no walk. Fast, they may all be young garbage. */
+START_TEST(classes_count_as_kept_once_they_have_outlasted_promotion)
+{
+    model = model_new();
+    limit[AREA(METASPACE)] = 100;
+    SET(counters, thorough_collections, 0);
+    for (uint64_t step = 1; step <= 95; step++) {
+        used[AREA(METASPACE)] = (double)step;
+        for (int pause = 0; pause < (_i ? 30 : 0); pause++) {
+            collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_CYCLE_PAUSE, 0);
+        }
+        SET(counters, old_collections, step);
+        tick();
+    }
+    ck_assert_int_eq(warnings, _i);
+}
+END_TEST
+
 START_TEST(thrashing_warns_without_growth_or_an_error)
 {
     start(NULL);
     limit[AREA(HEAP)] = 100;
     used[AREA(HEAP)] = 96;
     for (int step = 0; step < 20; step++) {
-        Oomen__Gc gc = OOMEN__GC__INIT;
-        SET(gc, kind, OOMEN__GC_KIND__GC_FULL);
-        SET(gc, pause_us, _i ? 450000 : 20000);
-        SET(gc, heap_before_bytes, (uint64_t)(98 * MEGABYTE));
-        SET(gc, heap_after_bytes, (uint64_t)(96 * MEGABYTE));
-        APPLY(gc, GC, &gc);
+        collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_FULL, _i ? 0.45 : 0.02);
         tick();
     }
     ck_assert_int_eq(warnings, _i);
@@ -394,6 +500,11 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
     tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);
+    tcase_add_loop_test(rules, stalls_of_a_concurrent_collector_are_thrashing_only_in_a_full_heap, 0, 2);
+    tcase_add_loop_test(rules, early_promotion_is_watched_while_it_forces_full_collections, 0, 2);
+    tcase_add_loop_test(rules, a_finalizer_queue_is_watched_if_it_grows, 0, 2);
+    tcase_add_test(rules, humongous_waste_is_watched_until_its_arrays_are_freed);
+    tcase_add_loop_test(rules, classes_count_as_kept_once_they_have_outlasted_promotion, 0, 2);
     tcase_add_test(rules, the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure);
     tcase_add_test(rules, turnover_in_a_level_cache_is_not_growth);
     tcase_add_test(rules, the_compilers_warm_up_is_not_watched);
