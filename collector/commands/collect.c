@@ -1,11 +1,13 @@
 #include "collector/commands/commands.h"
 #include "collector/server/listener.h"
+#include "collector/server/visitors.h"
 #include "collector/server/web.h"
 #include "proto/size.h"
 
 #include <event2/event.h>
 #include <inttypes.h>
 #include <signal.h>
+#include <sys/param.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -64,19 +66,25 @@ static int read_settings(const struct command *command, int argc, char **argv, s
     return why ? cli_fail("cannot read the token in %s: %s", token_file, why) : status;
 }
 
-/* Each agent takes a socket and a file. */
-static uint64_t fit_to_descriptors(uint64_t max_agents)
+static uint64_t raise_descriptor_limit(void)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0)
-        return max_agents;
-    if (setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0)
-        limit.rlim_cur = limit.rlim_max;
-    const uint64_t possible = limit.rlim_cur > SPARE_DESCRIPTORS + 2 ? (limit.rlim_cur - SPARE_DESCRIPTORS) / 2 : 1;
-    if (possible >= max_agents)
-        return max_agents;
-    cli_note("the limit on open files leaves room for only %" PRIu64 " agents", possible);
-    return possible;
+        return UINT64_MAX;
+    return setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0 ? limit.rlim_max
+                                                                                           : limit.rlim_cur;
+}
+
+/* Shares out the descriptors, so that no kind of client can take another's. An agent takes a socket and a file. */
+static struct agents_limits fit_to_descriptors(const struct settings *settings)
+{
+    const uint64_t reserved = SPARE_DESCRIPTORS + (settings->http.text ? VISITORS_MAX_DESCRIPTORS : 0);
+    const uint64_t left = MAX(raise_descriptor_limit(), reserved + 4) - reserved;
+    const uint64_t ungreeted = MIN(left / 4, AGENT_MAX_UNGREETED);
+    const uint64_t greeted = MIN((left - ungreeted) / 2, settings->max_agents);
+    if (greeted < settings->max_agents)
+        cli_note("the limit on open files leaves room for only %" PRIu64 " agents", greeted);
+    return (struct agents_limits){greeted, ungreeted};
 }
 
 static void on_tick(evutil_socket_t fd, short events, void *store)
@@ -131,7 +139,7 @@ static int serve(struct event_base *base, struct store *store, const struct sett
     snprintf(announcement, sizeof announcement, "%s%s%slistening for agents on %s", for_http ? "serving http://" : "",
              for_http ? listener_name(for_http, &settings->http).text : "", for_http ? "/ and " : "",
              listener_name(for_agents, &settings->listen).text);
-    agents = agents_new(for_agents, store, &settings->token, fit_to_descriptors(settings->max_agents));
+    agents = agents_new(for_agents, store, &settings->token, fit_to_descriptors(settings));
     if (for_http)
         web = web_new(for_http, store, agents, &settings->token);
     status = agents && (web || !for_http) ? loop(base, store, announcement) : cli_fail("out of memory");

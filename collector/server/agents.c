@@ -33,7 +33,7 @@ struct connection {
 struct agents {
     struct store *store;
     const struct token *token;
-    uint64_t max_agents;
+    struct agents_limits limits;
     struct unpacker *unpacker;
     struct connection *greeted;
     struct connection *ungreeted; /* oldest first */
@@ -105,7 +105,7 @@ static const char *on_hello(void *context, const struct hello *hello)
         return answer(connection, ANSWER_WRONG_TOKEN, "its token is missing or wrong");
     if (hello->maxsize_bytes < TRACE_MIN_BYTES)
         return "its maxsize is too small for a trace";
-    if (agents->counts.connected >= agents->max_agents)
+    if (agents->counts.connected >= agents->limits.greeted)
         return answer(connection, ANSWER_FULL, "there are already as many as --max-agents allows");
 
     leave_ungreeted(connection);
@@ -219,12 +219,15 @@ static void on_accept(struct evconnlistener *listener, evutil_socket_t fd, struc
     agents->ungreeted_count++;
     if (!connection->readable || !connection->intake || event_add(connection->readable, &(struct timeval){.tv_sec = 1}))
         refuse(connection, "out of memory");
-    else if (agents->ungreeted_count > AGENT_MAX_UNGREETED) /* Those who never speak must not lock out those who do. */
-        refuse(agents->ungreeted, "it sent no hello in time");
+    else /* After a restart all agents wait at once, each with its hello already sent. */
+        on_readable(fd, EV_READ, connection);
+    /* Those who never speak must not lock out those who do. */
+    if (agents->ungreeted_count > agents->limits.ungreeted)
+        refuse(agents->ungreeted, "too many connections have sent no hello");
 }
 
 struct agents *agents_new(struct evconnlistener *listener, struct store *store, const struct token *token,
-                          uint64_t max_agents)
+                          struct agents_limits limits)
 {
     struct agents *agents = calloc(1, sizeof *agents);
     if (!agents || !(agents->unpacker = unpacker_new())) {
@@ -233,7 +236,7 @@ struct agents *agents_new(struct evconnlistener *listener, struct store *store, 
     }
     agents->store = store;
     agents->token = token;
-    agents->max_agents = max_agents;
+    agents->limits = limits;
     evconnlistener_set_cb(listener, on_accept, agents);
     return agents;
 }

@@ -16,6 +16,11 @@ enum {
     AGENT_MAX_UNGREETED = 1024,
 };
 
+struct agents_limits {
+    uint64_t greeted;
+    uint64_t ungreeted;
+};
+
 struct agents_counts {
     uint64_t connected;
     uint64_t refused; /* closed for a fault of theirs, or because the collector was full */
@@ -25,9 +30,9 @@ struct agents_counts {
 
 struct agents;
 
-/* Borrows all but max_agents. The token may be empty. NULL when out of memory. */
+/* Borrows all but the limits. The token may be empty. NULL when out of memory. */
 struct agents *agents_new(struct evconnlistener *listener, struct store *store, const struct token *token,
-                          uint64_t max_agents);
+                          struct agents_limits limits);
 
 /* Closes every connection, without marking its JVM as gone. */
 void agents_free(struct agents *agents);

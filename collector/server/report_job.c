@@ -21,6 +21,11 @@ struct job {
 
 static unsigned running_jobs;
 
+static bool is_too_large(const struct job *job)
+{
+    return job->output && evbuffer_get_length(job->output) > REPORT_MAX_BYTES;
+}
+
 static void finish(struct job *job, bool is_complete)
 {
     int status = -1;
@@ -30,7 +35,9 @@ static void finish(struct job *job, bool is_complete)
         waitpid(job->pid, &status, 0);
     }
     /* If the client has gone, libevent has kept the request for us, and either call frees it. */
-    if (status == 0)
+    if (is_too_large(job))
+        evhttp_send_error(job->request, HTTP_INTERNAL, "The report is over 64 MB: fetch whole.trace instead");
+    else if (status == 0)
         evhttp_send_reply(job->request, HTTP_OK, NULL, job->output);
     else
         evhttp_send_error(job->request, HTTP_INTERNAL, "The report failed: see the log of the collector");
@@ -47,7 +54,7 @@ static void on_readable(evutil_socket_t fd, short events, void *context)
 {
     struct job *job = context;
     const int got = events & EV_READ ? evbuffer_read(job->output, fd, -1) : -1;
-    if (got <= 0)
+    if (got <= 0 || is_too_large(job))
         finish(job, got == 0);
 }
 

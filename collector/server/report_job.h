@@ -6,7 +6,7 @@
 
 #include <event2/http.h>
 
-enum { REPORT_MAX_JOBS = 4 };
+enum { REPORT_MAX_JOBS = 4, REPORT_MAX_BYTES = 64 * 1024 * 1024 };
 
 /* option is NULL for plain text. The request is answered later, with 503 if too many reports are being made. */
 void report_job_start(struct evhttp_request *request, const char *trace_path, const char *option);

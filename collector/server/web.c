@@ -3,6 +3,7 @@
 #include "collector/server/metrics.h"
 #include "collector/server/report_job.h"
 #include "collector/server/roster.h"
+#include "collector/server/visitors.h"
 
 #include <arpa/inet.h>
 #include <event2/http.h>
@@ -13,8 +14,6 @@
 #include <unistd.h>
 
 enum {
-    MAX_HEADER_BYTES = 16 * 1024,
-    IDLE_S = 30,
     HTTP_UNAUTHORIZED = 401,
     HTTP_FORBIDDEN = 403,
 };
@@ -29,6 +28,7 @@ struct web {
     struct store *store;
     const struct agents *agents;
     const struct token *token;
+    struct visitors *visitors;
 };
 
 static void set_header(struct evhttp_request *request, const char *name, const char *value)
@@ -69,7 +69,7 @@ static bool is_asked_by_address(struct evhttp_request *request)
 }
 
 /* The whole file, or only its newest segment, which is a trace by itself. */
-static void send_trace(struct evhttp_request *request, const struct run *run, bool is_whole)
+static void send_trace(const struct web *web, struct evhttp_request *request, const struct run *run, bool is_whole)
 {
     const int fd = open(run->path, O_RDONLY | O_CLOEXEC);
     struct trace_reader *reader;
@@ -94,6 +94,7 @@ static void send_trace(struct evhttp_request *request, const struct run *run, bo
         refuse(request, HTTP_INTERNAL, "Out of memory.");
         return;
     }
+    visitors_note_file(web->visitors);
     set_header(request, "Content-Type", BYTES);
     evhttp_send_reply(request, HTTP_OK, NULL, NULL);
 }
@@ -120,7 +121,7 @@ static bool serve_run(const struct web *web, struct evhttp_request *request, con
     const bool is_whole = strcmp(suffix, "/whole.trace") == 0;
     if (!is_whole && strcmp(suffix, "/latest.trace") != 0)
         return false;
-    send_trace(request, run, is_whole);
+    send_trace(web, request, run, is_whole);
     return true;
 }
 
@@ -167,6 +168,7 @@ static void on_request(struct evhttp_request *request, void *context)
                "Without --token-file, the collector answers only to localhost or its address.");
         return;
     }
+    visitors_admit(web->visitors, request);
     const char *path = evhttp_uri_get_path(evhttp_request_get_evhttp_uri(request));
     if (!path || !*path)
         path = "/";
@@ -181,22 +183,24 @@ struct web *web_new(struct evconnlistener *listener, struct store *store, const 
     struct web *web = calloc(1, sizeof *web);
     if (web)
         *web = (struct web){evhttp_new(evconnlistener_get_base(listener)), store, agents, token};
-    if (!web || !web->http || !evhttp_bind_listener(web->http, listener)) {
+    if (web && web->http)
+        web->visitors = visitors_new(web->http, listener);
+    if (!web || !web->visitors || !evhttp_bind_listener(web->http, listener)) {
         evconnlistener_free(listener);
         web_free(web);
         return NULL;
     }
     evhttp_set_allowed_methods(web->http, EVHTTP_REQ_GET);
-    evhttp_set_max_headers_size(web->http, MAX_HEADER_BYTES);
-    evhttp_set_max_body_size(web->http, 0);
-    evhttp_set_timeout(web->http, IDLE_S);
     evhttp_set_gencb(web->http, on_request, web);
     return web;
 }
 
 void web_free(struct web *web)
 {
-    if (web && web->http)
+    if (!web)
+        return;
+    if (web->http)
         evhttp_free(web->http);
+    visitors_free(web->visitors);
     free(web);
 }

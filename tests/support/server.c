@@ -13,8 +13,12 @@ static const char *word_after(const char *text, const char *lead, const char *st
 
 struct server server_start(const char *listen, const char *more_arguments)
 {
-    struct process *process =
-        oomen_start(format("collect --listen %s --dir traces --http 127.0.0.1:0 %s", listen, more_arguments));
+    return server_await(
+        oomen_start(format("collect --listen %s --dir traces --http 127.0.0.1:0 %s", listen, more_arguments)));
+}
+
+struct server server_await(struct process *process)
+{
     process_wait_for(process, "listening for agents on ");
     const char *said = process_err(process);
     return (struct server){process, word_after(said, "agents on ", "\n"),

@@ -13,8 +13,9 @@ struct server {
     const char *url;     /* with no slash at its end */
 };
 
-/* Returns once it listens. */
+/* Return once it listens. server_await takes one that was started in another way. */
 struct server server_start(const char *listen, const char *more_arguments);
+struct server server_await(struct process *process);
 
 /* The body of the answer, and after it a line such as "status 200". curl_options may be "". */
 const char *server_get(const struct server *server, const char *path, const char *curl_options);
