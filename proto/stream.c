@@ -18,6 +18,7 @@ enum { VERSION_AT = 8, TOKEN_SIZE_AT = 12, MAXSIZE_AT = 16 };
 
 static const uint8_t MAGIC[8] = {0x89, 'O', 'O', 'M', 'E', 'N', 'H', 'I'};
 static const char UNIX_PREFIX[] = "unix:";
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 size_t hello_encode(const struct hello *hello, uint8_t bytes[HELLO_MAX_BYTES])
 {
@@ -59,8 +60,10 @@ const char *token_read(const char *path, struct token *token)
     if (got < 0)
         return strerror(error);
 
-    size_t start = 0;
     size_t end = (size_t)got;
+    size_t start = end >= strlen(BYTE_ORDER_MARK) && !memcmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK))
+                       ? strlen(BYTE_ORDER_MARK)
+                       : 0;
     while (start < end && isspace((unsigned char)text[start]))
         start++;
     while (end > start && isspace((unsigned char)text[end - 1]))
@@ -69,6 +72,11 @@ const char *token_read(const char *path, struct token *token)
         return "the token is longer than 1,024 bytes";
     if (start == end)
         return "the file is empty";
+    /* No HTTP header could carry these. */
+    if (memchr(text + start, '\0', end - start))
+        return "the file is binary or UTF-16: save the token as UTF-8 text";
+    if (memchr(text + start, '\n', end - start) || memchr(text + start, '\r', end - start))
+        return "the file has more than one line";
     *token = (struct token){.size_bytes = end - start};
     memcpy(token->text, text + start, end - start);
     return NULL;

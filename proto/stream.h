@@ -41,7 +41,7 @@ size_t hello_encode(const struct hello *hello, uint8_t bytes[HELLO_MAX_BYTES]);
 /* A sound hello takes HELLO_FIXED_BYTES and its token's size. */
 enum hello_status hello_decode(const uint8_t *data, size_t size_bytes, struct hello *hello);
 
-/* Reads a token without the white space around it. Returns NULL, or why not. */
+/* Reads a token of one line, without a byte order mark or the white space around it. Returns NULL, or why not. */
 const char *token_read(const char *path, struct token *token);
 
 /* Takes the same time wherever the two differ. */

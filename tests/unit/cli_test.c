@@ -56,6 +56,8 @@ static const struct {
     {"collect --dir d --listen unix:s --budget lots", 2, "--budget lots"},
     {"collect --dir d --listen unix:s --token-file empty", 1, "the file is empty"},
     {"collect --dir d --listen unix:s --token-file large", 1, "longer than 1,024 bytes"},
+    {"collect --dir d --listen unix:s --token-file lines", 1, "more than one line"},
+    {"collect --dir d --listen unix:s --token-file wide", 1, "UTF-16"},
     {"collect --dir empty --listen unix:s", 1, "Not a directory"},
     {"collect --dir d --listen unix:empty", 1, "Address already in use"},
     {"collect --dir d --listen unix:s --socket-group no-such-group", 1, "no such group"},
@@ -77,6 +79,8 @@ static void expect_one_line(const char *arguments, int status, const char *words
 START_TEST(a_mistake_gets_one_clear_line)
 {
     file_write_text("empty", "");
+    file_write_text("lines", "# the token\nsecret\n");
+    file_write("wide", "\xff\xfes\0t\0", 6);
     file_write_text("large", format("x%1500s", "x"));
     expect_one_line(MISTAKES[_i].arguments, MISTAKES[_i].status, MISTAKES[_i].words);
 }

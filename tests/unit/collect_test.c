@@ -154,7 +154,7 @@ END_TEST
 START_TEST(only_the_right_token_gets_in)
 {
     file_write_text("token", "sésame\n");
-    file_write_text("typed", _i == 0 ? "sésam" : " sésame\r\n");
+    file_write_text("typed", _i == 0 ? "sésam" : "\ufeff sésame\r\n");
     server_start(SERVER_SOCKET, "--token-file token");
     struct pretender *pretender = start(SERVER_SOCKET, 1, "a", _i == 1 ? NULL : "typed");
     if (_i == 2) {
