@@ -25,6 +25,18 @@ json_t *json_names(char *const *untrusted, size_t count)
     return names;
 }
 
+json_t *json_pooled_names(json_t *pool, char *const *untrusted, size_t count)
+{
+    json_t *names = json_array();
+    for (size_t i = 0; i < count; i++) {
+        json_t *name = json_object_get(pool, untrusted[i]);
+        if (name || json_object_set_new_nocheck(pool, untrusted[i], name = json_name(untrusted[i])) == 0) {
+            json_array_append(names, name);
+        }
+    }
+    return names;
+}
+
 json_t *json_count(uint64_t value)
 {
     return json_integer(value > INT64_MAX ? INT64_MAX : (json_int_t)value);
@@ -45,10 +57,15 @@ json_t *json_seconds_if(bool is_known, uint64_t us)
     return json_measure(is_known ? (double)us / 1e6 : NAN);
 }
 
+bool json_write(FILE *out, json_t *value, bool is_indented)
+{
+    const size_t flags = (is_indented ? JSON_INDENT(2) : JSON_COMPACT) | JSON_ENCODE_ANY | JSON_REAL_PRECISION(DIGITS);
+    const bool is_written = value && json_dumpf(value, out, flags) == 0;
+    json_decref(value);
+    return is_written;
+}
+
 bool json_print(FILE *out, json_t *value, bool is_indented)
 {
-    const size_t layout = is_indented ? JSON_INDENT(2) : JSON_COMPACT;
-    const bool is_written = value && json_dumpf(value, out, layout | JSON_REAL_PRECISION(DIGITS)) == 0;
-    json_decref(value);
-    return is_written && fputc('\n', out) != EOF;
+    return json_write(out, value, is_indented) && fputc('\n', out) != EOF;
 }

@@ -13,6 +13,9 @@
 json_t *json_name(const char *untrusted);
 json_t *json_names(char *const *untrusted, size_t count);
 
+/* As json_names, with one copy of each name, kept in the object `pool`. Many stacks then cost a word for each frame. */
+json_t *json_pooled_names(json_t *pool, char *const *untrusted, size_t count);
+
 json_t *json_count(uint64_t value);
 json_t *json_count_if(bool is_known, uint64_t value);
 
@@ -20,7 +23,11 @@ json_t *json_count_if(bool is_known, uint64_t value);
 json_t *json_measure(double value);
 json_t *json_seconds_if(bool is_known, uint64_t us);
 
-/* Writes the value with a newline, and releases it. False for NULL, and when the write fails. */
+/* For a message's optional field. The message may be NULL. */
+#define JSON_KNOWN(message, field) json_count_if((message) && (message)->has_##field, (message) ? (message)->field : 0)
+
+/* Write the value and release it; json_print adds a newline. False for NULL, and when the write fails. */
+bool json_write(FILE *out, json_t *value, bool is_indented);
 bool json_print(FILE *out, json_t *value, bool is_indented);
 
 #endif

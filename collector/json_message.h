@@ -4,8 +4,13 @@
 
 #include <jansson.h>
 #include <protobuf-c/protobuf-c.h>
+#include <stdbool.h>
+#include <stdio.h>
 
-/* A new reference; NULL when out of memory. */
+/* Writes it compactly, building no tree: a full trace has twenty million numbers. False on failure. */
+bool json_message_write(FILE *out, const ProtobufCMessage *message);
+
+/* The same as a new reference; NULL when out of memory. */
 json_t *json_message(const ProtobufCMessage *message);
 
 #endif

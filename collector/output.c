@@ -45,3 +45,15 @@ int output_close(FILE *out, const char *path, bool is_written)
     is_written &= (is_stdout ? fflush(out) : fclose(out)) == 0;
     return is_written ? EXIT_DONE : cli_fail("cannot write %s: %s", is_stdout ? "the output" : path, strerror(errno));
 }
+
+void output_count(FILE *out, uint64_t value)
+{
+    char digits[sizeof "18446744073709551615"];
+    size_t count = 0;
+    do {
+        digits[count++] = (char)('0' + value % 10);
+    } while ((value /= 10) > 0);
+    while (count > 0) {
+        putc_unlocked(digits[--count], out);
+    }
+}

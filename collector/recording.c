@@ -23,6 +23,7 @@ struct recording {
     struct recording_health health;
     char lost_note[160];
     char damage_note[160];
+    char refusal_note[160];
 };
 
 static struct recording *wrap(int fd, const char *name, enum trace_status *status)
@@ -255,7 +256,7 @@ static bool relay_record(void *context, const Oomen__Record *record)
     return relay->goes_on;
 }
 
-void recording_visit(struct recording *recording, trace_visitor *visitor, void *context)
+bool recording_visit(struct recording *recording, trace_visitor *visitor, void *context)
 {
     struct relay relay = {visitor, context, true};
     const size_t count = trace_reader_count(recording->reader);
@@ -264,6 +265,7 @@ void recording_visit(struct recording *recording, trace_visitor *visitor, void *
         trace_reader_visit(recording->reader, i, relay_record, &relay);
     }
     cli_progress("reading", count, count);
+    return relay.goes_on;
 }
 
 const struct recording_health *recording_health(struct recording *recording)
@@ -293,9 +295,11 @@ const struct recording_health *recording_health(struct recording *recording)
                  damage.damaged_segments, damage.damaged_segments == 1 ? "" : "s", damage.first_at_bytes);
         health->notes[health->note_count++] = recording->damage_note;
     }
-    if (trace_reader_malformed(recording->reader) > 0)
-        health->notes[health->note_count++] =
-            "Some records were malformed, or past 16 MB once unpacked, and were skipped.";
+    const char *refusal = trace_reader_refusal(recording->reader);
+    if (refusal) {
+        snprintf(recording->refusal_note, sizeof recording->refusal_note, "A record that %s was skipped.", refusal);
+        health->notes[health->note_count++] = recording->refusal_note;
+    }
     if (damage.torn && !recording->is_live)
         health->notes[health->note_count++] = "The trace is torn: it ends within a record. All before that was used.";
     return health;

@@ -44,8 +44,9 @@ struct model *recording_try_load(struct recording *recording, uint64_t at_us);
 /* recording_resolve, then recording_load, with a note if the moment had to move. */
 struct model *recording_load_moment(struct recording *recording, struct moment moment);
 
-/* Every record, oldest first, showing progress. Each segment starts with a Checkpoint and repeats some Names. */
-void recording_visit(struct recording *recording, trace_visitor *visitor, void *context);
+/* Every record, oldest first, showing progress. Each segment starts with a Checkpoint and repeats some Names.
+ * False if the visitor stopped it. */
+bool recording_visit(struct recording *recording, trace_visitor *visitor, void *context);
 
 /* For reading chosen segments. Borrowed. */
 struct trace_reader *recording_reader(struct recording *recording);

@@ -18,7 +18,6 @@ struct trace_reader {
     struct trace_segment *segments;
     size_t count;
     struct trace_damage bad_headers;
-    uint64_t malformed;
     uint8_t *buffer;
     struct unpacker *unpacker;
 };
@@ -165,9 +164,7 @@ size_t trace_reader_visit(struct trace_reader *reader, size_t index, trace_visit
     while (frame_decode(&segment->header, offset, reader->buffer + offset, size_bytes - offset, &frame) ==
            FRAME_SOUND) {
         const Oomen__Record *record = unpacker_unpack(reader->unpacker, &frame);
-        if (!record)
-            reader->malformed++;
-        else if (!visitor(context, record))
+        if (record && !visitor(context, record))
             break;
         offset += frame.size_bytes;
     }
@@ -204,9 +201,9 @@ struct trace_damage trace_reader_verify(struct trace_reader *reader)
     return damage;
 }
 
-uint64_t trace_reader_malformed(const struct trace_reader *reader)
+const char *trace_reader_refusal(const struct trace_reader *reader)
 {
-    return reader->malformed;
+    return unpacker_refusal(reader->unpacker);
 }
 
 bool trace_is_being_written(int fd)

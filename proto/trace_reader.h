@@ -54,8 +54,8 @@ size_t trace_reader_visit(struct trace_reader *reader, size_t index, trace_visit
 /* Checks every byte of the file, without unpacking. */
 struct trace_damage trace_reader_verify(struct trace_reader *reader);
 
-/* Records met so far whose checksum was right and whose content was not, or was too large to unpack. */
-uint64_t trace_reader_malformed(const struct trace_reader *reader);
+/* Why a record whose checksum was right was last skipped, to follow "a record that". NULL if none has been. */
+const char *trace_reader_refusal(const struct trace_reader *reader);
 
 /* True while an agent or a collector has the file open for writing. */
 bool trace_is_being_written(int fd);

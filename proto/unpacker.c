@@ -11,6 +11,7 @@ struct unpacker {
     size_t size_bytes;
     size_t used_bytes;
     bool is_exhausted;
+    const char *refusal;
 };
 
 /* Zeroed, because protobuf-c before 1.5.1 leaves some fields of a message unset. */
@@ -56,6 +57,17 @@ void unpacker_free(struct unpacker *unpacker)
     free(unpacker);
 }
 
+static const char *check_names(const Oomen__Names *names)
+{
+    for (size_t i = 0; i < names->n_texts; i++)
+        if (strlen(names->texts[i]) > UNPACKER_MAX_NAME_BYTES)
+            return "has a name of more than 1,024 bytes";
+    for (size_t i = 0; i < names->n_sites; i++)
+        if (names->sites[i]->n_frame_texts > UNPACKER_MAX_FRAMES)
+            return "has a stack of more than 1,024 frames";
+    return NULL;
+}
+
 const Oomen__Record *unpacker_unpack(struct unpacker *unpacker, const struct frame *frame)
 {
     ProtobufCAllocator allocator = {arena_take, arena_keep, unpacker};
@@ -65,5 +77,19 @@ const Oomen__Record *unpacker_unpack(struct unpacker *unpacker, const struct fra
         unpacker->is_exhausted = false;
         record = oomen__record__unpack(&allocator, frame->payload_bytes, frame->payload);
     } while (!record && unpacker->is_exhausted && grow(unpacker));
-    return record;
+
+    const char *why = NULL;
+    if (!record)
+        why = unpacker->is_exhausted ? "takes more than 16 MB once unpacked" : "is malformed";
+    else if (record->body_case == OOMEN__RECORD__BODY_NAMES)
+        why = check_names(record->names);
+    if (!why)
+        return record;
+    unpacker->refusal = why;
+    return NULL;
+}
+
+const char *unpacker_refusal(const struct unpacker *unpacker)
+{
+    return unpacker->refusal;
 }

@@ -7,7 +7,9 @@
 
 #include "proto/frame.h"
 
-enum { UNPACKER_MAX_BYTES = 16 * 1024 * 1024 };
+/* A site refers to its names by number, so without the last two a small trace could ask for an endless report. The
+ * agent keeps to 511 bytes and 256 frames. */
+enum { UNPACKER_MAX_BYTES = 16 * 1024 * 1024, UNPACKER_MAX_NAME_BYTES = 1024, UNPACKER_MAX_FRAMES = 1024 };
 
 struct unpacker;
 
@@ -15,7 +17,10 @@ struct unpacker;
 struct unpacker *unpacker_new(void);
 void unpacker_free(struct unpacker *unpacker);
 
-/* The frame's record, borrowed until the next call. NULL if it is malformed or needs more than the limit. */
+/* The frame's record, borrowed until the next call. NULL if it is malformed or past a limit. */
 const Oomen__Record *unpacker_unpack(struct unpacker *unpacker, const struct frame *frame);
+
+/* Why a record was last refused, to follow "a record that". NULL if none has been. */
+const char *unpacker_refusal(const struct unpacker *unpacker);
 
 #endif

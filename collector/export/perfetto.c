@@ -4,13 +4,23 @@
 #include "collector/json.h"
 #include "model/text.h"
 
+#include <inttypes.h>
+
+enum { AREAS = OOMEN__AREA__AREA_CODE_NON_PROFILED + 1 };
+
 enum track { TRACK_PAUSES = 1, TRACK_CYCLES, TRACK_WALKS, TRACK_ALERTS };
+
+struct counter {
+    bool is_written;
+    uint64_t used;
+};
 
 struct writer {
     FILE *out;
     uint32_t pid;
     size_t count;
     bool is_whole;
+    struct counter counters[AREAS];
 };
 
 /* Takes the references to `name` and `args`. A slice ends at at_us. */
@@ -27,14 +37,23 @@ static void write_event(struct writer *writer, const char *phase, enum track tra
     writer->is_whole &= json_print(writer->out, event, false);
 }
 
+/* A counter holds its value until the next event, so only changes are written. They are most of the file, and have no
+ * name from the JVM, so they go round Jansson. */
 static void write_gauges(struct writer *writer, const Oomen__Record *record)
 {
     for (size_t i = 0; i < record->snapshot->n_gauges; i++) {
         const Oomen__Gauge *gauge = record->snapshot->gauges[i];
-        if (gauge->has_used) {
-            write_event(writer, "C", TRACK_PAUSES, json_string(text_area_key(gauge->area)), record->at_us, 0,
-                        json_pack("{so}", "used", json_count(gauge->used)));
+        if (!gauge->has_used || (size_t)gauge->area >= AREAS) {
+            continue;
         }
+        struct counter *counter = &writer->counters[gauge->area];
+        if (!counter->is_written || counter->used != gauge->used) {
+            fprintf(writer->out,
+                    ",{\"ph\":\"C\",\"pid\":%" PRIu32 ",\"tid\":%d,\"ts\":%" PRIu64
+                    ",\"name\":\"%s\",\"args\":{\"used\":%" PRIu64 "}}\n",
+                    writer->pid, TRACK_PAUSES, record->at_us, text_area_key(gauge->area), gauge->used);
+        }
+        *counter = (struct counter){true, gauge->used};
     }
 }
 
@@ -44,8 +63,7 @@ static void write_gc(struct writer *writer, const Oomen__Record *record)
     const Oomen__Gc *gc = record->gc;
     const bool is_pause = gc->kind != OOMEN__GC_KIND__GC_CYCLE_END;
     json_t *args = json_pack("{so so so}", "cause", json_name(gc->cause), "heap_before_bytes",
-                             json_count_if(gc->has_heap_before_bytes, gc->heap_before_bytes), "heap_after_bytes",
-                             json_count_if(gc->has_heap_after_bytes, gc->heap_after_bytes));
+                             JSON_KNOWN(gc, heap_before_bytes), "heap_after_bytes", JSON_KNOWN(gc, heap_after_bytes));
     write_event(writer, is_pause ? "X" : "I", is_pause ? TRACK_PAUSES : TRACK_CYCLES,
                 json_string(kinds[(size_t)gc->kind < sizeof kinds / sizeof *kinds ? gc->kind : 0]), record->at_us,
                 is_pause ? gc->pause_us : 0, args);
@@ -61,9 +79,9 @@ static bool write_record(void *context, const Oomen__Record *record)
     } else if (record->body_case == OOMEN__RECORD__BODY_WALK) {
         const Oomen__Walk *walk = record->walk;
         write_event(writer, "X", TRACK_WALKS, json_string("heap walk"), record->at_us, walk->duration_us,
-                    json_pack("{so}", "strong_bytes", json_count_if(walk->has_strong_bytes, walk->strong_bytes)));
+                    json_pack("{so}", "strong_bytes", JSON_KNOWN(walk, strong_bytes)));
     }
-    return writer->is_whole;
+    return writer->is_whole && !ferror(writer->out);
 }
 
 /* From the model, which remembers those whose segments were thinned away. */

@@ -97,9 +97,9 @@ static void write_header(struct writer *writer, const struct model *model)
     part.has_period = state->snapshot && state->snapshot->has_sampling_interval_bytes;
     part.period = part.has_period ? (int64_t)state->snapshot->sampling_interval_bytes : 0;
     part.has_time_nanos = state->jvm && state->jvm->has_start_epoch_ms;
-    part.time_nanos = part.has_time_nanos ? (int64_t)(state->jvm->start_epoch_ms * 1000000) : 0;
-    part.has_duration_nanos = true;
-    part.duration_nanos = (int64_t)(model_now_us(model) * 1000);
+    /* The moment shown, as in Go's heap profiles. Pyroscope files a profile under it, and refuses one an hour old. */
+    const uint64_t start_epoch_us = part.has_time_nanos ? state->jvm->start_epoch_ms * 1000 : 0;
+    part.time_nanos = (int64_t)((start_epoch_us + model_now_us(model)) * 1000);
     pprof__profile__pack_to_buffer(&part, &writer->buffer);
 }
 

@@ -211,15 +211,18 @@ bool diff_text(FILE *out, const struct model *before, const struct model *after,
 
 static json_t *changes_value(const struct changes *changes, const char *names_key)
 {
-    json_t *values = json_array();
-    for (size_t i = 0; i < changes->count; i++) {
+    json_t *pool = json_object();
+    json_t *values = pool ? json_array() : NULL;
+    for (size_t i = 0; values && i < changes->count; i++) {
         const struct change *change = &changes->rows[i];
-        json_array_append_new(
-            values, json_pack("{ss so so so so so}", "area", text_area_key(change->area), "class",
-                              json_name(change->class_name), names_key, json_names(change->names, change->name_count),
-                              "before_bytes", json_measure(change->bytes[BEFORE]), "after_bytes",
-                              json_measure(change->bytes[AFTER]), "growth_bytes", json_measure(growth_of(change))));
+        json_array_append_new(values, json_pack("{ss so so so so so}", "area", text_area_key(change->area), "class",
+                                                json_name(change->class_name), names_key,
+                                                json_pooled_names(pool, change->names, change->name_count),
+                                                "before_bytes", json_measure(change->bytes[BEFORE]), "after_bytes",
+                                                json_measure(change->bytes[AFTER]), "growth_bytes",
+                                                json_measure(growth_of(change))));
     }
+    json_decref(pool);
     return values;
 }
 

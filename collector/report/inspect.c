@@ -40,31 +40,35 @@ static json_t *class_value(const Oomen__ClassTotal *total)
                               json_pack("{so so so}", "name", json_name(field->name), "offset_bytes",
                                         json_count(field->offset_bytes), "size_bytes", json_count(field->size_bytes)));
     }
-    return json_pack("{so so so so so so so}", "class", json_name(total->name), "objects",
-                     json_count_if(total->has_objects, total->objects), "bytes",
-                     json_count_if(total->has_bytes, total->bytes), "header_bytes",
-                     json_count_if(total->has_header_bytes, total->header_bytes), "padding_bytes",
-                     json_count_if(total->has_padding_bytes, total->padding_bytes), "instance_bytes",
-                     json_count_if(total->has_instance_bytes, total->instance_bytes), "fields", fields);
+    return json_pack("{so so so so so so so}", "class", json_name(total->name), "objects", JSON_KNOWN(total, objects),
+                     "bytes", JSON_KNOWN(total, bytes), "header_bytes", JSON_KNOWN(total, header_bytes),
+                     "padding_bytes", JSON_KNOWN(total, padding_bytes), "instance_bytes",
+                     JSON_KNOWN(total, instance_bytes), "fields", fields);
+}
+
+json_t *census_value(const Oomen__Census *census)
+{
+    json_t *classes = json_array();
+    for (size_t i = 0; census && i < census->n_classes; i++) {
+        json_array_append_new(classes, class_value(census->classes[i]));
+    }
+    return classes;
 }
 
 static json_t *holder_value(const Oomen__Holder *holder)
 {
     return json_pack("{so so so so so so so so}", "holder", json_names(holder->steps, holder->n_steps), "class",
-                     json_name(holder->class_name), "bytes", json_count_if(holder->has_bytes, holder->bytes), "objects",
-                     json_count_if(holder->has_objects, holder->objects), "retained_bytes",
-                     json_count_if(holder->has_retained_bytes, holder->retained_bytes), "direct_bytes",
-                     json_count_if(holder->has_direct_bytes, holder->direct_bytes), "classes",
-                     json_count_if(holder->has_classes, holder->classes), "shared_with",
+                     json_name(holder->class_name), "bytes", JSON_KNOWN(holder, bytes), "objects",
+                     JSON_KNOWN(holder, objects), "retained_bytes", JSON_KNOWN(holder, retained_bytes), "direct_bytes",
+                     JSON_KNOWN(holder, direct_bytes), "classes", JSON_KNOWN(holder, classes), "shared_with",
                      holder->n_shared_with > 0 ? json_names(holder->shared_with, holder->n_shared_with) : json_null());
 }
 
 static json_t *references_value(const Oomen__Walk *walk)
 {
-    return json_pack("{so so so so}", "soft", json_count_if(walk->has_soft_references, walk->soft_references), "weak",
-                     json_count_if(walk->has_weak_references, walk->weak_references), "phantom",
-                     json_count_if(walk->has_phantom_references, walk->phantom_references), "final",
-                     json_count_if(walk->has_final_references, walk->final_references));
+    return json_pack("{so so so so}", "soft", JSON_KNOWN(walk, soft_references), "weak",
+                     JSON_KNOWN(walk, weak_references), "phantom", JSON_KNOWN(walk, phantom_references), "final",
+                     JSON_KNOWN(walk, final_references));
 }
 
 /* With no walk, the classes are the sliced census's and the rest is null. */
@@ -74,27 +78,20 @@ json_t *inspect_value(const struct model *model)
     const Oomen__Checkpoint *state = model_state(model);
     const Oomen__Walk *walk = state->walk ? state->walk : &no_walk;
     const Oomen__Census *census = walk->census ? walk->census : state->heap_census;
-    json_t *classes = json_array();
-    for (size_t i = 0; census && i < census->n_classes; i++) {
-        json_array_append_new(classes, class_value(census->classes[i]));
-    }
     const Oomen__Holder **largest = holder_list(walk);
     json_t *holders = largest ? json_array() : NULL;
     for (size_t i = 0; largest && largest[i]; i++) {
         json_array_append_new(holders, holder_value(largest[i]));
     }
     free(largest);
-    return json_pack("{so so so so so so so so so so so so}", "at_s",
-                     json_seconds_if(state->has_walk_at_us, state->walk_at_us), "pause_s",
-                     json_seconds_if(walk->has_pause_us, walk->pause_us), "duration_s",
-                     json_seconds_if(walk->has_duration_us, walk->duration_us), "coverage",
-                     json_measure(walk->has_coverage ? walk->coverage : NAN), "strong_bytes",
-                     json_count_if(walk->has_strong_bytes, walk->strong_bytes), "strong_objects",
-                     json_count_if(walk->has_strong_objects, walk->strong_objects), "soft_bytes",
-                     json_count_if(walk->has_soft_bytes, walk->soft_bytes), "weak_bytes",
-                     json_count_if(walk->has_weak_bytes, walk->weak_bytes), "waste_bytes",
-                     json_count_if(walk->has_waste_bytes, walk->waste_bytes), "references", references_value(walk),
-                     "classes", classes, "holders", holders);
+    return json_pack(
+        "{so so so so so so so so so so so so}", "at_s", json_seconds_if(state->has_walk_at_us, state->walk_at_us),
+        "pause_s", json_seconds_if(walk->has_pause_us, walk->pause_us), "duration_s",
+        json_seconds_if(walk->has_duration_us, walk->duration_us), "coverage",
+        json_measure(walk->has_coverage ? walk->coverage : NAN), "strong_bytes", JSON_KNOWN(walk, strong_bytes),
+        "strong_objects", JSON_KNOWN(walk, strong_objects), "soft_bytes", JSON_KNOWN(walk, soft_bytes), "weak_bytes",
+        JSON_KNOWN(walk, weak_bytes), "waste_bytes", JSON_KNOWN(walk, waste_bytes), "references",
+        references_value(walk), "classes", census_value(census), "holders", holders);
 }
 
 bool inspect_json(FILE *out, const struct model *model)

@@ -22,6 +22,9 @@ bool inspect_json(FILE *out, const struct model *model);
 json_t *report_value(struct recording *recording, const struct model *model);
 json_t *inspect_value(const struct model *model);
 
+/* The classes of a census with their layout, of which NULL has none. */
+json_t *census_value(const Oomen__Census *census);
+
 /* True when records follow the model's moment, or may yet. */
 bool report_is_live(struct recording *recording, const struct model *model);
 

@@ -20,11 +20,11 @@ static json_t *jvm_value(const Oomen__Jvm *jvm)
 {
     static const Oomen__Jvm unknown = OOMEN__JVM__INIT;
     jvm = jvm ? jvm : &unknown;
-    return json_pack(
-        "{so so so so so so so so}", "pid", json_count_if(jvm->has_pid, jvm->pid), "service", json_name(jvm->service),
-        "version", json_name(jvm->version), "collector", json_name(jvm->collector), "host", json_name(jvm->host),
-        "start_epoch_ms", json_count_if(jvm->has_start_epoch_ms, jvm->start_epoch_ms), "attached_at_s",
-        json_seconds_if(jvm->has_attached_at_us, jvm->attached_at_us), "flags", json_names(jvm->flags, jvm->n_flags));
+    return json_pack("{so so so so so so so so}", "pid", JSON_KNOWN(jvm, pid), "service", json_name(jvm->service),
+                     "version", json_name(jvm->version), "collector", json_name(jvm->collector), "host",
+                     json_name(jvm->host), "start_epoch_ms", JSON_KNOWN(jvm, start_epoch_ms), "attached_at_s",
+                     json_seconds_if(jvm->has_attached_at_us, jvm->attached_at_us), "flags",
+                     json_names(jvm->flags, jvm->n_flags));
 }
 
 static json_t *first_own_value(char *const *names, size_t count)
@@ -37,12 +37,11 @@ static json_t *suspect_value(const Oomen__Suspect *suspect)
 {
     return json_pack(
         "{so so so so so so so so so so so so}", "class", json_name(suspect->class_name), "bytes",
-        json_count_if(suspect->has_bytes, suspect->bytes), "error_bytes",
-        json_count_if(suspect->has_error_bytes, suspect->error_bytes), "objects",
-        json_count_if(suspect->has_objects, suspect->objects), "growth_bytes_per_s",
+        JSON_KNOWN(suspect, bytes), "error_bytes", JSON_KNOWN(suspect, error_bytes), "objects",
+        JSON_KNOWN(suspect, objects), "growth_bytes_per_s",
         json_measure(suspect->has_growth_bytes_per_s ? round(suspect->growth_bytes_per_s * 1e3) / 1e3 : NAN), "stack",
         names_or_null(suspect->stack, suspect->n_stack), "holder", names_or_null(suspect->holder, suspect->n_holder),
-        "retained_bytes", json_count_if(suspect->has_retained_bytes, suspect->retained_bytes), "shared_with",
+        "retained_bytes", JSON_KNOWN(suspect, retained_bytes), "shared_with",
         names_or_null(suspect->shared_with, suspect->n_shared_with), "label", json_name(suspect->label), "own_frame",
         first_own_value(suspect->stack, suspect->n_stack), "own_step",
         first_own_value(suspect->holder, suspect->n_holder));
@@ -97,14 +96,12 @@ static json_t *episode_value(const Oomen__Episode *episode)
     const Oomen__Failure *failure = episode->failure;
     return json_pack("{so ss so so so so so so so so so so so so}", "at_s", json_seconds_if(true, episode->at_us),
                      "area", text_area_key(failure->area), "message", json_name(failure->message), "thread",
-                     json_name(failure->thread), "request_bytes",
-                     json_count_if(failure->has_request_bytes, failure->request_bytes), "count",
+                     json_name(failure->thread), "request_bytes", JSON_KNOWN(failure, request_bytes), "count",
                      json_count(episode->count), "request_class", json_name(failure->request_class), "stack",
                      names_or_null(failure->stack, failure->n_stack), "entered_by",
-                     names_or_null(failure->entered_by, failure->n_entered_by), "depth",
-                     json_count_if(failure->has_depth, failure->depth), "bytes_per_frame",
-                     json_count_if(failure->has_bytes_per_frame, failure->bytes_per_frame), "detail",
-                     json_name(failure->detail), "last_at_s", json_seconds_if(true, episode->last_at_us), "verdict",
+                     names_or_null(failure->entered_by, failure->n_entered_by), "depth", JSON_KNOWN(failure, depth),
+                     "bytes_per_frame", JSON_KNOWN(failure, bytes_per_frame), "detail", json_name(failure->detail),
+                     "last_at_s", json_seconds_if(true, episode->last_at_us), "verdict",
                      episode->verdict ? verdict_value(episode->verdict) : json_null());
 }
 
@@ -125,24 +122,27 @@ static json_t *gc_value(const Oomen__GcTotals *gc)
                      json_count(gc->full_collections));
 }
 
-static json_t *site_value(const struct model *model, const struct model_site *site)
+static json_t *site_value(const struct model *model, const struct model_site *site, json_t *pool)
 {
     return json_pack("{so so ss so so so so so so so so so}", "class", json_name(site->class_name), "stack",
-                     json_names((char *const *)site->frames, site->frame_count), "area", text_area_key(site->area),
-                     "label", json_name(site->label), "allocated_bytes", json_count(site->allocated_bytes),
-                     "allocated_objects", json_count(site->allocated_objects), "live_bytes",
-                     json_count(site->live_bytes), "live_objects", json_count(site->live_objects), "kept_bytes",
-                     json_count(site->kept_bytes), "grown_bytes", json_measure(model_site_growth_bytes(model, site)),
-                     "live_samples", json_count(site->live_samples), "gcs_survived", json_count(site->gcs_survived));
+                     json_pooled_names(pool, (char *const *)site->frames, site->frame_count), "area",
+                     text_area_key(site->area), "label", json_name(site->label), "allocated_bytes",
+                     json_count(site->allocated_bytes), "allocated_objects", json_count(site->allocated_objects),
+                     "live_bytes", json_count(site->live_bytes), "live_objects", json_count(site->live_objects),
+                     "kept_bytes", json_count(site->kept_bytes), "grown_bytes",
+                     json_measure(model_site_growth_bytes(model, site)), "live_samples", json_count(site->live_samples),
+                     "gcs_survived", json_count(site->gcs_survived));
 }
 
 static json_t *sites_value(const struct model *model)
 {
     const struct model_site **sites = site_list(model);
-    json_t *values = sites ? json_array() : NULL;
-    for (size_t i = 0; sites && sites[i]; i++) {
-        json_array_append_new(values, site_value(model, sites[i]));
+    json_t *pool = json_object();
+    json_t *values = sites && pool ? json_array() : NULL;
+    for (size_t i = 0; values && sites[i]; i++) {
+        json_array_append_new(values, site_value(model, sites[i], pool));
     }
+    json_decref(pool);
     free(sites);
     return values;
 }

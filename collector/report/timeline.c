@@ -43,10 +43,9 @@ static json_t *gauges_value(const Oomen__Snapshot *snapshot)
     json_t *gauges = json_object();
     for (size_t i = 0; i < snapshot->n_gauges; i++) {
         const Oomen__Gauge *gauge = snapshot->gauges[i];
-        json_object_set_new(gauges, text_area_key(gauge->area),
-                            json_pack("[ooo]", json_count_if(gauge->has_used, gauge->used),
-                                      json_count_if(gauge->has_committed, gauge->committed),
-                                      json_count_if(gauge->has_limit, gauge->limit)));
+        json_object_set_new(
+            gauges, text_area_key(gauge->area),
+            json_pack("[ooo]", JSON_KNOWN(gauge, used), JSON_KNOWN(gauge, committed), JSON_KNOWN(gauge, limit)));
     }
     return gauges;
 }

@@ -1,29 +1,8 @@
 /* The report page in headless Chromium, driven by page_probe.js. */
-#include "tests/support/process.h"
+#include "tests/support/browser.h"
 #include "tests/support/simulation.h"
 
-#include <event2/http.h>
-#include <unistd.h>
-
 #define AWKWARD "订单📦</script><img src=x onerror=alert(1)><!--"
-
-static json_t *probe(void)
-{
-    process_must(OOMEN_PATH " report run.trace --html page.html && "
-                            "(echo '<script>'; cat " SOURCE_DIR
-                            "/tests/unit/page_probe.js; echo '</script>') >>page.html");
-    /* No name resolves, so that the browser's own background services reach nothing either. */
-    const struct process *browser =
-        process_must(format("HOME=$PWD chromium --headless %s --disable-gpu --disable-background-networking "
-                            "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=1366,768 "
-                            "--enable-logging=stderr --dump-dom file://$PWD/page.html",
-                            geteuid() == 0 ? "--no-sandbox" : ""));
-    ASSERT_LACKS(browser->err, ":CONSOLE");
-    const char *title = strstr(browser->out, "<title>");
-    ck_assert_ptr_nonnull(title);
-    title += strlen("<title>");
-    return json_loads(evhttp_uridecode(format("%.*s", (int)strcspn(title, "<"), title), 0, NULL), 0, NULL);
-}
 
 START_TEST(the_page_shows_the_verdict_and_answers_its_controls)
 {
@@ -33,7 +12,7 @@ START_TEST(the_page_shows_the_verdict_and_answers_its_controls)
     struct scenario scenario = late_leak(100);
     scenario.leak_class = AWKWARD;
     model_free(simulate(&scenario).model);
-    const json_t *seen = probe();
+    const json_t *seen = browser_probe("run.trace", SOURCE_DIR "/tests/unit/page_probe.js");
     ASSERT_HAS(json_text_at(seen, "verdict"), "heap ran out: a leak");
     ASSERT_HAS(json_text_at(seen, "suspect"), "of " AWKWARD);
     ck_assert(json_is_true(json_at(seen, "isSuspectOnFirstScreen")));

@@ -1,4 +1,5 @@
 /* report, diff and export, run as a user would on simulated traces whose truth is known. */
+#include "tests/support/pretender.h"
 #include "tests/support/process.h"
 #include "tests/support/simulation.h"
 
@@ -133,6 +134,9 @@ START_TEST(googles_pprof_reads_the_profile)
     const char *raw = process_must(format("%s -raw heap.pb.gz", pprof))->out;
     ASSERT_HAS(raw, "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes");
     ASSERT_HAS(raw, "app.Leak.add :20");
+    pretender_write("old.trace", (struct pretender_plan){0}, 90);
+    process_must(OOMEN_PATH " export old.trace --format pprof --at 61s -o old.pb.gz");
+    ASSERT_HAS(process_must(format("TZ=UTC %s -raw old.pb.gz", pprof))->out, "Time: 2027-01-02 12:01:01");
     const char *top = process_must(format("%s -top -unit=mb -focus=Leak heap.pb.gz", pprof))->out;
     ASSERT_HAS(top, "Type: inuse_space");
     ASSERT_HAS(top, "accounting for 50MB, 55.56% of 90MB total");
@@ -161,7 +165,8 @@ START_TEST(text_exports_hold_the_run)
 
     const char *events =
         json_dumps(json_at(oomen_json("export run.trace --format perfetto"), "traceEvents"), JSON_COMPACT);
-    ck_assert_int_eq(text_count(events, "\"ph\":\"C\""), snapshots);
+    ck_assert_int_eq(text_count(events, "\"name\":\"heap\",\"args\":{\"used\":41943040}"), 1);
+    ASSERT_HAS(events, "\"ts\":70000000,\"name\":\"heap\",\"args\":{\"used\":94371840}");
     ck_assert_int_eq(text_count(events, "\"name\":\"young\""),
                      json_number_at(oomen_json("report run.trace --json"), "gc.pauses"));
     ASSERT_HAS(events, "\"name\":\"failure: heap\"");

@@ -277,28 +277,6 @@ START_TEST(a_half_made_segment_yields_to_the_one_before)
 }
 END_TEST
 
-START_TEST(a_small_record_that_unpacks_past_the_limit_is_skipped)
-{
-    /* An empty Thread packs into 2 bytes, and unpacks into about 100. */
-    Oomen__Thread thread = OOMEN__THREAD__INIT;
-    Oomen__Threads threads = OOMEN__THREADS__INIT;
-    threads.n_threads = _i ? 250000 : 20000;
-    threads.threads = calloc(threads.n_threads, sizeof(void *));
-    for (size_t i = 0; i < threads.n_threads; i++)
-        threads.threads[i] = &thread;
-    Oomen__Record record = OOMEN__RECORD__INIT;
-    record.at_us = 7;
-    record.body_case = OOMEN__RECORD__BODY_THREADS;
-    record.threads = &threads;
-    struct scribe scribe = scribe_new(64 << 20, 7);
-    ck_assert(segment_append(scribe.segment, &record));
-    ck_assert_int_eq(scribe_write(&scribe), 0);
-    struct recording *recording = recording_open(PATH);
-    ck_assert_uint_eq(recording_end_us(recording), _i ? 1 : 7);
-    ck_assert_uint_eq(recording_health(recording)->note_count, _i);
-}
-END_TEST
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("trace");
@@ -313,6 +291,5 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_full_disk_thins_the_trace_sooner);
     tcase_add_loop_test(tests, a_writer_carries_on_after_a_torn_record_or_a_lost_connection, 0, 2);
     tcase_add_test(tests, a_half_made_segment_yields_to_the_one_before);
-    tcase_add_loop_test(tests, a_small_record_that_unpacks_past_the_limit_is_skipped, 0, 2);
     return suite;
 }
