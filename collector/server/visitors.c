@@ -77,6 +77,15 @@ static void on_arrival(evutil_socket_t fd, short events, void *context)
     evconnlistener_enable(visitors->listener);
 }
 
+/* libevent lets the timeout for reading run while it writes, which would cut off a long download. */
+static void restart_timeouts(struct evbuffer *output, const struct evbuffer_cb_info *change, void *socket)
+{
+    static const struct timeval IDLE = {.tv_sec = VISITORS_IDLE_S};
+    (void)output;
+    if (change->n_deleted > 0)
+        bufferevent_set_timeouts(socket, &IDLE, &IDLE);
+}
+
 /* One connection is accepted in each turn of the loop, so each has had many turns to speak before it is the oldest. */
 static struct bufferevent *on_accept(struct event_base *base, void *context)
 {
@@ -86,6 +95,7 @@ static struct bufferevent *on_accept(struct event_base *base, void *context)
         return NULL;
     /* libevent reads on while it answers, and would keep all that a client sends meanwhile. */
     bufferevent_setwatermark(socket, EV_READ, 0, 2 * VISITORS_MAX_HEADER_BYTES);
+    evbuffer_add_cb(bufferevent_get_output(socket), restart_timeouts, socket);
     bufferevent_incref(socket);
     visitors->arriving = socket;
     evconnlistener_disable(visitors->listener);

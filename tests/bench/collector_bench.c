@@ -3,8 +3,8 @@
  * time, and all before that at once, as when agents reconnect. */
 #include "agent/sinks/sinks.h"
 #include "collector/recording.h"
-#include "tests/support/puppet.h"
 #include "tests/support/server.h"
+#include "tests/support/shapes.h"
 
 #include <stdlib.h>
 #include <time.h>
@@ -29,15 +29,6 @@ static bool keep_record(void *context, const Oomen__Record *record)
         stream->records[stream->count++] = oomen__record__unpack(NULL, oomen__record__pack(record, packed), packed);
     free(packed);
     return stream->count < MAX_RECORDS;
-}
-
-static const char *record_a_jvm(void)
-{
-    struct process *jvm = puppet_start((struct jvm){.flags = "-Xmx512m"});
-    puppet_do(jvm, "churn");
-    puppet_do(jvm, "keep 100 4");
-    process_finish(jvm);
-    return "run.trace";
 }
 
 /* Sends every agent's records up to the time, and returns the index of the next. */
@@ -81,7 +72,7 @@ int main(int argc, char **argv)
     getrlimit(RLIMIT_NOFILE, &files);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
     scratch_enter();
-    struct recording *recording = recording_open(argc > 2 ? (trace ? trace : argv[2]) : record_a_jvm());
+    struct recording *recording = recording_open(argc > 2 ? (trace ? trace : argv[2]) : shape_record_jvm());
     if (!recording || count < 1)
         return EXIT_FAILURE;
     trace_reader_visit(recording_reader(recording), trace_reader_count(recording_reader(recording)) - 1, keep_record,

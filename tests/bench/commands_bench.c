@@ -1,16 +1,14 @@
 /* Every command that reads a trace, on a small trace and a full one; seeking; and attach and inspect.
- * Usage: ./build.sh bench commands [FULL_TRACE]. Without a trace, the full one is made up: 2,000 sites, until it is
- * thinned. */
+ * Usage: ./build.sh bench commands [FULL_TRACE]. Without a trace, the full one is the small one, stretched. */
 #include "collector/recording.h"
-#include "tests/support/pretender.h"
+#include "tests/support/cost.h"
 #include "tests/support/puppet.h"
+#include "tests/support/shapes.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-enum { RUNS = 3, SEEKS = 200, FULL_SEGMENTS = 140 };
+enum { SEEKS = 200 };
 
 static const char *const COMMANDS[] = {
     "report",
@@ -27,21 +25,10 @@ static const char *const COMMANDS[] = {
     "export --format jsonl",
 };
 
-/* The middle time and the most memory of a few runs. */
 static void measure(const char *arguments)
 {
-    double sum_s = 0;
-    double least_s = INFINITY;
-    double most_s = 0;
-    long most_kb = 0;
-    for (int run = 0; run < RUNS; run++) {
-        const struct process *process = process_must(format("exec '%s' %s >/dev/null", OOMEN_PATH, arguments));
-        sum_s += process->seconds;
-        least_s = fmin(least_s, process->seconds);
-        most_s = fmax(most_s, process->seconds);
-        most_kb = process->usage.ru_maxrss > most_kb ? process->usage.ru_maxrss : most_kb;
-    }
-    printf(" %8.0f ms %5.0f MB", 1000 * (sum_s - least_s - most_s), (double)most_kb / 1024);
+    const struct cost cost = oomen_cost(arguments);
+    printf(" %8.0f ms %5.0f MB", 1000 * cost.elapsed_s, cost.peak_mb);
     fflush(stdout);
 }
 
@@ -64,38 +51,21 @@ static void measure_seeks(const char *path)
            1000 * sum_s / SEEKS, 1000 * most_s);
 }
 
-/* In a child, as our own size would count towards the peak of each program that we start. */
-static void make_full_trace(const char *path)
-{
-    if (fork() == 0) {
-        struct pretender *pretender =
-            pretender_start(&(struct pretender_plan){.sinks.file = path, .sites = 2000, .leak_bytes_per_s = 7000});
-        pretender_run_to_segment(pretender, FULL_SEGMENTS);
-        pretender_run(pretender, 400);
-        pretender_stop(pretender, true);
-        _exit(0);
-    }
-    wait(NULL);
-}
-
 int main(int argc, char **argv)
 {
     const char *full = argc > 1 ? realpath(argv[1], NULL) : "full.trace";
     if (!full)
         test_fail("there is no %s", argv[1]);
     scratch_enter();
+    const char *small = shape_record_jvm();
     if (argc == 1)
-        make_full_trace(full);
-    struct process *leaking = puppet_start((struct jvm){.options = "file=small.trace"});
-    puppet_do(leaking, "churn");
-    process_send(leaking, "keep 100 8");
-    process_finish(leaking);
+        shape_stretch(small, full, 64 << 20);
 
-    printf("%-28s %14.0f KB trace %11.0f MB trace\n", "", (double)file_size("small.trace") / 1024,
+    printf("%-28s %14.0f KB trace %11.0f MB trace\n", "", (double)file_size(small) / 1024,
            (double)file_size(full) / (1 << 20));
     for (int i = 0; i < COUNT_OF(COMMANDS); i++) {
         printf("%-31s", COMMANDS[i]);
-        measure(format("%s small.trace", COMMANDS[i]));
+        measure(format("%s %s", COMMANDS[i], small));
         measure(format("%s '%s'", COMMANDS[i], full));
         printf("\n");
     }

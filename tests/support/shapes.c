@@ -2,7 +2,7 @@
 
 #include "collector/recording.h"
 #include "proto/trace_writer.h"
-#include "tests/support/harness.h"
+#include "tests/support/puppet.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -98,6 +98,15 @@ void shape_write(const char *path, struct shape shape)
     const uint8_t *data = segment_data(segment, &size_bytes);
     file_write(path, data, size_bytes);
     _exit(0);
+}
+
+const char *shape_record_jvm(void)
+{
+    struct process *jvm = puppet_start((struct jvm){.flags = "-Xmx512m -XX:+UseG1GC"});
+    puppet_do(jvm, "churn");
+    puppet_do(jvm, "keep 100 4");
+    process_finish(jvm);
+    return "run.trace";
 }
 
 struct stretch {

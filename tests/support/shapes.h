@@ -14,6 +14,9 @@ struct shape {
 /* One segment with that shape and a snapshot at 1 s. Fails if it does not fit. */
 void shape_write(const char *path, struct shape shape);
 
+/* Records 25 s of a real JVM that leaks, and allocates from thousands of stacks. Returns the trace's path. */
+const char *shape_record_jvm(void);
+
 /* A trace of that size, which repeats what a real JVM recorded in the first segment of `source`, on and on. */
 void shape_stretch(const char *source, const char *path, uint64_t size_bytes);
 
