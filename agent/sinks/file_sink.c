@@ -1,16 +1,18 @@
 #include "agent/sinks/file_sink.h"
 
+#include "agent/sinks/descriptor.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/trace_name.h"
 #include "proto/trace_writer.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct file_sink {
-    int fd; /* -1 while there is no file */
+    struct descriptor file;
     struct trace_writer *writer;
     bool is_default;
     bool has_data;
@@ -29,11 +31,11 @@ static void say_failure(struct file_sink *sink, const char *why)
 
 static void claim_file(struct file_sink *sink)
 {
-    const char *why;
-    sink->fd = trace_name_claim(sink->wanted, sink->path, &why);
+    const char *why = "there is no descriptor to be had";
+    sink->file = descriptor_adopt(trace_name_claim(sink->wanted, sink->path, &why));
     sink->has_data = false;
-    trace_writer_reset(sink->writer, sink->fd);
-    if (sink->fd < 0)
+    trace_writer_reset(sink->writer, sink->file.fd);
+    if (sink->file.fd < 0)
         say_failure(sink, why);
 }
 
@@ -42,7 +44,7 @@ struct file_sink *file_sink_open(const struct sinks_config *config)
     struct file_sink *sink = calloc(1, sizeof *sink);
     if (!sink)
         return NULL;
-    sink->fd = -1;
+    sink->file.fd = -1;
     sink->is_default = config->file_is_default;
     sink->writer = trace_writer_new(-1, config->maxsize_bytes);
     if (!sink->writer || !trace_name_expand(config->file, config->start_epoch_ms, sink->wanted)) {
@@ -58,35 +60,35 @@ void file_sink_close(struct file_sink *sink)
 {
     if (!sink)
         return;
-    if (sink->fd >= 0)
-        close(sink->fd);
+    descriptor_close(&sink->file);
     trace_writer_free(sink->writer);
     free(sink);
 }
 
 const char *file_sink_path(const struct file_sink *sink)
 {
-    return sink->fd >= 0 ? sink->path : NULL;
+    return sink->file.fd >= 0 ? sink->path : NULL;
 }
 
 static bool was_removed(const struct file_sink *sink)
 {
     struct stat file;
-    return fstat(sink->fd, &file) == 0 && (file.st_nlink == 0 || (sink->has_data && file.st_size == 0));
+    if (fstat(sink->file.fd, &file) != 0)
+        return errno == ESTALE; /* deleted from another host of a network file system */
+    return file.st_nlink == 0 || (sink->has_data && file.st_size == 0);
 }
 
 void file_sink_flush(struct file_sink *sink, const struct segment *segment)
 {
-    if (sink->fd >= 0 && was_removed(sink)) {
+    if (descriptor_check(&sink->file) && was_removed(sink)) {
         if (!sink->said_removal)
             log_say("the trace %s was deleted or emptied: starting it again", sink->path);
         sink->said_removal = true;
-        close(sink->fd);
-        sink->fd = -1;
+        descriptor_close(&sink->file);
     }
-    if (sink->fd < 0)
+    if (sink->file.fd < 0)
         claim_file(sink);
-    if (sink->fd < 0)
+    if (sink->file.fd < 0)
         return;
     const int error = trace_writer_put_segment(sink->writer, segment);
     if (error)
@@ -97,5 +99,5 @@ void file_sink_flush(struct file_sink *sink, const struct segment *segment)
 
 bool file_sink_discard(struct file_sink *sink)
 {
-    return sink->fd >= 0 && (sink->is_default || strcmp(sink->path, sink->wanted) != 0) && unlink(sink->path) == 0;
+    return sink->file.fd >= 0 && (sink->is_default || strcmp(sink->path, sink->wanted) != 0) && unlink(sink->path) == 0;
 }

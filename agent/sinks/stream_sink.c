@@ -1,6 +1,7 @@
 #include "agent/sinks/stream_sink.h"
 
 #include "agent/base/clock.h"
+#include "agent/sinks/descriptor.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/resolver.h"
 
@@ -10,7 +11,6 @@
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     RETRY_MIN_MS = 100,
@@ -31,7 +31,7 @@ struct stream_sink {
     uint64_t retry_after_ms;
     bool said_failure;
 
-    int fd; /* -1 between connections */
+    struct descriptor socket;
     bool is_accepted;
     uint32_t sequence;
     size_t queued_bytes; /* of that segment, on this connection */
@@ -43,9 +43,7 @@ struct stream_sink {
 
 static void hang_up(struct stream_sink *sink, const char *what, const char *why)
 {
-    if (sink->fd >= 0)
-        close(sink->fd);
-    sink->fd = -1;
+    descriptor_close(&sink->socket);
     const bool has_other_address = !sink->is_accepted && sink->next_endpoint < sink->endpoints.count;
     sink->is_accepted = false;
     if (has_other_address)
@@ -77,12 +75,12 @@ static void connect_next(struct stream_sink *sink)
 
     const struct sockaddr *address = (const struct sockaddr *)&sink->endpoints.items[sink->next_endpoint].address;
     const socklen_t address_bytes = sink->endpoints.items[sink->next_endpoint++].size_bytes;
-    sink->fd = socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
-    if (sink->fd >= 0 && address->sa_family != AF_UNIX) {
-        setsockopt(sink->fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        setsockopt(sink->fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){SILENT_PEER_MS}, sizeof(int));
+    sink->socket = descriptor_adopt(socket(address->sa_family, SOCK_STREAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
+    if (sink->socket.fd >= 0 && address->sa_family != AF_UNIX) {
+        setsockopt(sink->socket.fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+        setsockopt(sink->socket.fd, IPPROTO_TCP, TCP_USER_TIMEOUT, &(int){SILENT_PEER_MS}, sizeof(int));
     }
-    if (sink->fd < 0 || (connect(sink->fd, address, address_bytes) != 0 && errno != EINPROGRESS))
+    if (sink->socket.fd < 0 || (connect(sink->socket.fd, address, address_bytes) != 0 && errno != EINPROGRESS))
         fail(sink, strerror(errno));
 }
 
@@ -97,7 +95,7 @@ static void reconnect(struct stream_sink *sink)
             fail(sink, why);
         }
     }
-    while (sink->fd < 0 && sink->next_endpoint < sink->endpoints.count)
+    while (sink->socket.fd < 0 && sink->next_endpoint < sink->endpoints.count)
         connect_next(sink);
 }
 
@@ -118,7 +116,7 @@ static const char *refusal_text(uint8_t answer)
 static void read_answer(struct stream_sink *sink)
 {
     uint8_t answer;
-    const ssize_t got = recv(sink->fd, &answer, 1, 0);
+    const ssize_t got = recv(sink->socket.fd, &answer, 1, 0);
     if (got == 1 && answer == ANSWER_ACCEPTED) {
         sink->is_accepted = true;
         sink->endpoints.count = 0;
@@ -160,7 +158,7 @@ static bool enqueue(struct stream_sink *sink, const struct segment *segment)
 static void send_queue(struct stream_sink *sink)
 {
     while (sink->head < sink->tail) {
-        const ssize_t sent = send(sink->fd, sink->queue + sink->head, sink->tail - sink->head, MSG_NOSIGNAL);
+        const ssize_t sent = send(sink->socket.fd, sink->queue + sink->head, sink->tail - sink->head, MSG_NOSIGNAL);
         if (sent >= 0) {
             sink->head += (size_t)sent;
         } else if (errno == EAGAIN) {
@@ -169,7 +167,7 @@ static void send_queue(struct stream_sink *sink)
             const int error = errno;
             if (!sink->is_accepted && (error == EPIPE || error == ECONNRESET))
                 read_answer(sink); /* A refusal says more than the broken pipe that follows it. */
-            if (sink->fd >= 0)
+            if (sink->socket.fd >= 0)
                 fail(sink, strerror(error));
             return;
         }
@@ -179,11 +177,13 @@ static void send_queue(struct stream_sink *sink)
 /* True when waiting would achieve nothing more. */
 static bool advance(struct stream_sink *sink, const struct segment *segment)
 {
-    if (sink->fd >= 0)
+    if (sink->socket.fd >= 0 && !descriptor_check(&sink->socket))
+        fail(sink, "the application closed the socket");
+    if (sink->socket.fd >= 0)
         read_answer(sink);
-    if (sink->fd < 0 && clock_us() >= sink->retry_at_us)
+    if (sink->socket.fd < 0 && clock_us() >= sink->retry_at_us)
         reconnect(sink);
-    if (sink->fd < 0)
+    if (sink->socket.fd < 0)
         return !sink->is_resolving;
     const bool is_queued = !segment || enqueue(sink, segment);
     send_queue(sink);
@@ -217,7 +217,7 @@ struct stream_sink *stream_sink_open(const struct sinks_config *config)
         .maxsize_bytes = config->maxsize_bytes,
         .resolver = resolver_new(&address),
         .retry_after_ms = RETRY_MIN_MS,
-        .fd = -1,
+        .socket.fd = -1,
         .room = room,
     };
     if (!sink->name || !sink->resolver || (config->token_file && !sink->token_file)) {
@@ -232,8 +232,7 @@ void stream_sink_close(struct stream_sink *sink)
 {
     if (!sink)
         return;
-    if (sink->fd >= 0)
-        close(sink->fd);
+    descriptor_close(&sink->socket);
     resolver_free(sink->resolver);
     free(sink->token_file);
     free(sink->name);

@@ -4,7 +4,7 @@
 #include "proto/size.h"
 #include "proto/stream.h"
 #include "tests/support/pretender.h"
-#include "tests/support/process.h"
+#include "tests/support/server.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -134,6 +134,40 @@ START_TEST(what_is_no_plain_file_is_refused_and_unharmed)
 }
 END_TEST
 
+START_TEST(a_descriptor_that_the_application_took_over_is_left_alone)
+{
+    capture_log();
+    const struct server server = _i ? server_start(SERVER_SOCKET, "") : (struct server){0};
+    const int number = open("/dev/null", O_RDONLY);
+    close(number);
+    struct pretender *pretender = pretender_start(&(struct pretender_plan){
+        .sinks = {_i ? NULL : "app.trace", server.address, .maxsize_bytes = 1 << 20}, .run_id = 1});
+    pretender_run(pretender, 2);
+    int own[2];
+    ck_assert_int_eq(_i ? socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, own) : 0, 0);
+    ck_assert_int_eq(close(number), 0);
+    ck_assert_int_eq(dup2(_i ? own[0] : open("precious", O_RDWR | O_CREAT, 0600), number), number);
+    const uint64_t second = pretender_run(pretender, 2);
+    pretender_stop(pretender, false);
+    ck_assert_int_eq(write(number, "own", 3), 3);
+    char received[16] = "";
+    ck_assert_int_eq(_i ? read(own[1], received, sizeof received) : file_size("precious"), 3);
+    if (!_i)
+        ck_assert_double_eq(duration_s("app.trace"), second);
+}
+END_TEST
+
+START_TEST(the_trace_does_not_take_the_place_of_a_closed_stderr)
+{
+    close(STDERR_FILENO);
+    struct pretender *pretender = start("app.trace", 1);
+    pretender_run(pretender, 2);
+    ck_assert_int_eq(write(STDERR_FILENO, "an error", 8), -1);
+    ck_assert_int_eq(open("log", O_WRONLY | O_CREAT, 0600), STDERR_FILENO);
+    ck_assert_double_eq(duration_s("app.trace"), 2);
+}
+END_TEST
+
 START_TEST(every_log_line_is_prefixed_and_harmless)
 {
     capture_log();
@@ -195,6 +229,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_missing_directory_is_said_once_and_used_when_it_appears);
     tcase_add_test(tests, a_full_disk_is_said_once_and_the_loss_is_counted);
     tcase_add_loop_test(tests, what_is_no_plain_file_is_refused_and_unharmed, 0, 2);
+    tcase_add_loop_test(tests, a_descriptor_that_the_application_took_over_is_left_alone, 0, 2);
+    tcase_add_test(tests, the_trace_does_not_take_the_place_of_a_closed_stderr);
     tcase_add_test(tests, every_log_line_is_prefixed_and_harmless);
     tcase_add_test(tests, the_log_outlives_a_full_or_closed_pipe);
     tcase_add_test(tests, sizes_are_spelt_as_for_the_jvm);
