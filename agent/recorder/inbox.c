@@ -3,10 +3,10 @@
 #include "agent/base/clock.h"
 #include "agent/host.h"
 
-#include <sched.h>
 #include <string.h>
+#include <unistd.h>
 
-enum { KNOWN_SLOTS = 1 << 15, STRAGGLER_WAIT_MS = 100 };
+enum { KNOWN_SLOTS = 1 << 15, STRAGGLER_WAIT_MS = 1000, STRAGGLER_POLL_US = 100 };
 
 static struct queue queue;
 
@@ -16,9 +16,18 @@ static _Atomic uint64_t known[KNOWN_SLOTS];
 static _Atomic uint32_t is_woken;
 static _Atomic uint32_t asked, answered;
 
-void *inbox_reserve(size_t size_bytes)
+static void *reserve(size_t size_bytes)
 {
     return atomic_load_explicit(&host.is_recording, memory_order_relaxed) ? queue_reserve(&queue, size_bytes) : NULL;
+}
+
+/* A storm of samples and pauses leaves the last quarter to the failure that it may end in. */
+void *inbox_reserve(size_t size_bytes)
+{
+    if (queue_backlog_bytes(&queue) + size_bytes <= (size_t)QUEUE_BYTES / 4 * 3)
+        return reserve(size_bytes);
+    queue.dropped++;
+    return NULL;
 }
 
 void inbox_post(void *message, enum message_type type)
@@ -30,7 +39,7 @@ void inbox_post(void *message, enum message_type type)
 
 bool inbox_post_copy(enum message_type type, const void *message, size_t size_bytes)
 {
-    void *copy = inbox_reserve(size_bytes);
+    void *copy = type == MESSAGE_WALK || type == MESSAGE_VERDICT ? reserve(size_bytes) : inbox_reserve(size_bytes);
     if (copy)
         inbox_post(memcpy(copy, message, size_bytes), type);
     return copy != NULL;
@@ -39,7 +48,11 @@ bool inbox_post_copy(enum message_type type, const void *message, size_t size_by
 bool inbox_post_record(Oomen__Record *record)
 {
     record->at_us = clock_us();
-    void *message = inbox_reserve(oomen__record__get_packed_size(record));
+    const size_t size_bytes = oomen__record__get_packed_size(record);
+    const bool is_vital = record->body_case == OOMEN__RECORD__BODY_FAILURE ||
+                          record->body_case == OOMEN__RECORD__BODY_THREADS ||
+                          record->body_case == OOMEN__RECORD__BODY_END;
+    void *message = is_vital ? reserve(size_bytes) : inbox_reserve(size_bytes);
     if (!message)
         return false;
     oomen__record__pack(record, message);
@@ -105,7 +118,7 @@ uint32_t inbox_drain(queue_consumer *consume)
     const uint64_t deadline_us = clock_us() + MS_US(STRAGGLER_WAIT_MS);
     /* A poster that was descheduled in the middle holds up the message that someone is waiting for. */
     while (!queue_drain(&queue, end, consume) && ticket && clock_us() < deadline_us)
-        sched_yield();
+        usleep(STRAGGLER_POLL_US);
     return ticket;
 }
 

@@ -37,12 +37,13 @@ enum {
     EVIDENCE_WAIT_MS = 2500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
     SYMBOLS_DELAY_MS = 90,   /* out of the way of the JVM's start */
     FLEETING_MS = 1000,
-    END_WAIT_MS = 300,
+    END_WAIT_MS = 2000, /* reached only if the disk hangs */
+    HELD_UP_S = 3,
 };
 
 static struct {
     struct area_readings areas;
-    uint64_t next_tick_us, hold_until_us;
+    uint64_t next_tick_us, hold_until_us, awake_by_us, missed_snapshots;
     uint32_t verdicts_due; /* a bit per area */
     uint32_t swept_cycles;
     size_t noted;
@@ -80,7 +81,7 @@ static void write_identity_if_changed(void)
 static void write_snapshot(void)
 {
     Oomen__Snapshot *snapshot = &recorder.areas.snapshot;
-    SET(snapshot, dropped, inbox_dropped() + tracker_dropped() + journal_dropped());
+    SET(snapshot, dropped, inbox_dropped() + tracker_dropped() + journal_dropped() + recorder.missed_snapshots);
     if (allocations_interval_bytes())
         SET(snapshot, sampling_interval_bytes, allocations_interval_bytes());
     if (allocations_interval_bytes() && !snapshot->has_allocated_bytes)
@@ -263,6 +264,26 @@ static void sweep_after_collection(void)
         envoy_ask(ENVOY_TEND);
 }
 
+static void count_missed_snapshots(void)
+{
+    const uint64_t late_us = excess(clock_us(), recorder.awake_by_us);
+    if (recorder.awake_by_us && late_us >= SECONDS_US(HELD_UP_S)) {
+        recorder.missed_snapshots += late_us / MS_US(IDLE_PERIOD_MS);
+        notes_add("Recording stood still for over %d s, as when the process is suspended or the disk hangs. The "
+                  "snapshots that it missed count as dropped.",
+                  HELD_UP_S);
+    }
+}
+
+static void sleep_until(uint64_t due_us)
+{
+    count_missed_snapshots();
+    recorder.awake_by_us = most(due_us, clock_us());
+    inbox_sleep(due_us);
+    count_missed_snapshots();
+    recorder.awake_by_us = clock_us();
+}
+
 static void *run(void *unused)
 {
     pthread_setname_np(pthread_self(), "oomen-recorder");
@@ -274,7 +295,7 @@ static void *run(void *unused)
     recorder.next_tick_us = clock_us() + MS_US(TENSE_PERIOD_MS);
     for (;;) {
         const uint64_t due_us = most(recorder.next_tick_us, recorder.hold_until_us);
-        inbox_sleep(least(due_us, clock_us() + gc_poll_period_us()));
+        sleep_until(least(due_us, clock_us() + gc_poll_period_us()));
         const bool is_crowded = catalog_is_crowded();
         if (is_crowded)
             inbox_forget_all();
@@ -330,6 +351,7 @@ bool recorder_failure_wants_walk(Oomen__Area area)
 
 void recorder_end(Oomen__End *end)
 {
-    if (INBOX_RECORD(end, END, end))
-        inbox_sync(clock_us() + MS_US(END_WAIT_MS));
+    static _Atomic bool waited_in_vain; /* a JVM passes several hooks on its way out */
+    if (INBOX_RECORD(end, END, end) && !waited_in_vain)
+        waited_in_vain = !inbox_sync(clock_us() + MS_US(END_WAIT_MS));
 }
