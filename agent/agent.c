@@ -18,6 +18,7 @@
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/overflows.h"
 #include "agent/probes/process.h"
+#include "agent/probes/referee.h"
 #include "agent/probes/thread_starts.h"
 #include "agent/probes/threads.h"
 #include "agent/recorder/herald.h"
@@ -25,7 +26,9 @@
 #include "agent/reply.h"
 #include "agent/sinks/log.h"
 
+#include <dlfcn.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { LOCAL_REFERENCES = 64, EXIT_THREADS_AFTER_MS = 200 };
 
@@ -82,6 +85,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     if (clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
         threads_record(jni);
     host.is_closing = true;
+    referee_say_counts();
     envoy_ask(ENVOY_TEND); /* the JVM's exit waits for a thread that is asleep in native code */
     endings_note_death();
 }
@@ -93,6 +97,7 @@ static bool open_jvmti(JavaVM *vm)
         log_say("this JVM has no JVMTI, so nothing is recorded");
         return false;
     }
+    host.pid = getpid();
     jvmtiEnv *jvmti = host.jvmti;
     /* One at a time, as a JVM may lack some. */
     static const jvmtiCapabilities wanted[] = {{.can_generate_garbage_collection_events = 1},
@@ -133,10 +138,23 @@ static bool start_recorder(void)
     return true;
 }
 
+typedef jint JNICALL entry_point(JavaVM *vm, char *options, void *reserved);
+
+/* The loader gives the first library that has our soname. NULL if that is this one. */
+static entry_point *entry_of_earlier_copy(const char *name)
+{
+    void *first = dlopen("liboomen.so", RTLD_LAZY | RTLD_NOLOAD);
+    void *entry = first ? dlsym(first, name) : NULL;
+    Dl_info its;
+    Dl_info ours;
+    const bool is_other = entry && dladdr(entry, &its) && dladdr(&host, &ours) && its.dli_fbase != ours.dli_fbase;
+    return is_other ? (entry_point *)entry : NULL;
+}
+
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    if (host.jvmti)
+    if (host.jvmti || entry_of_earlier_copy("Agent_OnLoad"))
         return JNI_OK; /* named twice, as by the command line and JAVA_TOOL_OPTIONS */
     clock_start(0);
     options_parse(options, &host.options, complain);
@@ -178,7 +196,9 @@ static void attach(JavaVM *vm, JNIEnv *jni, const struct options *options)
 
 JNIEXPORT jint JNICALL Agent_OnAttach(JavaVM *vm, char *text, void *reserved)
 {
-    (void)reserved;
+    entry_point *earlier = entry_of_earlier_copy("Agent_OnAttach");
+    if (earlier)
+        return earlier(vm, text, reserved);
     JNIEnv *jni = NULL;
     struct options *options = malloc(sizeof *options);
     if (options && (*vm)->GetEnv(vm, (void **)&jni, JNI_VERSION_1_6) == JNI_OK &&

@@ -51,21 +51,33 @@ void envoy_hold(struct gate *gate)
     envoy_ask(ENVOY_HOLD);
 }
 
+static bool wants_attribution(const struct model *model, Oomen__Area area)
+{
+    return host.options.audit || model_wants_attribution(model, area);
+}
+
+static uint32_t wanted_walk(const struct model *model)
+{
+    if (!host.options.holders || is_walking || walker_holds_memory())
+        return 0;
+    const enum model_walk_need need = model_walk_need(model);
+    if (need == MODEL_WALK_URGENT)
+        return ENVOY_URGENT_WALK;
+    return need == MODEL_WALK_USEFUL || host.options.audit ? ENVOY_WALK : 0;
+}
+
 void envoy_brief(const struct model *model, bool has_new_alert, uint64_t next_us)
 {
     static uint32_t armed;
     snapshot_period_us = excess(next_us, clock_us());
     next_snapshot_us = next_us;
-    uint32_t wanted = has_new_alert ? ENVOY_THREADS : 0;
-    const enum model_walk_need need =
-        host.options.holders && !is_walking && !walker_holds_memory() ? model_walk_need(model) : MODEL_WALK_NONE;
-    wanted |= need == MODEL_WALK_URGENT ? ENVOY_URGENT_WALK : need == MODEL_WALK_USEFUL ? ENVOY_WALK : 0;
-    wanted |= model_wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? ENVOY_ARM_DIRECT : 0;
-    wanted |= model_wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? ENVOY_ARM_DIRECT | ENVOY_ARM_NATIVE : 0;
+    uint32_t wanted = (has_new_alert ? ENVOY_THREADS : 0) | wanted_walk(model);
+    wanted |= wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? ENVOY_ARM_DIRECT : 0;
+    wanted |= wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? ENVOY_ARM_DIRECT | ENVOY_ARM_NATIVE : 0;
     wanted &= ~armed;
     armed |= wanted & (ENVOY_ARM_DIRECT | ENVOY_ARM_NATIVE);
-    if (model_wants_attribution(model, OOMEN__AREA__AREA_METASPACE) ||
-        model_wants_attribution(model, OOMEN__AREA__AREA_CLASS_SPACE))
+    if (wants_attribution(model, OOMEN__AREA__AREA_METASPACE) ||
+        wants_attribution(model, OOMEN__AREA__AREA_CLASS_SPACE))
         classes_arm();
     if (wanted)
         envoy_ask(wanted);
@@ -91,7 +103,7 @@ static void walk_if_affordable(bool is_urgent)
     if (envoy.walk_credit_us > (int64_t)SECONDS_US(WALK_CREDIT_MAX_S))
         envoy.walk_credit_us = (int64_t)SECONDS_US(WALK_CREDIT_MAX_S);
     const int64_t price_us = (int64_t)least(envoy.last_walk_cpu_us, SECONDS_US(WALK_CREDIT_MAX_S));
-    if (envoy.walk_credit_us < (is_urgent ? -(int64_t)envoy.last_walk_cpu_us : price_us))
+    if (!host.options.audit && envoy.walk_credit_us < (is_urgent ? -(int64_t)envoy.last_walk_cpu_us : price_us))
         return;
     const struct walk_order order = {WALK_BESIDE,
                                      SECONDS_US(WALK_MIN_S + WALK_S_PER_GIB * (host.heap_limit_bytes / MIB(1024))),

@@ -1,6 +1,7 @@
 #include "agent/host.h"
 
 #include <stddef.h>
+#include <unistd.h>
 
 struct host host;
 
@@ -8,6 +9,11 @@ bool host_enable(jvmtiEvent event, bool on)
 {
     return (*host.jvmti)->SetEventNotificationMode(host.jvmti, on ? JVMTI_ENABLE : JVMTI_DISABLE, event, NULL) ==
            JVMTI_ERROR_NONE;
+}
+
+bool host_is_forked(void)
+{
+    return getpid() != host.pid;
 }
 
 void host_free(void *memory)

@@ -6,10 +6,12 @@
 
 #include <jvmti.h>
 #include <stdatomic.h>
+#include <sys/types.h>
 
 struct host {
     jvmtiEnv *jvmti;
     struct options options;
+    pid_t pid;
     uint64_t attached_at_us;           /* 0 unless the agent came late */
     _Atomic uint64_t heap_limit_bytes; /* Runtime.maxMemory(), once live */
     _Atomic bool is_live;              /* the JVM has started, and the self-tests have run */
@@ -20,6 +22,9 @@ struct host {
 extern struct host host;
 
 bool host_enable(jvmtiEvent event, bool on);
+
+/* True in a child that the JVM or a library has forked, which has our hooks but none of our threads. Any context. */
+bool host_is_forked(void);
 
 /* Frees what JVMTI handed out. NULL is fine. */
 void host_free(void *memory);

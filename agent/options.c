@@ -30,6 +30,7 @@ static const struct option {
     {"holders", SWITCH, offsetof(struct options, holders), 0, 0, "auto or off"},
     {"internals", SWITCH, offsetof(struct options, internals), 0, 0, "auto or off"},
     {"termination", TEXT, offsetof(struct options, termination_file), 1, OPTION_TEXT_BYTES - 1, "a path"},
+    {"audit", SWITCH, offsetof(struct options, audit), 0, 0, "on or off"},
     {"reply", TEXT, offsetof(struct options, reply), 1, OPTION_TEXT_BYTES - 1, "a path"},
     {"inspect", SWITCH, offsetof(struct options, inspect), 0, 0, "on or off"},
 };
@@ -97,7 +98,7 @@ static void take_option(char *text, struct options *options, options_complaint *
     }
     (void)snprintf(line, sizeof line,
                    "unknown option '%.100s': the options are file, maxsize, collector, tokenfile, service, limit, "
-                   "interval, holders, internals and termination",
+                   "interval, holders, internals, termination and audit",
                    key);
     complain(line);
 }

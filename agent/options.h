@@ -16,7 +16,7 @@ struct options {
     char collector[OPTION_NAME_BYTES];
     char service[OPTION_NAME_BYTES];
     uint64_t maxsize_bytes, limit_bytes, interval_bytes;
-    bool samples, holders, internals, inspect;
+    bool samples, holders, internals, audit, inspect;
 };
 
 typedef void options_complaint(const char *line);

@@ -13,7 +13,7 @@
 
 enum {
     STACK_BYTES = 256 * 1024,
-    SHORT_JOB_MS = 1000,
+    SHORT_JOB_MS = 2000, /* a job takes under a millisecond, once a busy machine lets it run */
 };
 
 /* Lies at the low end of a stack that is aligned to its size, where the fault handler can find it. */
@@ -53,8 +53,7 @@ bool sibling_try(sibling_fn *function, void *argument)
     return returned;
 }
 
-/* The kernel's own form. libc's sigaction may be the JVM's libjsig, which would take our handler for the JVM's chain.
- */
+/* The kernel's own form. libc's sigaction may be libjsig's, which would put our handler in the JVM's chain. */
 struct kernel_action {
     void (*handler)(int);
     uint64_t flags;
@@ -126,4 +125,23 @@ bool sibling_run(sibling_fn *function, void *argument)
 {
     struct sibling sibling;
     return sibling_start(&sibling, function, argument) && sibling_finish(&sibling, clock_us() + MS_US(SHORT_JOB_MS));
+}
+
+struct test {
+    sibling_fn *function;
+    void *argument;
+    enum sibling_outcome outcome;
+};
+
+static void run_test(void *argument)
+{
+    struct test *test = argument;
+    test->outcome = sibling_try(test->function, test->argument) ? SIBLING_RETURNED : SIBLING_FAULTED;
+}
+
+enum sibling_outcome sibling_test(sibling_fn *function, void *argument)
+{
+    struct test test = {function, argument, SIBLING_NOT_RUN};
+    sibling_run(run_test, &test);
+    return test.outcome;
 }

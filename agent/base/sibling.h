@@ -29,6 +29,10 @@ bool sibling_finish(struct sibling *sibling, uint64_t deadline_us);
 /* Both of the above, for a short job. */
 bool sibling_run(sibling_fn *function, void *argument);
 
+/* As sibling_run, for a caller that must tell a fault from a sibling that was refused, or was too slow. */
+enum sibling_outcome { SIBLING_NOT_RUN, SIBLING_FAULTED, SIBLING_RETURNED };
+enum sibling_outcome sibling_test(sibling_fn *function, void *argument);
+
 /* In the sibling: calls the function, and returns false if it faulted. Calls may nest. */
 bool sibling_try(sibling_fn *function, void *argument);
 

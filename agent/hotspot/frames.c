@@ -234,6 +234,11 @@ size_t frames_decode_all(struct frame_cursor *cursor, struct java_frame *frames,
     return count;
 }
 
+bool frames_enter_virtual_thread(method_ptr method)
+{
+    return klass_is_named(method_holder(method), "jdk/internal/vm/Continuation");
+}
+
 bool frame_local(const struct frame_cursor *cursor, const struct machine_frame *frame, uint32_t index, uint64_t *value)
 {
     if (frame->blob)

@@ -24,8 +24,7 @@ struct java_frame {
 struct frame_cursor {
     struct registers next;
     struct stack_bounds bounds;
-    bool reached_bottom; /* false if the walk stopped early, as it does where a virtual thread's frames are on the heap
-                          */
+    bool reached_bottom; /* false if it stopped early, as where a virtual thread's frames go on in the heap */
 };
 
 void frames_open(struct vm_lookup *lookup);
@@ -49,6 +48,9 @@ size_t frame_methods(const struct machine_frame *frame, struct java_frame frames
 
 /* The rest of the cursor's stack, as far as it fits. */
 size_t frames_decode_all(struct frame_cursor *cursor, struct java_frame *frames, size_t capacity);
+
+/* True for the methods through which a carrier runs a virtual thread. JVMTI ends the thread's stack above them. */
+bool frames_enter_virtual_thread(method_ptr method);
 
 /* A local variable slot of an interpreted frame. A long is in the second of its two. */
 bool frame_local(const struct frame_cursor *cursor, const struct machine_frame *frame, uint32_t slot, uint64_t *value);

@@ -146,7 +146,7 @@ static bool prove_code(struct vm_lookup *lookup, const struct witnesses *seen)
     return blob && __builtin_strstr(code_blob_name(blob), "tub") && !code_blob_is_method(blob);
 }
 
-/* There are no Java frames yet. The sampler compares ours with JVMTI's as it goes. */
+/* There are no Java frames yet. The referee tries the decoder on those that come. */
 static bool prove_frames(struct vm_lookup *lookup, const struct witnesses *seen)
 {
     (void)seen;
@@ -232,12 +232,13 @@ void hotspot_prove(jvmtiEnv *jvmti, JNIEnv *jni)
     (*jni)->GetJavaVM(jni, &seen.vm);
     seen.on_stack = (uintptr_t)&seen;
     struct trial trial = {.seen = &seen};
-    bool tried = call_witnesses(jvmti, jni, &seen);
+    const bool has_witnesses = call_witnesses(jvmti, jni, &seen);
+    bool tried = false;
     (*jni)->ExceptionClear(jni);
 
     /* In a running JVM, a collection may move the witnesses in the middle of a trial. */
     enum { ATTEMPTS = 3, ALL = HOTSPOT_METADATA | HOTSPOT_SPACES | HOTSPOT_OBJECTS | HOTSPOT_CODE | HOTSPOT_FRAMES };
-    for (uint32_t attempt = 0; tried && attempt < ATTEMPTS && trial.passed != ALL; attempt++) {
+    for (uint32_t attempt = 0; has_witnesses && attempt < ATTEMPTS && trial.passed != ALL; attempt++) {
         for (size_t i = 0; i < COUNT_OF(parts); i++)
             trial.lookups[i].missing = NULL;
         tried = sibling_run(try_parts, &trial);

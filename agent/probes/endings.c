@@ -1,6 +1,7 @@
 #include "agent/probes/endings.h"
 
 #include "agent/base/numbers.h"
+#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/probes/memory_errors.h"
@@ -8,18 +9,16 @@
 
 #include <signal.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 enum way_out { BY_EXIT, BY_QUICK_EXIT, BY_ABORT, WAY_COUNT };
 
 static struct import_hook hooks[WAY_COUNT];
-static pid_t own_pid;
 static _Atomic bool has_ended;
 
 static void note_end(uint64_t exit_status, uint64_t signal_number)
 {
-    if (getpid() != own_pid)
-        return; /* a child that the JVM forked to run a command */
+    if (host_is_forked())
+        return;
     has_ended = true;
     if (signal_number == UNKNOWN)
         memory_errors_report_stillbirth();
@@ -59,7 +58,6 @@ static void note_process_exit(void)
 
 void endings_watch(void)
 {
-    own_pid = getpid();
     (void)atexit(note_process_exit);
     hooks[BY_EXIT] = (struct import_hook){"exit", (import_fn *)exit_hook};
     hooks[BY_QUICK_EXIT] = (struct import_hook){"_exit", (import_fn *)quick_exit_hook};

@@ -10,6 +10,7 @@
 #include "agent/probes/buffers.h"
 #include "agent/probes/failures.h"
 #include "agent/probes/process.h"
+#include "agent/probes/referee.h"
 #include "agent/probes/routes.h"
 #include "agent/probes/threads.h"
 
@@ -238,7 +239,8 @@ void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags
     failure_start(&failure, area, message);
     if (area == OOMEN__AREA__AREA_THREADS)
         failure.message.detail = (char *)thread_limit_name();
-    describe_request(&failure, thread, (uintptr_t)__builtin_frame_address(0));
+    if (referee_allows_hook(thread))
+        describe_request(&failure, thread, (uintptr_t)__builtin_frame_address(0));
     describe_by_jvmti(jni, &failure, 0);
     report_from_native(jni, &failure);
 }
@@ -284,7 +286,7 @@ static const struct raiser *find_raiser(JNIEnv *jni, jint *depth)
 
 static void describe_size(JNIEnv *jni, struct failure *failure, const struct raiser *raiser, jint depth)
 {
-    if (raiser->size_slot < 0 || !hotspot_has(HOTSPOT_FRAMES))
+    if (raiser->size_slot < 0 || !referee_allows_hook(thread_of(jni)))
         return;
     failure->message.request_class = (char *)"java.nio.DirectByteBuffer";
     struct frame_cursor cursor;

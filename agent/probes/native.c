@@ -8,6 +8,7 @@
 #include "agent/probes/blocks.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/process.h"
+#include "agent/probes/referee.h"
 #include "agent/probes/routes.h"
 #include "agent/probes/unwinder.h"
 
@@ -80,7 +81,7 @@ __attribute__((noinline)) static void take_sample(enum caller caller, const void
     /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
     if (caller == IN_JVM && !routes_is_inside(thread, allocate_memory) && !routes_is_inside(thread, reallocate_memory))
         return;
-    if (caller == IN_LIBRARY && thread && !thread_runs_native(thread))
+    if ((caller == IN_LIBRARY && thread && !thread_runs_native(thread)) || !referee_allows_hook(thread))
         thread = 0;
     struct route route = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
     if (thread)
@@ -108,7 +109,8 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, const vo
             return;
     }
     this_thread.left_bytes[caller] = draw_distance(caller);
-    if (this_thread.is_sampling || host.is_closing)
+    /* In a forked child, the locks that a sample takes may be held by threads that are not there. */
+    if (this_thread.is_sampling || host.is_closing || host_is_forked())
         return;
     const int saved_errno = errno;
     this_thread.is_sampling = true;

@@ -5,8 +5,8 @@
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
+#include "agent/probes/referee.h"
 
-#include <errno.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -180,7 +180,8 @@ static void watch_unguarding(uintptr_t zone, size_t size_bytes)
     frames_start_at_overflow(
         &cursor, thread,
         (struct registers){(uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP], (uintptr_t)saved[REG_RIP]});
-    note_overflow(cursor);
+    if (referee_allows_cursor(&cursor))
+        note_overflow(cursor);
     atomic_flag_clear(&is_busy);
 }
 

@@ -2,87 +2,179 @@
 
 #include "agent/base/sibling.h"
 #include "agent/host.h"
-#include "agent/hotspot/frames.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/sinks/log.h"
 
-enum { COMPARED_FRAMES = 128, CHECK_EVERY = 1024, TRIALS_NEEDED = 2 };
+#include <errno.h>
+#include <inttypes.h>
 
-struct comparison {
-    thread_ptr thread;
-    jvmtiFrameInfo expected[COMPARED_FRAMES];
-    jint expected_count;
-    bool agrees;
+enum {
+    COMPARED_FRAMES = 256,
+    CHECK_EVERY = 1024,
+    TRIALS_NEEDED = 2,
+    REHEARSED_FRAMES = 64, /* of each kind, in one stack */
+    AUDIT_LINE_STACKS = 10000,
 };
 
-static _Atomic uint32_t trials_passed;
-static atomic_flag trial_is_running = ATOMIC_FLAG_INIT;
+enum frame_kind { INTERPRETED, COMPILED, KIND_COUNT };
+
+/* A stack is declined where the decoder stops short of its bottom. What it read until then must still agree. */
+enum ruling { AGREED, DECLINED, DIFFERED, RULING_COUNT };
+
+static _Atomic uint32_t trials_passed, rehearsals_passed[KIND_COUNT];
+static _Atomic uint64_t rulings[RULING_COUNT];
+
+static enum frame_kind kind_of(const struct machine_frame *frame)
+{
+    return frame->blob ? COMPILED : INTERPRETED;
+}
+
+static bool has_frame(struct frame_cursor cursor, enum frame_kind kind)
+{
+    for (struct machine_frame frame; frames_next(&cursor, &frame);)
+        if (kind_of(&frame) == kind)
+            return true;
+    return false;
+}
+
+static bool is_trusted(void)
+{
+    return atomic_load_explicit(&trials_passed, memory_order_relaxed) >= TRIALS_NEEDED;
+}
+
+struct comparison {
+    struct frame_cursor cursor;
+    jvmtiFrameInfo expected[COMPARED_FRAMES];
+    jint expected_count;
+    enum ruling ruling;
+};
 
 /* After a redefinition JVMTI's id leads to the new version of a method that is still running in the old. */
 static bool frames_match(const struct java_frame *ours, const jvmtiFrameInfo *theirs)
 {
     const method_ptr method = method_of_id(theirs->method);
     return ours->bci == theirs->location &&
-           (ours->method == method || raw_text_equals(method_name(ours->method), method_name(method)));
+           (ours->method == method || (method && method_holder(ours->method) == method_holder(method) &&
+                                       raw_text_equals(method_name(ours->method), method_name(method))));
 }
 
-/* JVMTI ends a virtual thread's stack at its carrier, and we end it where it goes on in the heap. */
 static void compare(void *argument)
 {
     struct comparison *comparison = argument;
     struct java_frame ours[COMPARED_FRAMES];
-    struct frame_cursor cursor;
-    frames_start(&cursor, comparison->thread);
-    const size_t count = frames_decode_all(&cursor, ours, COMPARED_FRAMES);
-    if (cursor.reached_bottom && count < (size_t)comparison->expected_count)
-        return;
-    for (size_t i = 0; i < least(count, (size_t)comparison->expected_count); i++)
+    const size_t count = frames_decode_all(&comparison->cursor, ours, COMPARED_FRAMES);
+    const size_t expected_count = (size_t)comparison->expected_count;
+    for (size_t i = 0; i < least(count, expected_count); i++)
         if (!frames_match(&ours[i], &comparison->expected[i]))
             return;
-    comparison->agrees = true;
+    const bool is_whole = comparison->cursor.reached_bottom || count == COMPARED_FRAMES;
+    if ((is_whole && count < expected_count) ||
+        (count > expected_count && !frames_enter_virtual_thread(ours[expected_count].method)))
+        return;
+    comparison->ruling = is_whole ? AGREED : DECLINED;
 }
 
-static bool has_compiled_frame(thread_ptr thread)
+void referee_say_counts(void)
 {
-    struct frame_cursor cursor;
-    frames_start(&cursor, thread);
-    for (struct machine_frame frame; frames_next(&cursor, &frame);)
-        if (frame.blob)
-            return true;
-    return false;
+    if (host.options.audit)
+        log_say("audit: %" PRIu64 " stacks agreed with JVMTI's, %" PRIu64 " differed, %" PRIu64 " were left to it",
+                rulings[AGREED], rulings[DIFFERED], rulings[DECLINED]);
 }
 
 /* True if the two were compared. */
-static bool check(thread_ptr thread, bool in_sibling)
+static bool check(const struct frame_cursor *cursor, bool in_sibling)
 {
-    struct comparison comparison = {.thread = thread};
+    struct comparison comparison;
+    comparison.cursor = *cursor;
+    comparison.ruling = DIFFERED;
     if ((*host.jvmti)
             ->GetStackTrace(host.jvmti, NULL, 0, COMPARED_FRAMES, comparison.expected, &comparison.expected_count) !=
         JVMTI_ERROR_NONE)
         return false;
-    struct sibling sibling;
     if (!in_sibling)
         compare(&comparison);
-    else if (sibling_start(&sibling, compare, &comparison))
-        sibling_finish(&sibling, UNKNOWN);
-    else
+    else if (sibling_test(compare, &comparison) == SIBLING_NOT_RUN)
         return false;
-    if (!comparison.agrees)
+    const uint64_t count = ++rulings[comparison.ruling];
+    if (comparison.ruling == DIFFERED)
         hotspot_distrust(HOTSPOT_FRAMES, "they differed from JVMTI's");
+    if (comparison.ruling == DIFFERED || (comparison.ruling == AGREED && count % AUDIT_LINE_STACKS == 0))
+        referee_say_counts();
     return true;
 }
 
-bool referee_allows(JNIEnv *jni)
+bool referee_allows_event(JNIEnv *jni)
 {
     static _Thread_local uint32_t stacks_seen;
-    const thread_ptr thread = thread_of(jni);
-    if (atomic_load_explicit(&trials_passed, memory_order_relaxed) >= TRIALS_NEEDED) {
-        if (++stacks_seen % CHECK_EVERY == 0)
-            check(thread, false);
-        return hotspot_has(HOTSPOT_FRAMES);
-    }
-    if (has_compiled_frame(thread) && !atomic_flag_test_and_set(&trial_is_running)) {
-        trials_passed += check(thread, true);
+    static atomic_flag trial_is_running = ATOMIC_FLAG_INIT;
+    if (!hotspot_has(HOTSPOT_FRAMES))
+        return false;
+    const bool was_trusted = is_trusted();
+    if (was_trusted && ++stacks_seen % CHECK_EVERY != 0 && !host.options.audit)
+        return true;
+    struct frame_cursor cursor;
+    frames_start(&cursor, thread_of(jni));
+    if (was_trusted) {
+        check(&cursor, false);
+    } else if (has_frame(cursor, COMPILED) && !atomic_flag_test_and_set(&trial_is_running)) {
+        trials_passed += check(&cursor, true) && hotspot_has(HOTSPOT_FRAMES);
         atomic_flag_clear(&trial_is_running);
     }
+    return was_trusted && hotspot_has(HOTSPOT_FRAMES);
+}
+
+struct rehearsal {
+    struct frame_cursor cursor;
+    uint32_t read[KIND_COUNT], coherent[KIND_COUNT];
+};
+
+/* Reads all that any hook reads of a frame. */
+static void rehearse(void *argument)
+{
+    struct rehearsal *rehearsal = argument;
+    for (struct machine_frame frame; frames_next(&rehearsal->cursor, &frame);) {
+        if (rehearsal->read[kind_of(&frame)]++ >= REHEARSED_FRAMES)
+            continue;
+        struct java_frame inlined[INLINED_MAX];
+        const size_t count = frame_methods(&frame, inlined);
+        for (size_t i = 0; i < count; i++) {
+            struct name name;
+            method_name_frame(inlined[i].method, inlined[i].bci, name_clear(&name));
+        }
+        const struct java_frame *outermost = &inlined[count - 1];
+        rehearsal->coherent[kind_of(&frame)] += outermost->method == frame_method(&frame) && outermost->bci >= 0 &&
+                                                (uint32_t)outermost->bci < method_bytecode_count(outermost->method);
+    }
+}
+
+static bool needs_rehearsal(const struct frame_cursor *cursor)
+{
+    for (enum frame_kind kind = INTERPRETED; !is_trusted() && kind < KIND_COUNT; kind++)
+        if (rehearsals_passed[kind] < TRIALS_NEEDED && has_frame(*cursor, kind))
+            return true;
     return false;
+}
+
+bool referee_allows_cursor(const struct frame_cursor *cursor)
+{
+    if (!hotspot_has(HOTSPOT_FRAMES) || !needs_rehearsal(cursor))
+        return hotspot_has(HOTSPOT_FRAMES);
+    const int saved_errno = errno;
+    struct rehearsal rehearsal = {*cursor};
+    const enum sibling_outcome outcome = sibling_test(rehearse, &rehearsal);
+    if (outcome == SIBLING_FAULTED)
+        hotspot_distrust(HOTSPOT_FRAMES, "reading them faulted");
+    for (enum frame_kind kind = INTERPRETED; outcome == SIBLING_RETURNED && kind < KIND_COUNT; kind++)
+        rehearsals_passed[kind] += rehearsal.coherent[kind] > 0;
+    errno = saved_errno;
+    return outcome == SIBLING_RETURNED;
+}
+
+bool referee_allows_hook(thread_ptr thread)
+{
+    struct frame_cursor cursor;
+    if (!thread || !hotspot_has(HOTSPOT_FRAMES))
+        return false;
+    frames_start(&cursor, thread);
+    return referee_allows_cursor(&cursor);
 }

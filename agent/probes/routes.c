@@ -184,14 +184,13 @@ static uint64_t capture_by_jvmti(JNIEnv *jni, const struct route *route)
 
 uint64_t routes_from_event(JNIEnv *jni, const struct route *route)
 {
-    const uint64_t key =
-        hotspot_has(HOTSPOT_FRAMES) && referee_allows(jni) ? capture_by_decoder(thread_of(jni), route, true) : 0;
+    const uint64_t key = referee_allows_event(jni) ? capture_by_decoder(thread_of(jni), route, true) : 0;
     return key ? key : capture_by_jvmti(jni, route);
 }
 
 uint64_t routes_from_hook(thread_ptr thread, const struct route *route)
 {
-    return capture_by_decoder(hotspot_has(HOTSPOT_FRAMES) ? thread : 0, route, false);
+    return capture_by_decoder(thread, route, false);
 }
 
 bool routes_is_inside(thread_ptr thread, jmethodID method)

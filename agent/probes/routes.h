@@ -24,7 +24,7 @@ struct route {
 /* From a JVMTI event. Uses our own decoder where it can, with GetStackTrace as its fallback and its referee. */
 uint64_t routes_from_event(JNIEnv *jni, const struct route *route);
 
-/* From a hook, where JVMTI is forbidden. The thread is 0 if it is not a Java thread, or the decoder is off. */
+/* From a hook, where JVMTI is forbidden. The thread is one that the referee allows, or 0 for no Java frames. */
 uint64_t routes_from_hook(thread_ptr thread, const struct route *route);
 
 /* True if the thread is in this native method, and so has a stack that can be read. Any context. */

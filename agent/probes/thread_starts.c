@@ -4,6 +4,7 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/probes/blocks.h"
+#include "agent/probes/referee.h"
 #include "agent/probes/routes.h"
 #include "agent/probes/system_files.h"
 #include "agent/recorder/catalog.h"
@@ -56,7 +57,7 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, th
     pthread_attr_getstacksize(attributes, &size_bytes);
     stack_bytes = size_bytes;
     const struct route route = {OOMEN__AREA__AREA_THREADS, raw_text_of("java/lang/Thread")};
-    *start = (struct start){main, argument, routes_from_hook(parent, &route)};
+    *start = (struct start){main, argument, routes_from_hook(referee_allows_hook(parent) ? parent : 0, &route)};
     blocks_post_sample(start, route.area, start->route, size_bytes, 1);
     const int error = next(thread, attributes, run_thread, start);
     if (error) {

@@ -37,16 +37,13 @@ void unwinder_open(void)
     unwinder_frames((uintptr_t)__builtin_return_address(0), frames, COUNT_OF(frames));
 }
 
-size_t unwinder_frames(uintptr_t caller, uintptr_t *frames, size_t capacity)
+/* Adds the frames below the caller's, which is the first. */
+static size_t unwind_past(uintptr_t caller, uintptr_t *frames, size_t capacity)
 {
-    /* A return address may lie just past the end of its function. */
-    size_t count = 0;
-    if (hotspot_has(HOTSPOT_CODE) && code_blob_at(caller))
-        return 0;
-    frames[count++] = caller - 1;
+    size_t count = 1;
     ucontext_t context;
     uint64_t cursor[CURSOR_WORDS];
-    if (!unwind.is_open || unwind.get_context(&context) != 0 || unwind.start(cursor, &context) != 0)
+    if (unwind.get_context(&context) != 0 || unwind.start(cursor, &context) != 0)
         return count;
     bool is_past_caller = false;
     for (size_t steps = 0; count < capacity && (is_past_caller || steps < OWN_FRAMES_MAX); steps++) {
@@ -58,5 +55,20 @@ size_t unwinder_frames(uintptr_t caller, uintptr_t *frames, size_t capacity)
             frames[count++] = address - 1;
         is_past_caller |= address == caller;
     }
+    return count;
+}
+
+size_t unwinder_frames(uintptr_t caller, uintptr_t *frames, size_t capacity)
+{
+    /* libunwind asks for the loader's lock while it holds its own, and a library may call malloc while it holds the
+     * loader's. So no thread waits for one that is unwinding. */
+    static atomic_flag is_busy = ATOMIC_FLAG_INIT;
+    if (hotspot_has(HOTSPOT_CODE) && code_blob_at(caller))
+        return 0;
+    frames[0] = caller - 1; /* a return address may lie just past the end of its function */
+    if (!unwind.is_open || atomic_flag_test_and_set(&is_busy))
+        return 1;
+    const size_t count = unwind_past(caller, frames, capacity);
+    atomic_flag_clear(&is_busy);
     return count;
 }
