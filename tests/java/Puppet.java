@@ -10,6 +10,9 @@ import java.util.List;
  * <pre>
  * keep MB MB_PER_S   leaks that much at that rate, among garbage
  * churn              makes garbage from thousands of different stacks, from now on
+ * spin MB            makes that much garbage, as fast as it can
+ * overflow           overflows its stack, and catches the error
+ * threads            starts threads from a compiled method
  * oom                leaks until the heap is gone
  * exit STATUS
  * </pre>
@@ -32,6 +35,23 @@ public class Puppet {
                     Thread churner = new Thread(Puppet::churn, "churner");
                     churner.setDaemon(true);
                     churner.start();
+                    break;
+                case "spin":
+                    for (int i = Integer.parseInt(words[1]) * 1024; i > 0; i--) {
+                        garbage = new byte[1024];
+                    }
+                    break;
+                case "overflow":
+                    try {
+                        recurse();
+                    } catch (StackOverflowError expected) {
+                        garbage = expected;
+                    }
+                    break;
+                case "threads":
+                    for (int i = 0; i < 100_000; i++) {
+                        startThreadIf(i % 10_000 == 0);
+                    }
                     break;
                 case "oom":
                     keep(Integer.MAX_VALUE, 1000);
@@ -57,6 +77,16 @@ public class Puppet {
 
     static void leak() {
         KEPT.add(new byte[(1 << 20) / BLOCKS_PER_MB - 16]);
+    }
+
+    static void recurse() {
+        recurse();
+    }
+
+    static void startThreadIf(boolean wanted) {
+        if (wanted) {
+            new Thread().start();
+        }
     }
 
     static void churn() {

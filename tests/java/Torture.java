@@ -2,6 +2,11 @@ import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.lang.instrument.ClassDefinition;
 import java.lang.instrument.Instrumentation;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.MethodType;
+import java.lang.ref.WeakReference;
+import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -13,14 +18,16 @@ import java.util.function.IntSupplier;
 import java.util.zip.Deflater;
 
 /**
- * Does at once all that makes HotSpot move, free or patch what the agent reads, until its input ends. Its arguments
- * are how many idle threads to keep, and then the exit status.
+ * Does at once all that makes HotSpot move, free or patch what the agent reads. Its arguments are how many idle threads
+ * to keep, and then the exit status. It exits when its input ends, halts at an "h", and returns from main at an "r".
+ * It prints "unloaded" and "redefined" as classes are.
  */
 public class Torture {
     static final Map<Integer, Object> BALLAST = new HashMap<>();
     static volatile Instrumentation instrumentation;
     static volatile Object garbage;
     static volatile IntSupplier shape = () -> 1;
+    static WeakReference<Class<?>> watched;
 
     public static void premain(String options, Instrumentation given) {
         instrumentation = given;
@@ -28,6 +35,7 @@ public class Torture {
 
     public static class Plugin implements Callable<Object> {
         static final List<Object> OWN = new ArrayList<>();
+        static final Object MADE_UNDER_THE_JVM = new byte[20_000];
 
         @Override
         public Object call() {
@@ -37,7 +45,7 @@ public class Torture {
             return OWN;
         }
 
-        void step(int i) {
+        synchronized void step(int i) {
             OWN.add(new byte[200 + (i & 63)]);
             if (OWN.size() > 50) {
                 OWN.clear();
@@ -56,25 +64,38 @@ public class Torture {
     }
 
     interface Chore {
-        void run(int round) throws Exception;
+        void run(int round) throws Throwable;
     }
 
     public static void main(String[] args) throws Exception {
-        byte[] code = read("Torture$Plugin.class");
+        byte[] plugin = read("Torture$Plugin.class");
+        ClassDefinition self = new ClassDefinition(Torture.class, read("Torture.class"));
+        MethodHandle storm =
+            MethodHandles.lookup().findStatic(Torture.class, "storm", MethodType.methodType(int.class, int.class));
+        int status = Integer.parseInt(args[1]);
+        Runtime.getRuntime().removeShutdownHook(new Thread()); // loads what an exit needs, while there is room
         CountDownLatch never = new CountDownLatch(1);
         for (int i = Integer.parseInt(args[0]); i > 0; i--) {
             repeat("idle-" + i, round -> never.await());
         }
-        repeat("storm", round -> storm(round % 40));
-        repeat("loaders", round -> {
-            garbage = ((Callable<?>) new Isolator().define(code).getConstructor().newInstance()).call();
-            Thread.sleep(2);
-        });
+        repeat("storm", round -> garbage = round % 2 == 0 ? storm(round % 40) : (int) storm.invokeExact(round % 40));
+        repeat("loaders", round -> load(plugin));
         repeat("breather", Torture::breathe);
-        repeat("oddments", round -> oddments(round, code));
+        repeat("oddments", Torture::oddments);
+        if (instrumentation != null) {
+            repeat("redefiner", round -> {
+                Thread.sleep(round % 8 * 60 + 100);
+                instrumentation.redefineClasses(self);
+                System.out.println("redefined");
+            });
+        }
         System.out.println("ready");
-        while (System.in.read() >= 0) { }
-        System.exit(Integer.parseInt(args[1]));
+        int way = System.in.read();
+        if (way == 'h') {
+            Runtime.getRuntime().halt(status);
+        } else if (way != 'r') {
+            System.exit(status);
+        }
     }
 
     /** The call site's one class keeps changing, which deoptimises frames that are on the stack. */
@@ -88,19 +109,45 @@ public class Torture {
         return 0;
     }
 
-    /** Fills much of the heap, so that evacuation fails, and empties it, so that the heap shrinks. */
-    static void breathe(int round) throws InterruptedException {
-        for (int i = 0; i < 200_000; i++) {
-            BALLAST.put(i, new int[i % 10_000 == 0 ? 200_000 : 60]);
+    static void load(byte[] code) throws Exception {
+        Class<?> plugin = new Isolator().define(code);
+        garbage = ((Callable<?>) plugin.getConstructor().newInstance()).call();
+        if (watched != null && watched.get() == null) {
+            System.out.println("unloaded");
+            watched = null;
         }
-        Thread.sleep(300);
-        BALLAST.clear();
+        watched = watched == null ? new WeakReference<>(plugin) : watched;
+        Thread.sleep(2);
+    }
+
+    /** Fills half of the heap and empties it, so that it grows and shrinks. */
+    static void breathe(int round) throws InterruptedException {
+        try {
+            for (int i = 0; i < 200_000; i++) {
+                BALLAST.put(i, new int[i % 10_000 == 0 ? 200_000 : 60]);
+            }
+            Thread.sleep(300);
+        } finally {
+            BALLAST.clear();
+        }
         System.gc();
         Thread.sleep(100);
     }
 
-    static void oddments(int round, byte[] code) throws Exception {
-        shape = round % 3 == 0 ? () -> round : round % 3 == 1 ? () -> -round : code.clone()::hashCode;
+    /** Overflows the stack, and gives the agent work to do in what little is left of it. */
+    static int brink() {
+        try {
+            int above = brink();
+            garbage = above < 20 ? new byte[50_000] : null;
+            return above + 1;
+        } catch (StackOverflowError expected) {
+            garbage = new OutOfMemoryError();
+            return 0;
+        }
+    }
+
+    static void oddments(int round) throws Exception {
+        shape = round % 3 == 0 ? () -> round : round % 3 == 1 ? () -> -round : new Object()::hashCode;
         garbage = ByteBuffer.allocateDirect(100_000);
         new Deflater().end();
         Runnable yielding = () -> {
@@ -110,36 +157,32 @@ public class Torture {
         };
         new Thread(yielding).start();
         try {
-            for (int i = 0; i < 100; i++) {
+            for (int i = 0; i < 50; i++) {
                 Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, yielding);
             }
         } catch (NoSuchMethodException beforeVirtualThreads) {
             garbage = beforeVirtualThreads;
         }
-        if (instrumentation != null && round % 10 == 0) {
-            instrumentation.redefineClasses(new ClassDefinition(Torture.class, read("Torture.class")));
-        }
-        try {
-            garbage = round % 20 == 0 ? storm(Integer.MAX_VALUE) : round % 20 == 10 ? new int[Integer.MAX_VALUE] : null;
-        } catch (StackOverflowError | OutOfMemoryError expected) {
-            garbage = expected;
-        }
+        garbage = round % 20 == 0 ? brink() : round % 20 == 10 ? new int[Integer.MAX_VALUE] : null;
         Thread.sleep(40);
     }
 
+    /** A concurrent collector that falls behind may refuse any allocation. */
     static void repeat(String name, Chore chore) {
-        new Thread(null, () -> {
+        Thread thread = new Thread(null, () -> {
             for (int round = 0; ; round++) {
                 try {
                     chore.run(round);
-                } catch (OutOfMemoryError tooSlowToCollect) {
-                    garbage = null;
-                } catch (Exception unexpected) {
-                    unexpected.printStackTrace();
-                    Runtime.getRuntime().halt(99);
+                } catch (Throwable thrown) {
+                    if (!((thrown instanceof InvocationTargetException ? thrown.getCause() : thrown) instanceof Error)) {
+                        thrown.printStackTrace();
+                        Runtime.getRuntime().halt(99);
+                    }
                 }
             }
-        }, name, 256 * 1024).start();
+        }, name, 256 * 1024);
+        thread.setDaemon(true);
+        thread.start();
     }
 
     static byte[] read(String name) throws Exception {

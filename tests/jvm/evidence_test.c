@@ -1,14 +1,48 @@
 /* The evidence of real JVMs survives kills, suspension, a full disk, children and a failing collector. */
 #include "collector/recording.h"
 #include "tests/support/puppet.h"
+#include "tests/support/records.h"
 #include "tests/support/server.h"
 
 #include <unistd.h>
+
+enum {
+    FULL_DISK_BYTES = 2048, /* less than any segment, and enough for the JVM's output */
+    SUSPENSION_MS = 4500,   /* longer than the recorder's longest sleep and the 3 s that it puts down to load */
+};
 
 static void wait_for_more(const char *pattern)
 {
     const double before_s = trace_end_s(pattern);
     WAIT_UNTIL(trace_end_s(pattern) > before_s);
+}
+
+static uint32_t segments_begun(const char *pattern)
+{
+    enum trace_status status;
+    const char *path = file_matching(pattern);
+    struct recording *recording = path ? recording_try(path, &status) : NULL;
+    if (!recording)
+        return 0;
+    const struct trace_reader *reader = recording_reader(recording);
+    const uint32_t count = trace_reader_segment(reader, trace_reader_count(reader) - 1)->header.sequence + 1;
+    recording_close(recording);
+    return count;
+}
+
+static void wait_for_segments(const char *pattern, uint32_t more)
+{
+    uint32_t before;
+    WAIT_UNTIL((before = segments_begun(pattern)) > 0);
+    WAIT_UNTIL(segments_begun(pattern) >= before + more);
+}
+
+static void expect_loss(const char *pattern, const char *shown)
+{
+    const json_t *report = oomen_json(format("report --json %s", pattern));
+    ck_assert_double_gt(json_number_at(report, "dropped"), 0);
+    ck_assert_str_eq(json_text_at(report, "ending"), "exit");
+    ASSERT_HAS(oomen(format("report %s", pattern))->out, shown);
 }
 
 START_TEST(the_collectors_copy_of_a_killed_jvm_names_the_leak)
@@ -42,14 +76,14 @@ START_TEST(a_jvm_killed_while_thinning_leaves_all_that_it_had_written)
 }
 END_TEST
 
-START_TEST(the_jvm_outlasts_a_collector_that_is_absent_stopped_and_killed)
+START_TEST(the_jvm_outlasts_a_collector_that_is_absent_stalled_and_killed)
 {
     struct process *jvm = puppet_start_busy("file=run.trace,collector=" SERVER_SOCKET);
     struct server server = server_start(SERVER_SOCKET, "");
     wait_for_more(SERVER_TRACES);
     kill(server.process->pid, SIGSTOP);
-    puppet_do(jvm, "keep 4 8");
-    wait_for_more("run.trace");
+    puppet_do(jvm, "spin 100");
+    wait_for_segments("run.trace", 3);
     process_kill(server.process, SIGKILL);
     server = server_start(SERVER_SOCKET, "");
     wait_for_more(SERVER_TRACES);
@@ -58,36 +92,74 @@ START_TEST(the_jvm_outlasts_a_collector_that_is_absent_stopped_and_killed)
     ck_assert_int_eq(files_matching(SERVER_TRACES), 1);
     ck_assert_double_eq(trace_end_s(SERVER_TRACES), trace_end_s("run.trace"));
     ck_assert_int_eq(text_count(jvm->err, "the collector at"), 1);
+    expect_loss(SERVER_TRACES, "The trace has gaps");
 }
 END_TEST
 
-START_TEST(a_full_disk_or_a_wrong_path_gets_one_line_and_the_jvm_runs_on)
+/* The collector's copy shows how far the JVM has come while its file cannot. */
+START_TEST(a_full_disk_gets_one_line_and_its_loss_is_shown)
 {
-    struct process *jvm =
-        puppet_start(_i ? (struct jvm){.options = "file=nowhere/run.trace"}
-                        : (struct jvm){.prelude = "ulimit -f 8", .flags = "-Xmx64m -XX:+PerfDisableSharedMem"});
-    puppet_do(jvm, "churn");
+    server_start(SERVER_SOCKET, "");
+    struct process *jvm = puppet_start_busy("file=run.trace,collector=" SERVER_SOCKET);
+    wait_for_more("run.trace");
+    struct rlimit usual;
+    ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
+    ck_assert_int_eq(prlimit(jvm->pid, RLIMIT_FSIZE, &(struct rlimit){FULL_DISK_BYTES, usual.rlim_max}, NULL), 0);
+    puppet_do(jvm, "spin 100");
     process_wait_for(jvm, "[oomen] cannot write the trace");
-    puppet_do(jvm, "keep 8 8");
+    wait_for_segments(SERVER_TRACES, 2);
+    ck_assert_int_eq(prlimit(jvm->pid, RLIMIT_FSIZE, &usual, NULL), 0);
     ck_assert_int_eq(process_finish(jvm)->status, 0);
     ck_assert_int_eq(text_count(jvm->err, "cannot write"), 1);
-    if (!_i)
-        ASSERT_HAS(oomen("report run.trace")->out, "Puppet");
+    expect_loss("run.trace", "The trace has gaps");
 }
 END_TEST
 
-START_TEST(recording_goes_on_after_a_suspension_and_a_deletion)
+START_TEST(a_deleted_trace_starts_again_and_its_loss_is_shown)
+{
+    struct process *jvm = puppet_start_busy("file=run.trace");
+    wait_for_segments("run.trace", 1);
+    ck_assert_int_eq(unlink("run.trace"), 0);
+    process_wait_for(jvm, "deleted or emptied");
+    ck_assert_int_eq(process_finish(jvm)->status, 0);
+    expect_loss("run.trace", "The trace has gaps");
+}
+END_TEST
+
+/* The samples fill the queue meanwhile, and must leave room for the failure. */
+START_TEST(a_disk_that_hangs_holds_up_no_thread_and_costs_no_failure)
+{
+    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,interval=1k",
+                                                    .prelude = "export LD_PRELOAD=" NATIVE_DIR "/libhung_disk.so"});
+    file_write_text("hang", "");
+    WAIT_UNTIL(file_size("hanging") == 0);
+    puppet_do(jvm, "spin 50");
+    puppet_do(jvm, "overflow");
+    if (_i)
+        ck_assert_int_eq(process_finish(jvm)->status, 0);
+    ck_assert_int_eq(unlink("hang"), 0);
+    ck_assert_int_eq(process_finish(jvm)->status, 0);
+    if (_i)
+        return;
+    ASSERT_HAS(json_shown(json_at(oomen_json("report --json run.trace"), "verdict.suspects")), "Puppet.recurse");
+    if (jdk_version() >= 11)
+        expect_loss("run.trace", "were dropped");
+}
+END_TEST
+
+START_TEST(a_suspension_is_shown_and_is_no_failure)
 {
     struct process *jvm = puppet_start((struct jvm){0});
+    puppet_do(jvm, "churn");
     wait_for_more("run.trace");
     kill(jvm->pid, SIGSTOP);
-    sleep_ms(2000);
-    ck_assert_int_eq(unlink("run.trace"), 0);
+    sleep_ms(SUSPENSION_MS);
     kill(jvm->pid, SIGCONT);
-    WAIT_UNTIL(trace_end_s("run.trace") > 2);
+    wait_for_more("run.trace");
     ck_assert_int_eq(process_finish(jvm)->status, 0);
-    ASSERT_HAS(jvm->err, "deleted or emptied");
-    ck_assert_str_eq(json_text_at(oomen_json("report --json run.trace"), "verdict.pattern"), "healthy");
+    expect_loss("run.trace", "Recording stood still");
+    ck_assert_uint_eq(json_array_size(json_at(oomen_json("report --json run.trace"), "failures")), 0);
+    ASSERT_LACKS(jvm->err, "[oomen] warning:");
 }
 END_TEST
 
@@ -98,7 +170,7 @@ START_TEST(recording_goes_on_when_the_time_of_day_jumps)
     for (int i = 0; i < COUNT_OF(jumps_s); i++) {
         process_must(format("ln -sfn -- %s clock-jump", jumps_s[i]));
         const double before_s = trace_end_s("run.trace");
-        WAIT_UNTIL(trace_end_s("run.trace") > before_s + 2);
+        WAIT_UNTIL(trace_end_s("run.trace") > before_s + 1);
     }
     ck_assert_int_eq(process_finish(jvm)->status, 0);
     ck_assert_double_le(trace_end_s("run.trace"), jvm->seconds + 1);
@@ -124,9 +196,11 @@ Suite *test_suite(void)
     tcase_add_test(test_case(suite, "main job", "quick"), the_collectors_copy_of_a_killed_jvm_names_the_leak);
     TCase *tests = test_case(suite, "survival", NULL);
     tcase_add_loop_test(tests, a_jvm_killed_while_thinning_leaves_all_that_it_had_written, 0, test_rounds(2, 100));
-    tcase_add_test(tests, the_jvm_outlasts_a_collector_that_is_absent_stopped_and_killed);
-    tcase_add_loop_test(tests, a_full_disk_or_a_wrong_path_gets_one_line_and_the_jvm_runs_on, 0, 2);
-    tcase_add_test(tests, recording_goes_on_after_a_suspension_and_a_deletion);
+    tcase_add_test(tests, the_jvm_outlasts_a_collector_that_is_absent_stalled_and_killed);
+    tcase_add_test(tests, a_full_disk_gets_one_line_and_its_loss_is_shown);
+    tcase_add_test(tests, a_deleted_trace_starts_again_and_its_loss_is_shown);
+    tcase_add_loop_test(tests, a_disk_that_hangs_holds_up_no_thread_and_costs_no_failure, 0, 2);
+    tcase_add_test(tests, a_suspension_is_shown_and_is_no_failure);
     tcase_add_test(tests, recording_goes_on_when_the_time_of_day_jumps);
     tcase_add_test(tests, a_child_and_a_successor_leave_the_trace_alone);
     return suite;

@@ -1,92 +1,10 @@
-/* The agent as a guest: whatever the JVM does and wherever it runs, it is not harmed. */
+/* The agent as a guest: wherever and beside whatever the JVM runs, it is not harmed. */
 #include "tests/support/puppet.h"
 #include "tests/support/records.h"
+#include "tests/support/server.h"
 
 #include <stdlib.h>
 #include <unistd.h>
-
-enum { OWN_STATUS = 7 };
-
-static struct jvm torture(const char *flags, int idle_threads)
-{
-    return (struct jvm){.main = "Torture",
-                        .arguments = format("%d %d", idle_threads, OWN_STATUS),
-                        .flags =
-                            format("-Xms16m -Xmx160m -XX:MaxMetaspaceSize=96m -XX:MaxDirectMemorySize=16m %s", flags),
-                        .options = "file=run.trace,interval=32k,limit=2g"};
-}
-
-/* Torture is its own Java agent, so that it can redefine itself. */
-static const char *java_agent_flag(void)
-{
-    file_write_text("manifest", "Premain-Class: Torture\nCan-Redefine-Classes: true\n");
-    process_must(format("'%s' -J-XX:TieredStopAtLevel=1 cfm agent.jar manifest", jdk_tool("jar")));
-    return "-javaagent:agent.jar";
-}
-
-static void expect_unharmed(struct process *jvm)
-{
-    process_finish(jvm);
-    const char *crash = file_matching("hs_err_pid*.log");
-    ck_assert_msg(!crash, "%.3000s", file_read(crash, NULL));
-    ck_assert_msg(jvm->status == OWN_STATUS, "status %d: %.2000s%.1000s", jvm->status, jvm->err, jvm->out);
-    /* The referee would have said so if our stacks had differed from JVMTI's. */
-    ASSERT_LACKS(json_shown(record_last("run.trace", "jvm")), "does not read");
-    ck_assert_str_eq(json_text_at(oomen_json("report --json run.trace"), "ending"), "exit");
-}
-
-START_TEST(walks_and_samples_in_a_storm_leave_the_jvm_unharmed)
-{
-    const struct jvm config = torture(format("%s %s", jdk_gc_flags(_i), java_agent_flag()), 20);
-    struct process *jvm = jvm_start(&config);
-    process_wait_for(jvm, "ready");
-    int answers = 0;
-    const int rounds = test_rounds(8, 250);
-    for (int round = 0; round < rounds || (answers == 0 && _i != GC_Z && round < 100); round++) {
-        answers += oomen(format("inspect %d --json", (int)jvm->pid))->status == 0;
-        sleep_ms(_i == GC_Z ? 200 : 50);
-    }
-    expect_unharmed(jvm);
-    ck_assert_int_eq(answers > 0, _i != GC_Z);
-}
-END_TEST
-
-START_TEST(two_thousand_threads_are_recorded)
-{
-    const struct jvm config = torture("", 2000);
-    struct process *jvm = jvm_start(&config);
-    process_wait_for(jvm, "ready");
-    expect_unharmed(jvm);
-    const json_t *threads = record_last("run.trace", "threads");
-    ck_assert_double_gt((double)json_array_size(json_at(threads, "threads")) + json_number_at(threads, "omitted"),
-                        2000);
-}
-END_TEST
-
-START_TEST(an_exit_in_the_middle_of_a_storm_keeps_its_status)
-{
-    uint64_t seed = (uint64_t)_i;
-    const struct jvm config = torture(jdk_gc_flags(jdk_has_gc(_i % GC_COUNT) ? _i % GC_COUNT : GC_G1), 0);
-    struct process *jvm = jvm_start(&config);
-    process_wait_for(jvm, "ready");
-    sleep_ms((unsigned)random_below(&seed, 400));
-    expect_unharmed(jvm);
-}
-END_TEST
-
-START_TEST(jni_checking_finds_nothing_to_say)
-{
-    const struct jvm config = torture("-Xcheck:jni -XX:+UseG1GC", 100);
-    struct process *jvm = jvm_start(&config);
-    process_wait_for(jvm, "oversized");
-    oomen(format("inspect %d", (int)jvm->pid));
-    expect_unharmed(jvm);
-    /* JDK 8's launcher draws a warning by itself for each argument. */
-    ck_assert_int_eq(text_count(format("%s%s", jvm->out, jvm->err), "WARNING in native"), jdk_version() < 11 ? 2 : 0);
-    ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "JNI local refs");
-    ASSERT_LACKS(format("%s%s", jvm->out, jvm->err), "handler");
-}
-END_TEST
 
 START_TEST(it_works_beside_other_tools)
 {
@@ -107,6 +25,11 @@ START_TEST(it_works_beside_other_tools)
 }
 END_TEST
 
+static const char *skewing(const char *field)
+{
+    return format("export JAVA_TOOL_OPTIONS=-agentpath:%s/libskew.so=%s", NATIVE_DIR, field);
+}
+
 START_TEST(a_wrong_offset_turns_a_feature_off_and_the_jvm_lives)
 {
     static const struct {
@@ -119,13 +42,87 @@ START_TEST(a_wrong_offset_turns_a_feature_off_and_the_jvm_lives)
                 {"CodeHeap::_segmap", "code cache"},
                 {"nmethod::_scopes_pcs_offset", "stack frames"}};
     jdk_require(11, "allocation sampler to check the frames against");
-    const char *prelude = format("export JAVA_TOOL_OPTIONS=-agentpath:%s/libskew.so=%s", NATIVE_DIR, lies[_i].field);
-    struct process *jvm = puppet_start((struct jvm){.flags = "-Xmx64m -Xbatch -XX:+UseG1GC", .prelude = prelude});
+    struct process *jvm =
+        puppet_start((struct jvm){.flags = "-Xmx64m -Xbatch -XX:+UseG1GC", .prelude = skewing(lies[_i].field)});
     puppet_do(jvm, "keep 20 100");
     process_send(jvm, "oom");
     ck_assert_int_eq(process_finish(jvm)->status, 1);
     ASSERT_HAS(json_shown(record_last("run.trace", "jvm")), format("does not read this JVM's %s", lies[_i].part));
     ASSERT_HAS(json_shown(json_at(oomen_json("report --json run.trace"), "verdict.suspects.0")), "Puppet.leak");
+}
+END_TEST
+
+/* With no sampler nothing is compared with JVMTI, and a hook is the first to meet a compiled frame. */
+START_TEST(a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off)
+{
+    const char *field = jdk_version() < 25 ? "nmethod::_metadata_offset" : "CodeBlob::_mutable_data";
+    struct process *jvm = puppet_start((struct jvm){.flags = "-Xmx64m -Xbatch -XX:TieredStopAtLevel=1",
+                                                    .options = "file=run.trace,interval=off",
+                                                    .prelude = skewing(field)});
+    puppet_do(jvm, _i ? "overflow" : "threads");
+    ck_assert_int_eq(process_finish(jvm)->status, 0);
+    ASSERT_HAS(oomen("report run.trace")->out, "reading them faulted");
+}
+END_TEST
+
+START_TEST(a_user_who_may_write_nowhere_gets_the_verdict_and_the_collectors_copy)
+{
+    const char *as_user = getuid() == 0 ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
+    if (process_run(format("%s '%s' -version", as_user, jdk_tool("java")))->status != 0)
+        test_skip("this JDK cannot be run as another user");
+    process_must(format("cp '%s' . && cp -r '%s' classes && mkdir closed && chmod -R a+rX . && chmod 555 closed",
+                        AGENT_PATH, jvm_compile(&(struct jvm){.main = "Puppet"})));
+    const struct server server = server_start("127.0.0.1:0", "");
+    struct process *jvm = process_start(
+        format("cd closed && exec %s '%s' -agentpath:%s/liboomen.so=file=run.trace,collector=%s -Xmx64m -XX:+UseG1GC "
+               "-XX:-UsePerfData -cp ../classes Puppet",
+               as_user, jdk_tool("java"), getcwd(NULL, 0), server.address));
+    process_wait_for(jvm, "run.trace: Permission denied");
+    WAIT_UNTIL(trace_end_s(SERVER_TRACES) > 0);
+    process_send(jvm, "oom");
+    ck_assert_int_eq(process_finish(jvm)->status, 1);
+    ASSERT_HAS(jvm->err, "[oomen] verdict: heap ran out");
+    ck_assert_int_eq(text_count(jvm->err, "cannot write"), 1);
+    process_wait_for(server.process, "Puppet exited");
+    ck_assert_str_eq(json_text_at(oomen_json("report --json " SERVER_TRACES), "verdict.area"), "heap");
+}
+END_TEST
+
+START_TEST(a_second_copy_of_the_library_stands_aside)
+{
+    process_must("cp '" AGENT_PATH "' liboomen-2.so");
+    struct process *jvm = puppet_start((struct jvm){.flags = "-Xmx64m -agentpath:$PWD/liboomen-2.so=file=2.trace"});
+    process_send(jvm, "oom");
+    ck_assert_int_eq(process_finish(jvm)->status, 1);
+    ck_assert_int_eq(text_count(jvm->err, "[oomen] verdict:"), 1);
+    ck_assert_int_eq(files_matching("*.trace"), 1);
+}
+END_TEST
+
+START_TEST(it_needs_only_libc_and_exports_only_its_entry_points)
+{
+    if (!has_program("readelf"))
+        test_skip("readelf is not installed");
+    ck_assert_str_eq(process_must("nm -D --defined-only --format=just-symbols '" AGENT_PATH "'")->out,
+                     "Agent_OnAttach\nAgent_OnLoad\n");
+    ck_assert_str_eq(process_run("readelf -d '" AGENT_PATH "' | grep NEEDED | "
+                                 "grep -vE '\\[(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\\.so'")
+                         ->out,
+                     "");
+}
+END_TEST
+
+static const char *signal_dispositions(bool no_agent)
+{
+    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,audit=on", .no_agent = no_agent});
+    puppet_do(jvm, "overflow");
+    return process_must(format("grep -E '^Sig(Ign|Cgt)' /proc/%d/status", jvm->pid))->out;
+}
+
+START_TEST(it_handles_and_ignores_no_signal)
+{
+    const char *without_agent = signal_dispositions(true);
+    ck_assert_str_eq(signal_dispositions(false), without_agent);
 }
 END_TEST
 
@@ -159,25 +156,32 @@ START_TEST(a_wrong_option_gets_one_line_and_the_rest_hold)
 }
 END_TEST
 
+static bool trace_has(const char *text)
+{
+    size_t size_bytes;
+    const char *trace = file_read("run.trace", &size_bytes);
+    return memmem(trace, size_bytes, text, strlen(text)) != NULL;
+}
+
 START_TEST(no_argument_or_property_reaches_the_trace)
 {
     struct process *jvm =
         puppet_start((struct jvm){.flags = "-Xmx32m -Dpassword=hunter2 '-XX:OnOutOfMemoryError=: hunter2'",
+                                  .options = "file=run.trace,audit=on",
                                   .arguments = "hunter2",
                                   .prelude = "export SECRET=hunter2"});
+    puppet_do(jvm, "keep 8 1000");
+    WAIT_UNTIL(trace_has("Puppet.KEPT"));
     process_send(jvm, "oom");
     process_finish(jvm);
-    size_t size_bytes;
-    const char *trace = file_read("run.trace", &size_bytes);
-    ck_assert_ptr_nonnull(memmem(trace, size_bytes, "Puppet.KEPT", strlen("Puppet.KEPT")));
-    ck_assert_ptr_null(memmem(trace, size_bytes, "hunter2", strlen("hunter2")));
+    ck_assert(!trace_has("hunter2"));
 }
 END_TEST
 
 START_TEST(a_walk_that_would_not_fit_is_skipped_and_the_report_says_so)
 {
-    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,limit=40m"});
-    process_send(jvm, "oom");
+    struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,limit=20m,audit=on"});
+    WAIT_UNTIL(trace_has("would not fit"));
     process_finish(jvm);
     ASSERT_HAS(oomen("report run.trace")->out, "would not fit");
 }
@@ -186,14 +190,14 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("guest");
-    TCase *quick = test_case(suite, "on every JDK", "quick");
-    tcase_add_loop_test(quick, walks_and_samples_in_a_storm_leave_the_jvm_unharmed, 0, GC_COUNT);
-    tcase_add_test(quick, jni_checking_finds_nothing_to_say);
-    TCase *rest = test_case(suite, "the rest", NULL);
-    tcase_add_test(rest, two_thousand_threads_are_recorded);
-    tcase_add_loop_test(rest, an_exit_in_the_middle_of_a_storm_keeps_its_status, 0, test_rounds(5, 1000));
+    TCase *rest = test_case(suite, "manners", NULL);
     tcase_add_loop_test(rest, it_works_beside_other_tools, 0, 4);
     tcase_add_loop_test(rest, a_wrong_offset_turns_a_feature_off_and_the_jvm_lives, 0, 7);
+    tcase_add_loop_test(rest, a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off, 0, 2);
+    tcase_add_test(rest, a_user_who_may_write_nowhere_gets_the_verdict_and_the_collectors_copy);
+    tcase_add_test(rest, a_second_copy_of_the_library_stands_aside);
+    tcase_add_test(rest, it_needs_only_libc_and_exports_only_its_entry_points);
+    tcase_add_test(rest, it_handles_and_ignores_no_signal);
     tcase_add_test(rest, a_tool_that_inherits_the_options_leaves_no_file_and_says_nothing);
     tcase_add_test(rest, with_no_options_it_says_where_the_trace_goes);
     tcase_add_test(rest, a_wrong_option_gets_one_line_and_the_rest_hold);
