@@ -1,14 +1,14 @@
 /* The evidence of real JVMs survives kills, suspension, a full disk, children and a failing collector. */
 #include "collector/recording.h"
-#include "tests/support/puppet.h"
 #include "tests/support/records.h"
 #include "tests/support/server.h"
+#include "tests/support/thinning.h"
 
 #include <unistd.h>
 
 enum {
-    FULL_DISK_BYTES = 2048, /* less than any segment, and enough for the JVM's output */
-    SUSPENSION_MS = 4500,   /* longer than the recorder's longest sleep and the 3 s that it puts down to load */
+    FULL_DISK_BYTES = 16384, /* half of a segment. The JVM's output is under the same limit */
+    SUSPENSION_MS = 4500,    /* longer than the recorder's longest sleep and the 3 s that it puts down to load */
 };
 
 static void wait_for_more(const char *pattern)
@@ -19,9 +19,7 @@ static void wait_for_more(const char *pattern)
 
 static uint32_t segments_begun(const char *pattern)
 {
-    enum trace_status status;
-    const char *path = file_matching(pattern);
-    struct recording *recording = path ? recording_try(path, &status) : NULL;
+    struct recording *recording = trace_open_matching(pattern);
     if (!recording)
         return 0;
     const struct trace_reader *reader = recording_reader(recording);
@@ -30,11 +28,11 @@ static uint32_t segments_begun(const char *pattern)
     return count;
 }
 
-static void wait_for_segments(const char *pattern, uint32_t more)
+static void wait_for_segments(struct process *jvm, const char *pattern, uint32_t more)
 {
     uint32_t before;
     WAIT_UNTIL((before = segments_begun(pattern)) > 0);
-    WAIT_UNTIL(segments_begun(pattern) >= before + more);
+    WAIT_UNTIL((puppet_spin(jvm), segments_begun(pattern) >= before + more));
 }
 
 static void expect_loss(const char *pattern, const char *shown)
@@ -63,13 +61,12 @@ END_TEST
 /* How much of the last second a kill costs is a matter of timing: tests/bench/kills_bench.c measures that. */
 START_TEST(a_jvm_killed_while_thinning_leaves_all_that_it_had_written)
 {
-    uint64_t seed = (uint64_t)_i;
+    thinning_set_trap((2 + 7 * _i) % THINNING_WRITES);
     struct process *jvm = puppet_start_busy("file=run.trace");
-    WAIT_UNTIL(trace_is_thinned("run.trace"));
-    sleep_ms((unsigned)random_below(&seed, 1000));
-    const double written_s = trace_end_s("run.trace");
+    thinning_stop_trapping();
+    thinning_await_trap(jvm);
     process_kill(jvm, SIGKILL);
-    ck_assert_double_ge(trace_end_s("run.trace"), written_s);
+    ck_assert_uint_ge(segments_begun("run.trace"), 4);
     ck_assert_str_eq(json_text_at(oomen_json("report --json run.trace"), "ending"), "killed");
     ck_assert_uint_eq(recording_health(recording_open("run.trace"))->dropped, 0);
     ck_assert_int_le(file_size("run.trace"), 128 * 1024);
@@ -82,8 +79,7 @@ START_TEST(the_jvm_outlasts_a_collector_that_is_absent_stalled_and_killed)
     struct server server = server_start(SERVER_SOCKET, "");
     wait_for_more(SERVER_TRACES);
     kill(server.process->pid, SIGSTOP);
-    puppet_do(jvm, "spin 100");
-    wait_for_segments("run.trace", 3);
+    wait_for_segments(jvm, "run.trace", 3);
     process_kill(server.process, SIGKILL);
     server = server_start(SERVER_SOCKET, "");
     wait_for_more(SERVER_TRACES);
@@ -105,9 +101,8 @@ START_TEST(a_full_disk_gets_one_line_and_its_loss_is_shown)
     struct rlimit usual;
     ck_assert_int_eq(getrlimit(RLIMIT_FSIZE, &usual), 0);
     ck_assert_int_eq(prlimit(jvm->pid, RLIMIT_FSIZE, &(struct rlimit){FULL_DISK_BYTES, usual.rlim_max}, NULL), 0);
-    puppet_do(jvm, "spin 100");
+    wait_for_segments(jvm, SERVER_TRACES, 3);
     process_wait_for(jvm, "[oomen] cannot write the trace");
-    wait_for_segments(SERVER_TRACES, 2);
     ck_assert_int_eq(prlimit(jvm->pid, RLIMIT_FSIZE, &usual, NULL), 0);
     ck_assert_int_eq(process_finish(jvm)->status, 0);
     ck_assert_int_eq(text_count(jvm->err, "cannot write"), 1);
@@ -118,7 +113,7 @@ END_TEST
 START_TEST(a_deleted_trace_starts_again_and_its_loss_is_shown)
 {
     struct process *jvm = puppet_start_busy("file=run.trace");
-    wait_for_segments("run.trace", 1);
+    wait_for_segments(jvm, "run.trace", 1);
     ck_assert_int_eq(unlink("run.trace"), 0);
     process_wait_for(jvm, "deleted or emptied");
     ck_assert_int_eq(process_finish(jvm)->status, 0);
@@ -195,7 +190,8 @@ Suite *test_suite(void)
     Suite *suite = suite_create("evidence");
     tcase_add_test(test_case(suite, "main job", "quick"), the_collectors_copy_of_a_killed_jvm_names_the_leak);
     TCase *tests = test_case(suite, "survival", NULL);
-    tcase_add_loop_test(tests, a_jvm_killed_while_thinning_leaves_all_that_it_had_written, 0, test_rounds(2, 100));
+    tcase_add_loop_test(tests, a_jvm_killed_while_thinning_leaves_all_that_it_had_written, 0,
+                        test_rounds(2, THINNING_WRITES));
     tcase_add_test(tests, the_jvm_outlasts_a_collector_that_is_absent_stalled_and_killed);
     tcase_add_test(tests, a_full_disk_gets_one_line_and_its_loss_is_shown);
     tcase_add_test(tests, a_deleted_trace_starts_again_and_its_loss_is_shown);

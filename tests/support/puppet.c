@@ -31,24 +31,22 @@ struct process *puppet_start_busy(const char *options)
     return process;
 }
 
-static struct recording *open_matching(const char *pattern)
+void puppet_spin(struct process *process)
+{
+    static int round;
+    puppet_do(process, format("spin 50 (round %d)", round++));
+}
+
+struct recording *trace_open_matching(const char *pattern)
 {
     enum trace_status status;
     const char *path = file_matching(pattern);
     return path ? recording_try(path, &status) : NULL;
 }
 
-bool trace_is_thinned(const char *pattern)
-{
-    struct recording *recording = open_matching(pattern);
-    const bool is_thinned = recording && recording_health(recording)->thinned > 0;
-    recording_close(recording);
-    return is_thinned;
-}
-
 double trace_end_s(const char *pattern)
 {
-    struct recording *recording = open_matching(pattern);
+    struct recording *recording = trace_open_matching(pattern);
     const double end_s = recording ? (double)recording_end_us(recording) / 1e6 : -1;
     recording_close(recording);
     return end_s;

@@ -16,10 +16,14 @@ struct process *puppet_start_busy(const char *options);
 /* Sends a command, and waits until it has been carried out. */
 void puppet_do(struct process *process, const char *command);
 
+/* Has it make a burst of garbage. A busy puppet's pauses then fill its trace. */
+void puppet_spin(struct process *process);
+
+/* The first trace that matches the pattern; NULL while there is none that can be read. */
+struct recording *trace_open_matching(const char *pattern);
+
 /* The time of the last record in the first trace that matches the pattern; -1 while there is none that can be read. */
 double trace_end_s(const char *pattern);
-
-bool trace_is_thinned(const char *pattern);
 
 /* Fails unless the report's first suspect is Puppet's leak. */
 void puppet_expect_leak(const char *trace);
