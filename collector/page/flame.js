@@ -45,8 +45,8 @@ function drawFlame(root, focus, search, onZoom) {
   part("flame-status").replaceChildren(root.bytes > 0 ? `${size(focus.bytes)} shown${found}. Click a frame to zoom.` : "No site has any.");
 }
 
-/** @param {OomenReport} report */
-function showFlame({ sites, verdict }) {
+/** @param {PageData} data */
+function showFlame({ report: { sites, verdict }, frames }) {
   const area = /** @type {HTMLSelectElement} */ (part("flame-area"));
   const measure = /** @type {HTMLSelectElement} */ (part("flame-measure"));
   const search = /** @type {HTMLInputElement} */ (part("flame-search"));
@@ -61,7 +61,9 @@ function showFlame({ sites, verdict }) {
   const rebuild = () => {
     const key = /** @type {"live_bytes" | "grown_bytes" | "allocated_bytes"} */ (measure.value);
     const chosen = sites.filter((site) => site.area === area.value);
-    root = growTree(chosen.map((site) => ({ path: [site.class ?? "memory", ...site.stack].reverse(), bytes: site[key] })));
+    /** @param {Site} site */
+    const pathOf = (site) => [site.class ?? "memory", ...site.stack.map((index) => frames[index])].reverse();
+    root = growTree(chosen.map((site) => ({ path: pathOf(site), bytes: site[key] })));
     zoom(root);
   };
   area.addEventListener("change", rebuild);

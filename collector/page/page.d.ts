@@ -34,7 +34,8 @@ interface Forecast {
 interface Site {
   area: string;
   class: string | null;
-  stack: string[];
+  /** Indexes into PageData.frames, leaf first. */
+  stack: number[];
   allocated_bytes: number;
   live_bytes: number;
   grown_bytes: number;
@@ -107,6 +108,7 @@ interface Timeline {
 
 interface PageData {
   report: OomenReport;
+  frames: string[];
   timeline: Timeline;
 }
 

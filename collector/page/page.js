@@ -13,7 +13,7 @@ function showPage(data) {
   const charts = new Charts(data, (seconds) => moveTo(Math.min(seconds, report.duration_s)));
   showVerdict(report);
   showEvents(report);
-  showFlame(report);
+  showFlame(data);
   showHolders(report);
   showClasses(report);
   showJvm(data);

@@ -25,9 +25,16 @@ function styled(element, style) {
   return element;
 }
 
-/** @param {string} name one of page.css's @returns {string} */
+/** @type {Record<string, string | undefined>} */
+const knownColours = {};
+
+/**
+ * Asked for once, as asking makes the browser work out the styles of all that has been added since.
+ * @param {string} name one of page.css's @returns {string}
+ */
 function colour(name) {
-  return getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  knownColours[name] = knownColours[name] ?? getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  return knownColours[name] ?? "";
 }
 
 /** @param {string} colourName @param {string} text @returns {(Node | string)[]} */

@@ -1,4 +1,5 @@
-# One collector for a namespace, and an application that streams to it. Both use the image from the Dockerfile here.
+# One collector for a namespace, and an application that streams to it. Both use the image from the Dockerfile here:
+# push it to your registry, and put its name in place of example.com/app:1.
 # First: kubectl create secret generic oomen --from-literal=token="$(openssl rand -hex 24)"
 apiVersion: v1
 kind: Service
@@ -24,7 +25,7 @@ spec:
     spec:
       containers:
         - name: collector
-          image: app:latest
+          image: example.com/app:1
           command: [/opt/oomen/bin/oomen, collect, --listen, '0.0.0.0:7464', --http, '0.0.0.0:9464',
                     --token-file, /etc/oomen/token, --dir, /data/traces, --budget, 8g]
           volumeMounts:
@@ -54,7 +55,7 @@ spec:
     spec:
       containers:
         - name: app
-          image: app:latest
+          image: example.com/app:1
           command:
             - java
             - -agentpath:/opt/oomen/lib/oomen/liboomen.so=collector=oomen:7464,tokenfile=/etc/oomen/token,service=app

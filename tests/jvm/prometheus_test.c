@@ -35,6 +35,12 @@ static bool is_firing(const struct server *prometheus, const char *name)
     return false;
 }
 
+static bool is_warning(const struct server *collector)
+{
+    const char *list = server_get(collector, "/jvms.json", "-u any:secret");
+    return strstr(list, "\"state\": \"warning\"") != NULL;
+}
+
 START_TEST(the_alert_fires_before_the_jvm_fails)
 {
     if (!has_program("prometheus") || !has_program("promtool"))
@@ -47,14 +53,18 @@ START_TEST(the_alert_fires_before_the_jvm_fails)
         (struct jvm){.options = "collector=" SERVER_SOCKET ",tokenfile=token", .flags = "-Xmx128m -XX:+UseG1GC"});
     ck_assert(!is_firing(&prometheus, "JvmMemoryRunningOut"));
 
+    /* The JVM is held at its warning, so that Prometheus may take as long as it likes to see it. */
     puppet_do(jvm, "keep 80 10");
     process_send(jvm, "keep 32 3");
+    WAIT_UNTIL((sleep_ms(100), is_warning(&collector)));
+    kill(jvm->pid, SIGSTOP);
     WAIT_UNTIL(is_firing(&prometheus, "JvmMemoryRunningOut"));
-    ck_assert(!process_has_ended(jvm));
+    ASSERT_LACKS(process_err(jvm), "OutOfMemoryError");
     server_get(&collector, "/metrics", "-u any:secret -o metrics");
     ASSERT_HAS(file_read("metrics", NULL), "oomen_memory_used_bytes{service=\"Puppet\"");
     process_must("promtool check metrics <metrics");
 
+    kill(jvm->pid, SIGCONT);
     process_send(jvm, "oom");
     ASSERT_HAS(process_finish(jvm)->err, "OutOfMemoryError");
     WAIT_UNTIL(is_firing(&prometheus, "JvmMemoryRanOut"));

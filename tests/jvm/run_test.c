@@ -11,7 +11,9 @@ static struct process *start(const char *command)
 {
     struct process *process = oomen_start(format("run -o 'file=my run.trace' %s", command));
     process_wait_for(process, "ready\n");
-    WAIT_UNTIL(trace_end_s("my run.trace") > 1);
+    WAIT_UNTIL(trace_end_s("my run.trace") > 0);
+    /* oomen run looks for the trace only now and then. */
+    WAIT_UNTIL(strstr(process_run(format("readlink /proc/%d/fd/*", process->pid))->out, "/my run.trace\n"));
     return process;
 }
 
