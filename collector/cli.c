@@ -102,12 +102,11 @@ static void take_options(const struct command *command, int argc, char **argv, c
             exit(cli_misuse(command, "unknown option -%c", optopt));
         if (code == '?')
             exit(cli_misuse(command, "unknown option %s", argv[optind - 1]));
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count; i++)
             if (longs[i + 1].val == code && options[i].value_name)
                 *options[i].value = optarg;
             else if (longs[i + 1].val == code)
                 *options[i].flag = true;
-        }
     }
 }
 
@@ -118,7 +117,8 @@ char **cli_parse(const struct command *command, int argc, char **argv, const str
     if (count < command->min_operands)
         exit(cli_misuse(command, "%s needs %s", command->name, command->operands));
     if (count > command->max_operands)
-        exit(cli_misuse(command, "unexpected argument %s", argv[(size_t)optind + command->max_operands]));
+        exit(cli_misuse(command, "unexpected argument %s: %s takes only %s",
+                        argv[(size_t)optind + command->max_operands], command->name, command->operands));
     return argv + optind;
 }
 

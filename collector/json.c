@@ -9,9 +9,8 @@ enum { DIGITS = 14 };
 
 json_t *json_name(const char *untrusted)
 {
-    if (!untrusted) {
+    if (!untrusted)
         return json_null();
-    }
     json_t *name = json_string(untrusted);
     return name ? name : json_string(text_safe(untrusted).text);
 }
@@ -19,9 +18,8 @@ json_t *json_name(const char *untrusted)
 json_t *json_names(char *const *untrusted, size_t count)
 {
     json_t *names = json_array();
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         json_array_append_new(names, json_name(untrusted[i]));
-    }
     return names;
 }
 
@@ -30,9 +28,8 @@ json_t *json_pooled_names(json_t *pool, char *const *untrusted, size_t count)
     json_t *names = json_array();
     for (size_t i = 0; i < count; i++) {
         json_t *name = json_object_get(pool, untrusted[i]);
-        if (name || json_object_set_new_nocheck(pool, untrusted[i], name = json_name(untrusted[i])) == 0) {
+        if (name || json_object_set_new_nocheck(pool, untrusted[i], name = json_name(untrusted[i])) == 0)
             json_array_append(names, name);
-        }
     }
     return names;
 }

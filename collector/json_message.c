@@ -40,9 +40,8 @@ static bool write_element(FILE *out, const ProtobufCFieldDescriptor *field, cons
     case PROTOBUF_C_TYPE_ENUM: {
         const ProtobufCEnumValue *value =
             protobuf_c_enum_descriptor_get_value(field->descriptor, *(const int *)element);
-        if (!value) {
+        if (!value)
             return json_write(out, json_integer(*(const int *)element), false);
-        }
         write_identifier(out, value->name);
         return true;
     }
@@ -74,15 +73,12 @@ static bool write_list(FILE *out, const ProtobufCFieldDescriptor *field, const c
 
 static bool is_present(const ProtobufCFieldDescriptor *field, const void *member, const void *quantifier)
 {
-    if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) {
+    if (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF)
         return *(const uint32_t *)quantifier == field->id;
-    }
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+    if (field->label == PROTOBUF_C_LABEL_REPEATED)
         return *(const size_t *)quantifier > 0;
-    }
-    if (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE) {
+    if (field->type == PROTOBUF_C_TYPE_STRING || field->type == PROTOBUF_C_TYPE_MESSAGE)
         return *(const void *const *)member != NULL;
-    }
     return field->label == PROTOBUF_C_LABEL_REQUIRED || *(const protobuf_c_boolean *)quantifier;
 }
 
@@ -96,12 +92,10 @@ bool json_message_write(FILE *out, const ProtobufCMessage *message)
         const ProtobufCFieldDescriptor *field = &message->descriptor->fields[i];
         const void *member = (const char *)message + field->offset;
         const void *quantifier = (const char *)message + field->quantifier_offset;
-        if (!is_present(field, member, quantifier)) {
+        if (!is_present(field, member, quantifier))
             continue;
-        }
-        if (written++ > 0) {
+        if (written++ > 0)
             putc_unlocked(',', out);
-        }
         write_identifier(out, field->name);
         putc_unlocked(':', out);
         is_whole &= field->label == PROTOBUF_C_LABEL_REPEATED
@@ -117,9 +111,8 @@ json_t *json_message(const ProtobufCMessage *message)
     char *text = NULL;
     size_t size_bytes = 0;
     FILE *out = open_memstream(&text, &size_bytes);
-    if (!out) {
+    if (!out)
         return NULL;
-    }
     const bool is_written = json_message_write(out, message);
     json_t *value = fclose(out) == 0 && is_written ? json_loadb(text, size_bytes, 0, NULL) : NULL;
     free(text);

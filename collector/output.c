@@ -20,9 +20,8 @@ static bool is_trace(const char *path)
 
 FILE *output_open(const char *path)
 {
-    if (!path || strcmp(path, "-") == 0) {
+    if (!path || strcmp(path, "-") == 0)
         return stdout;
-    }
     if (is_trace(path)) {
         cli_note("%s is a trace, and will not be overwritten", path);
         return NULL;
@@ -31,9 +30,8 @@ FILE *output_open(const char *path)
     FILE *out = fd >= 0 ? fdopen(fd, "w") : NULL;
     if (!out) {
         cli_note("cannot write %s: %s", path, strerror(errno));
-        if (fd >= 0) {
+        if (fd >= 0)
             close(fd);
-        }
     }
     return out;
 }
@@ -53,7 +51,6 @@ void output_count(FILE *out, uint64_t value)
     do {
         digits[count++] = (char)('0' + value % 10);
     } while ((value /= 10) > 0);
-    while (count > 0) {
+    while (count > 0)
         putc_unlocked(digits[--count], out);
-    }
 }

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <inttypes.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -21,9 +20,6 @@ struct recording {
     struct trace_reader *reader;
     bool is_checked;
     struct recording_health health;
-    char lost_note[160];
-    char damage_note[160];
-    char refusal_note[160];
 };
 
 static struct recording *wrap(int fd, const char *name, enum trace_status *status)
@@ -270,39 +266,10 @@ bool recording_visit(struct recording *recording, trace_visitor *visitor, void *
 
 const struct recording_health *recording_health(struct recording *recording)
 {
-    struct recording_health *health = &recording->health;
-    if (recording->is_checked)
-        return health;
+    if (!recording->is_checked)
+        recording->health = health_check(recording->reader, recording->is_live);
     recording->is_checked = true;
-    const size_t count = trace_reader_count(recording->reader);
-    const struct segment_header *last = &trace_reader_segment(recording->reader, count - 1)->header;
-    const struct trace_damage damage = trace_reader_verify(recording->reader);
-    const uint64_t explained = count + (uint64_t)last->lost_segments + damage.damaged_segments;
-    health->thinned = last->sequence + 1ULL > explained ? last->sequence + 1ULL - explained : 0;
-    health->dropped = (uint64_t)last->lost_segments + damage.damaged_segments;
-
-    if (last->lost_segments > 0) {
-        snprintf(recording->lost_note, sizeof recording->lost_note,
-                 "The trace has gaps: all or part of %" PRIu32 " segment%s never reached it, "
-                 "as when the disk is full or the collector is away.",
-                 last->lost_segments, last->lost_segments == 1 ? "" : "s");
-        health->notes[health->note_count++] = recording->lost_note;
-    }
-    if (damage.damaged_segments > 0) {
-        snprintf(recording->damage_note, sizeof recording->damage_note,
-                 "The trace is damaged in %" PRIu32 " segment%s, first at byte %" PRIu64
-                 ". Only the sound records were used.",
-                 damage.damaged_segments, damage.damaged_segments == 1 ? "" : "s", damage.first_at_bytes);
-        health->notes[health->note_count++] = recording->damage_note;
-    }
-    const char *refusal = trace_reader_refusal(recording->reader);
-    if (refusal) {
-        snprintf(recording->refusal_note, sizeof recording->refusal_note, "A record that %s was skipped.", refusal);
-        health->notes[health->note_count++] = recording->refusal_note;
-    }
-    if (damage.torn && !recording->is_live)
-        health->notes[health->note_count++] = "The trace is torn: it ends within a record. All before that was used.";
-    return health;
+    return &recording->health;
 }
 
 void recording_say_notes(struct recording *recording)

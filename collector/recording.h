@@ -5,6 +5,7 @@
 #ifndef OOMEN_COLLECTOR_RECORDING_H
 #define OOMEN_COLLECTOR_RECORDING_H
 
+#include "collector/health.h"
 #include "collector/moment.h"
 #include "model/query.h"
 #include "proto/trace_reader.h"
@@ -51,14 +52,7 @@ bool recording_visit(struct recording *recording, trace_visitor *visitor, void *
 /* For reading chosen segments. Borrowed. */
 struct trace_reader *recording_reader(struct recording *recording);
 
-/* Checks every checksum in the file, once. */
-struct recording_health {
-    uint64_t dropped;     /* segments lost or damaged; add it to model_dropped */
-    uint64_t thinned;     /* segments given up to stay under maxsize, which is no fault */
-    size_t note_count;    /* 0 for a sound trace */
-    const char *notes[4]; /* one sentence each, borrowed */
-};
-
+/* Checked once. Borrowed. */
 const struct recording_health *recording_health(struct recording *recording);
 
 /* The health notes, on stderr. */

@@ -7,9 +7,8 @@ static struct model *load(const char *path, struct moment moment)
 {
     struct recording *recording = recording_open(path);
     struct model *model = recording ? recording_load_moment(recording, moment) : NULL;
-    if (model) {
+    if (model)
         recording_say_notes(recording);
-    }
     recording_close(recording);
     return model;
 }
@@ -31,9 +30,8 @@ static int run(const struct command *command, int argc, char **argv)
     char **operands = cli_parse(command, argc, argv, options);
     const struct moment first = moment_from_option(command, from);
     const struct moment second = moment_from_option(command, to);
-    if (!operands[1] && !from) {
+    if (!operands[1] && !from)
         return cli_misuse(command, "name two traces, or one trace and --from TIME");
-    }
     struct model *before = load(operands[0], first);
     struct model *after = before ? load(operands[operands[1] ? 1 : 0], second) : NULL;
     int status = EXIT_CANNOT;

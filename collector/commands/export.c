@@ -21,11 +21,9 @@ static const struct format {
 
 static const struct format *find_format(const char *name)
 {
-    for (size_t i = 0; name && i < sizeof FORMATS / sizeof *FORMATS; i++) {
-        if (strcasecmp(name, FORMATS[i].name) == 0) {
+    for (size_t i = 0; name && i < sizeof FORMATS / sizeof *FORMATS; i++)
+        if (strcasecmp(name, FORMATS[i].name) == 0)
             return &FORMATS[i];
-        }
-    }
     return NULL;
 }
 
@@ -58,14 +56,15 @@ static bool parse_measure(const char *name, enum export_measure *measure)
 static int write_export(const struct format *format, const struct export_request *request, const char *path)
 {
     FILE *out = output_open(path);
-    if (!out) {
+    if (!out)
         return EXIT_CANNOT;
-    }
-    if (format->write == export_pprof && isatty(fileno(out))) {
+    if (format->write == export_pprof && isatty(fileno(out)))
         return cli_fail("pprof is a binary format: name a file with -o");
-    }
-    recording_say_notes(request->recording);
-    return output_close(out, path, format->write(out, request));
+    const int status = output_close(out, path, format->write(out, request));
+    /* Afterwards, when the writer has met every record that is refused. */
+    if (status == EXIT_DONE)
+        recording_say_notes(request->recording);
+    return status;
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -97,15 +96,12 @@ static int run(const struct command *command, int argc, char **argv)
     const struct moment moment = moment_from_option(command, at);
     const struct format *format = find_format(format_name);
     struct export_request request = {0};
-    if (!format) {
+    if (!format)
         return cli_misuse(command, "--format must be " FORMAT_NAMES);
-    }
-    if (!parse_area(area, &request.area)) {
+    if (!parse_area(area, &request.area))
         return cli_misuse(command, "--area must be " AREA_NAMES);
-    }
-    if (!parse_measure(measure, &request.measure)) {
+    if (!parse_measure(measure, &request.measure))
         return cli_misuse(command, "--bytes must be " MEASURE_NAMES);
-    }
     if ((!format->is_profile && (at || area)) || (measure && format->write != export_collapsed)) {
         return cli_misuse(command, "%s does not apply to %s",
                           measure ? "--bytes"

@@ -10,11 +10,9 @@ static enum severity parse_severity(const char *text)
 {
     static const char *const names[] = {
         [SEVERITY_WATCH] = "watch", [SEVERITY_WARNING] = "warning", [SEVERITY_FAILURE] = "failure"};
-    for (enum severity severity = SEVERITY_WATCH; text && severity <= SEVERITY_FAILURE; severity++) {
-        if (strcasecmp(text, names[severity]) == 0) {
+    for (enum severity severity = SEVERITY_WATCH; text && severity <= SEVERITY_FAILURE; severity++)
+        if (strcasecmp(text, names[severity]) == 0)
             return severity;
-        }
-    }
     return text ? SEVERITY_NONE : SEVERITY_NEVER;
 }
 
@@ -22,14 +20,12 @@ static enum severity parse_severity(const char *text)
 static enum severity severity_of(const struct model *model, bool is_live)
 {
     const Oomen__Checkpoint *state = model_state(model);
-    if (state->n_episodes > 0 || model_was_killed_for_memory(model, is_live)) {
+    if (state->n_episodes > 0 || model_was_killed_for_memory(model, is_live))
         return SEVERITY_FAILURE;
-    }
     enum severity severity = SEVERITY_NONE;
     for (size_t i = 0; i < state->n_alerts; i++) {
-        if (state->alerts[i]->alert->level == OOMEN__LEVEL__LEVEL_WARNING) {
+        if (state->alerts[i]->alert->level == OOMEN__LEVEL__LEVEL_WARNING)
             return SEVERITY_WARNING;
-        }
         severity = state->alerts[i]->has_cleared_at_us ? severity : SEVERITY_WATCH;
     }
     return severity;
@@ -38,9 +34,8 @@ static enum severity severity_of(const struct model *model, bool is_live)
 static int write_report(struct recording *recording, const struct model *model, bool as_json, const char *html_path)
 {
     FILE *out = output_open(html_path);
-    if (!out) {
+    if (!out)
         return EXIT_CANNOT;
-    }
     const bool is_written = html_path ? report_html(out, recording, model)
                             : as_json ? report_json(out, recording, model)
                                       : report_text(out, recording, model, cli_has_colour(out));
@@ -66,18 +61,15 @@ static int run(const struct command *command, int argc, char **argv)
     char **operands = cli_parse(command, argc, argv, options);
     const struct moment moment = moment_from_option(command, at);
     const enum severity threshold = parse_severity(fail_on);
-    if (threshold == SEVERITY_NONE) {
+    if (threshold == SEVERITY_NONE)
         return cli_misuse(command, "--fail-on takes watch, warning or failure, not %s", fail_on);
-    }
-    if (as_json && html_path) {
+    if (as_json && html_path)
         return cli_misuse(command, "choose one of --json and --html");
-    }
     struct recording *recording = recording_open(operands[0]);
     struct model *model = recording ? recording_load_moment(recording, moment) : NULL;
     int status = model ? write_report(recording, model, as_json, html_path) : EXIT_CANNOT;
-    if (status == EXIT_DONE && severity_of(model, report_is_live(recording, model)) >= threshold) {
+    if (status == EXIT_DONE && severity_of(model, report_is_live(recording, model)) >= threshold)
         status = EXIT_FOUND;
-    }
     model_free(model);
     recording_close(recording);
     return status;

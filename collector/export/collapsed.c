@@ -1,6 +1,6 @@
 /* One line for each site: its frames root first and then its class, joined by ';', then a space and a number. */
 #include "collector/export/export.h"
-#include "collector/site_list.h"
+#include "collector/ranking.h"
 #include "model/text.h"
 
 #include <stdlib.h>
@@ -9,25 +9,22 @@
 static void write_name(FILE *out, const char *untrusted)
 {
     const struct safe_name name = text_safe(untrusted);
-    for (const char *at = name.text; *at != '\0'; at++) {
+    for (const char *at = name.text; *at != '\0'; at++)
         fputc(strchr("; ", *at) ? '_' : *at, out);
-    }
 }
 
 bool export_collapsed(FILE *out, const struct export_request *request)
 {
-    const struct model_site **sites = site_list(request->model);
-    if (!sites) {
+    const struct model_site **sites = ranking_sites(request->model);
+    if (!sites)
         return false;
-    }
     for (size_t i = 0; sites[i]; i++) {
         const struct model_site *site = sites[i];
         const double bytes = request->measure == EXPORT_LIVE        ? (double)site->live_bytes
                              : request->measure == EXPORT_ALLOCATED ? (double)site->allocated_bytes
                                                                     : model_site_growth_bytes(request->model, site);
-        if (site->area != request->area || bytes < 1) {
+        if (site->area != request->area || bytes < 1)
             continue;
-        }
         for (size_t frame = site->frame_count; frame-- > 0;) {
             write_name(out, site->frames[frame]);
             fputc(';', out);

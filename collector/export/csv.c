@@ -8,17 +8,15 @@
 static void write_cell(FILE *out, protobuf_c_boolean is_known, uint64_t value)
 {
     putc_unlocked(',', out);
-    if (is_known) {
+    if (is_known)
         output_count(out, value);
-    }
 }
 
 static bool write_rows(void *context, const Oomen__Record *record)
 {
     FILE *out = context;
-    if (record->body_case != OOMEN__RECORD__BODY_SNAPSHOT) {
+    if (record->body_case != OOMEN__RECORD__BODY_SNAPSHOT)
         return true;
-    }
     char at_s[32];
     snprintf(at_s, sizeof at_s, "%" PRIu64 ".%03" PRIu64 ",", record->at_us / 1000000, record->at_us / 1000 % 1000);
     for (size_t i = 0; i < record->snapshot->n_gauges; i++) {

@@ -30,9 +30,8 @@ static void write_event(struct writer *writer, const char *phase, enum track tra
     length_us = length_us < at_us ? length_us : at_us;
     json_t *event = json_pack("{ss so si so so so}", "ph", phase, "pid", json_count(writer->pid), "tid", track, "ts",
                               json_count(at_us - length_us), "name", name, "args", args);
-    if (phase[0] == 'X') {
+    if (phase[0] == 'X')
         json_object_set_new(event, "dur", json_count(length_us));
-    }
     fputs(writer->count++ > 0 ? "," : "", writer->out);
     writer->is_whole &= json_print(writer->out, event, false);
 }
@@ -43,9 +42,8 @@ static void write_gauges(struct writer *writer, const Oomen__Record *record)
 {
     for (size_t i = 0; i < record->snapshot->n_gauges; i++) {
         const Oomen__Gauge *gauge = record->snapshot->gauges[i];
-        if (!gauge->has_used || (size_t)gauge->area >= AREAS) {
+        if (!gauge->has_used || (size_t)gauge->area >= AREAS)
             continue;
-        }
         struct counter *counter = &writer->counters[gauge->area];
         if (!counter->is_written || counter->used != gauge->used) {
             fprintf(writer->out,
@@ -112,9 +110,8 @@ bool export_perfetto(FILE *out, const struct export_request *request)
     fputs("{\"displayTimeUnit\":\"ms\",\"traceEvents\":[\n", out);
     write_event(&writer, "M", TRACK_PAUSES, json_string("process_name"), 0, 0,
                 json_pack("{so}", "name", json_name(state->jvm && state->jvm->service ? state->jvm->service : "JVM")));
-    for (enum track track = TRACK_PAUSES; track <= TRACK_ALERTS; track++) {
+    for (enum track track = TRACK_PAUSES; track <= TRACK_ALERTS; track++)
         write_event(&writer, "M", track, json_string("thread_name"), 0, 0, json_pack("{ss}", "name", tracks[track]));
-    }
     recording_visit(request->recording, write_record, &writer);
     write_alarms(&writer, state);
     fputs("]}\n", out);

@@ -2,7 +2,7 @@
  *
  * Protobuf messages merge when they are concatenated, so the profile is written as many small ones. */
 #include "collector/export/export.h"
-#include "collector/site_list.h"
+#include "collector/ranking.h"
 #include "model/text.h"
 #include "proto/pprof.pb-c.h"
 
@@ -51,9 +51,8 @@ static uint64_t location_id(struct writer *writer, const char *untrusted)
 {
     struct safe_name frame = text_safe(untrusted);
     int64_t index = 0;
-    if (!number(writer, writer->locations, frame.text, &index)) {
+    if (!number(writer, writer->locations, frame.text, &index))
         return (uint64_t)index + 1;
-    }
     Pprof__Line line = PPROF__LINE__INIT;
     Pprof__Function function = PPROF__FUNCTION__INIT;
     Pprof__Location location = PPROF__LOCATION__INIT;
@@ -119,9 +118,8 @@ static void write_site(struct writer *writer, const struct model_site *site)
         return;
     }
     ids[0] = location_id(writer, site->class_name);
-    for (size_t i = 0; i < site->frame_count; i++) {
+    for (size_t i = 0; i < site->frame_count; i++)
         ids[i + 1] = location_id(writer, site->frames[i]);
-    }
     int64_t values[] = {(int64_t)site->allocated_objects, (int64_t)site->allocated_bytes, (int64_t)site->live_objects,
                         (int64_t)site->live_bytes};
     Pprof__Label size =
@@ -143,23 +141,19 @@ static void write_site(struct writer *writer, const struct model_site *site)
 
 bool export_pprof(FILE *out, const struct export_request *request)
 {
-    const struct model_site **sites = site_list(request->model);
+    const struct model_site **sites = ranking_sites(request->model);
     const int fd = dup(fileno(out));
     struct writer writer = {{append}, gzdopen(fd, "wb"), json_object(), json_object()};
     writer.is_whole = sites && writer.file && writer.strings && writer.locations;
-    if (writer.is_whole) {
+    if (writer.is_whole)
         write_header(&writer, request->model);
-    }
-    for (size_t i = 0; sites && writer.is_whole && sites[i]; i++) {
-        if (sites[i]->area == request->area) {
+    for (size_t i = 0; sites && writer.is_whole && sites[i]; i++)
+        if (sites[i]->area == request->area)
             write_site(&writer, sites[i]);
-        }
-    }
-    if (writer.file) {
+    if (writer.file)
         writer.is_whole &= gzclose(writer.file) == Z_OK;
-    } else if (fd >= 0) {
+    else if (fd >= 0)
         close(fd);
-    }
     json_decref(writer.strings);
     json_decref(writer.locations);
     free(sites);

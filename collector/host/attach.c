@@ -6,11 +6,11 @@
 #include "collector/recording.h"
 
 #include <errno.h>
+#include <event2/util.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -27,8 +27,7 @@ struct library {
 static void make_name(char name[NAME_BYTES], const char *prefix, const char *suffix)
 {
     uint64_t number;
-    if (getrandom(&number, sizeof number, 0) != sizeof number)
-        number = cli_now_ms() * (uint64_t)getpid();
+    evutil_secure_rng_get_bytes(&number, sizeof number);
     snprintf(name, NAME_BYTES, "%s%016" PRIx64 "%s", prefix, number, suffix);
 }
 

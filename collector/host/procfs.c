@@ -71,21 +71,20 @@ static bool take_status_line(char *line, void *context)
 {
     struct procfs_status *status = context;
     const char *value;
-    if ((value = after(line, "Name:\t"))) {
+    if ((value = after(line, "Name:\t")))
         snprintf(status->name, sizeof status->name, "%s", value);
-    } else if ((value = after(line, "State:\t"))) {
+    else if ((value = after(line, "State:\t")))
         status->state = *value;
-    } else if ((value = after(line, "Tgid:\t"))) {
+    else if ((value = after(line, "Tgid:\t")))
         status->pid = status->inner_pid = (pid_t)strtol(value, NULL, 10);
-    } else if (after(line, "NStgid:\t")) {
+    else if (after(line, "NStgid:\t"))
         status->inner_pid = (pid_t)strtol(strrchr(line, '\t'), NULL, 10);
-    } else if ((value = after(line, "Uid:\t"))) {
+    else if ((value = after(line, "Uid:\t")))
         status->uid = second_number(value);
-    } else if ((value = after(line, "Gid:\t"))) {
+    else if ((value = after(line, "Gid:\t")))
         status->gid = second_number(value);
-    } else if ((value = after(line, "SigCgt:\t"))) {
+    else if ((value = after(line, "SigCgt:\t")))
         status->catches_sigquit = strtoull(value, NULL, 16) >> (SIGQUIT - 1) & 1;
-    }
     return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include "collector/json.h"
 #include "collector/live/panels.h"
+#include "collector/ranking.h"
 #include "collector/report/report.h"
 
 #include <math.h>
@@ -117,7 +118,7 @@ static json_t *references_json(const Oomen__Snapshot *now, const Oomen__Walk *wa
 json_t *areas_json(const struct model *model)
 {
     const Oomen__Checkpoint *state = model_state(model);
-    const Oomen__Census *census = panels_census(state);
+    const Oomen__Census *census = ranking_classes(state);
     const Oomen__Jvm unknown = OOMEN__JVM__INIT;
     const Oomen__Jvm *jvm = state->jvm ? state->jvm : &unknown;
     return json_pack("{so so so so so so so so so so so so}", "at_s", json_seconds_if(true, model_now_us(model)),

@@ -1,5 +1,7 @@
 #include "collector/live/panels.h"
 
+#include "collector/ranking.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -190,11 +192,6 @@ static void draw_classes(struct canvas *canvas, const Oomen__Census *census)
     }
 }
 
-const Oomen__Census *panels_census(const Oomen__Checkpoint *state)
-{
-    return state->walk && state->walk->census ? state->walk->census : state->heap_census;
-}
-
 void panels_draw_heap(struct canvas *canvas, const struct model *model)
 {
     const Oomen__Checkpoint *state = model_state(model);
@@ -203,5 +200,5 @@ void panels_draw_heap(struct canvas *canvas, const struct model *model)
     draw_regions(canvas, state->regions, jvm);
     draw_ages(canvas, state->ages);
     draw_objects(canvas, state->headers, jvm);
-    draw_classes(canvas, panels_census(state));
+    draw_classes(canvas, ranking_classes(state));
 }

@@ -12,9 +12,6 @@ void panels_draw(struct canvas *canvas, const struct model *model);
 /* The region map, the ages, the object headers and the largest classes. */
 void panels_draw_heap(struct canvas *canvas, const struct model *model);
 
-/* The heap's classes from the latest walk, else from the sliced census. May be NULL. */
-const Oomen__Census *panels_census(const Oomen__Checkpoint *state);
-
 /* "?" when it is not known. */
 struct phrase panels_size(bool is_known, uint64_t bytes);
 

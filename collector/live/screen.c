@@ -17,7 +17,7 @@ bool screen_open(void)
 {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return false;
-    setlocale(LC_CTYPE, "");
+    setlocale(LC_CTYPE, "C.UTF-8"); /* as all our text is, also in a container that sets no locale */
     if (!(terminal = newterm(NULL, stdout, stdin)))
         return false;
     if (!tigetstr("cup")) {

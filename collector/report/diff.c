@@ -72,9 +72,8 @@ static int by_key(const void *left, const void *right)
 {
     const struct change *one = left;
     const struct change *other = right;
-    if (one->key != other->key) {
+    if (one->key != other->key)
         return one->key < other->key ? -1 : 1;
-    }
     return (one->bytes[AFTER] < other->bytes[AFTER]) - (one->bytes[AFTER] > other->bytes[AFTER]);
 }
 
@@ -88,9 +87,8 @@ static int by_size_of_change(const void *left, const void *right)
 /* Joins the two sides, puts the largest changes first, and drops what did not change. */
 static void join(struct changes *changes)
 {
-    if (changes->count == 0) {
+    if (changes->count == 0)
         return;
-    }
     struct change *rows = changes->rows;
     qsort(rows, changes->count, sizeof *rows, by_key);
     size_t last = 0;
@@ -104,9 +102,8 @@ static void join(struct changes *changes)
     }
     changes->count = last + 1;
     qsort(rows, changes->count, sizeof *rows, by_size_of_change);
-    while (changes->count > 0 && growth_of(&rows[changes->count - 1]) == 0) {
+    while (changes->count > 0 && growth_of(&rows[changes->count - 1]) == 0)
         changes->count--;
-    }
 }
 
 struct comparison {
@@ -142,9 +139,8 @@ static bool area_change(const struct comparison *comparison, Oomen__Area area, s
     *change = (struct change){.area = area};
     for (enum side side = BEFORE; side < SIDES; side++) {
         const Oomen__Gauge *gauge = model_gauge(comparison->models[side], area);
-        if (!gauge || !gauge->has_used) {
+        if (!gauge || !gauge->has_used)
             return false;
-        }
         change->bytes[side] = (double)gauge->used;
     }
     return true;
@@ -167,15 +163,13 @@ static void print_changes(const struct printer *printer, const struct changes *c
         struct text text = text_in(lead, sizeof lead);
         add_figures(&text, change, OOMEN__AREA__AREA_HEAP);
         text_add(&text, "%s", change->class_name ? names_short_class(change->class_name) : "memory");
-        if (change->area != OOMEN__AREA__AREA_HEAP) {
+        if (change->area != OOMEN__AREA__AREA_HEAP)
             text_add(&text, " (%s)", text_area_name(change->area));
-        }
         text_add(&text, are_holders ? " in " : " at ");
         (are_holders ? printer_path : printer_stack)(printer, lead, change->names, change->name_count);
     }
-    if (changes->count == 0) {
+    if (changes->count == 0)
         printer_line(printer, TONE_PLAIN, "  no change");
-    }
 }
 
 bool diff_text(FILE *out, const struct model *before, const struct model *after, bool has_colour)
@@ -190,11 +184,10 @@ bool diff_text(FILE *out, const struct model *before, const struct model *after,
     printer_heading(&printer, "Kept, by site");
     print_changes(&printer, &comparison.sites, false);
     printer_heading(&printer, "Kept, by holder, at each side's last walk of the heap");
-    if (comparison.has_holders) {
+    if (comparison.has_holders)
         print_changes(&printer, &comparison.holders, true);
-    } else {
+    else
         printer_line(&printer, TONE_PLAIN, "  unknown: the heap had not been walked on both sides");
-    }
     printer_heading(&printer, "Used, by area, with uncollected garbage");
     for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
         struct change change;

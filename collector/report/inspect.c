@@ -1,7 +1,7 @@
 #include "collector/json.h"
+#include "collector/ranking.h"
 #include "collector/report/printer.h"
 #include "collector/report/report.h"
-#include "collector/site_list.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,9 +13,8 @@ bool inspect_text(FILE *out, const struct model *model, bool has_colour)
 {
     const struct printer printer = {out, has_colour};
     const Oomen__Walk *walk = model_state(model)->walk;
-    if (!walk) {
+    if (!walk)
         return false;
-    }
     printer_line(&printer, TONE_STRONG, "%s in %" PRIu64 " objects is strongly reachable.",
                  text_size((double)walk->strong_bytes).text, walk->strong_objects);
     printer_line(&printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
@@ -49,9 +48,8 @@ static json_t *class_value(const Oomen__ClassTotal *total)
 json_t *census_value(const Oomen__Census *census)
 {
     json_t *classes = json_array();
-    for (size_t i = 0; census && i < census->n_classes; i++) {
+    for (size_t i = 0; census && i < census->n_classes; i++)
         json_array_append_new(classes, class_value(census->classes[i]));
-    }
     return classes;
 }
 
@@ -77,12 +75,10 @@ json_t *inspect_value(const struct model *model)
     static const Oomen__Walk no_walk = OOMEN__WALK__INIT;
     const Oomen__Checkpoint *state = model_state(model);
     const Oomen__Walk *walk = state->walk ? state->walk : &no_walk;
-    const Oomen__Census *census = walk->census ? walk->census : state->heap_census;
-    const Oomen__Holder **largest = holder_list(walk);
+    const Oomen__Holder **largest = ranking_holders(walk);
     json_t *holders = largest ? json_array() : NULL;
-    for (size_t i = 0; largest && largest[i]; i++) {
+    for (size_t i = 0; largest && largest[i]; i++)
         json_array_append_new(holders, holder_value(largest[i]));
-    }
     free(largest);
     return json_pack(
         "{so so so so so so so so so so so so}", "at_s", json_seconds_if(state->has_walk_at_us, state->walk_at_us),
@@ -91,7 +87,7 @@ json_t *inspect_value(const struct model *model)
         json_measure(walk->has_coverage ? walk->coverage : NAN), "strong_bytes", JSON_KNOWN(walk, strong_bytes),
         "strong_objects", JSON_KNOWN(walk, strong_objects), "soft_bytes", JSON_KNOWN(walk, soft_bytes), "weak_bytes",
         JSON_KNOWN(walk, weak_bytes), "waste_bytes", JSON_KNOWN(walk, waste_bytes), "references",
-        references_value(walk), "classes", census_value(census), "holders", holders);
+        references_value(walk), "classes", census_value(ranking_classes(state)), "holders", holders);
 }
 
 bool inspect_json(FILE *out, const struct model *model)

@@ -1,6 +1,6 @@
 #include "collector/report/printer.h"
 
-#include "collector/site_list.h"
+#include "collector/ranking.h"
 #include "model/names.h"
 
 #include <inttypes.h>
@@ -55,31 +55,26 @@ static void print_holder(const struct printer *printer, const Oomen__Holder *hol
     struct text text = text_in(line, sizeof line);
     text_add(&text, "  %8s  %" PRIu64 " x %s", text_size((double)holder->bytes).text, holder->objects,
              text_safe(holder->class_name).text);
-    if (holder->direct_bytes > 0) {
+    if (holder->direct_bytes > 0)
         text_add(&text, ", owning %s of direct memory", text_size((double)holder->direct_bytes).text);
-    }
-    if (holder->classes > 0) {
+    if (holder->classes > 0)
         text_add(&text, ", defining %" PRIu64 " %s", holder->classes, holder->classes == 1 ? "class" : "classes");
-    }
-    if (holder->has_retained_bytes) {
+    if (holder->has_retained_bytes)
         text_add(&text, "; clearing the holder frees %s", text_size((double)holder->retained_bytes).text);
-    }
     printer_line(printer, TONE_PLAIN, "%s", line);
     printer_path(printer, "            ", holder->steps, holder->n_steps);
-    if (names_is_other_root(holder)) {
+    if (names_is_other_root(holder))
         printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
-    }
 }
 
 void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most)
 {
-    const Oomen__Holder **holders = holder_list(walk);
+    const Oomen__Holder **holders = ranking_holders(walk);
     printer_heading(printer, "Holders, with the application's first field in [brackets]");
     for (size_t i = 0; holders && holders[i]; i++) {
         const bool owns_much = holders[i]->direct_bytes >= MUCH_DIRECT_BYTES || holders[i]->classes > walk->classes / 2;
-        if (i < most || owns_much) {
+        if (i < most || owns_much)
             print_holder(printer, holders[i]);
-        }
     }
     free(holders);
 }

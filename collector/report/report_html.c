@@ -40,13 +40,11 @@ extern const char PAGE_AFTER_DATA[] __attribute__((visibility("hidden")));
 /* In JSON a '<' can only be inside a string, where its escape means the same and cannot end the script element. */
 static int write_without_markup(const char *json, size_t size_bytes, void *out)
 {
-    for (size_t i = 0; i < size_bytes; i++) {
-        if (json[i] == '<') {
+    for (size_t i = 0; i < size_bytes; i++)
+        if (json[i] == '<')
             fputs("\\u003c", out);
-        } else {
+        else
             fputc(json[i], out);
-        }
-    }
     return ferror(out) ? -1 : 0;
 }
 

@@ -1,6 +1,6 @@
 #include "collector/json.h"
+#include "collector/ranking.h"
 #include "collector/report/report.h"
-#include "collector/site_list.h"
 #include "model/names.h"
 
 #include <math.h>
@@ -50,9 +50,8 @@ static json_t *suspect_value(const Oomen__Suspect *suspect)
 static json_t *verdict_value(const Oomen__Verdict *verdict)
 {
     json_t *suspects = json_array();
-    for (size_t i = 0; i < verdict->n_suspects; i++) {
+    for (size_t i = 0; i < verdict->n_suspects; i++)
         json_array_append_new(suspects, suspect_value(verdict->suspects[i]));
-    }
     return json_pack("{ss ss so so so so so}", "area", text_area_key(verdict->area), "pattern",
                      text_pattern_key(verdict->pattern), "summary", json_name(verdict->summary), "advice",
                      json_name(verdict->advice), "suspects", suspects, "evidence",
@@ -108,9 +107,8 @@ static json_t *episode_value(const Oomen__Episode *episode)
 static json_t *failures_value(const Oomen__Checkpoint *state)
 {
     json_t *failures = json_array();
-    for (size_t i = 0; i < state->n_episodes; i++) {
+    for (size_t i = 0; i < state->n_episodes; i++)
         json_array_append_new(failures, episode_value(state->episodes[i]));
-    }
     return failures;
 }
 
@@ -136,12 +134,11 @@ static json_t *site_value(const struct model *model, const struct model_site *si
 
 static json_t *sites_value(const struct model *model)
 {
-    const struct model_site **sites = site_list(model);
+    const struct model_site **sites = ranking_sites(model);
     json_t *pool = json_object();
     json_t *values = sites && pool ? json_array() : NULL;
-    for (size_t i = 0; values && sites[i]; i++) {
+    for (size_t i = 0; values && sites[i]; i++)
         json_array_append_new(values, site_value(model, sites[i], pool));
-    }
     json_decref(pool);
     free(sites);
     return values;
@@ -149,10 +146,11 @@ static json_t *sites_value(const struct model *model)
 
 static json_t *notes_value(const Oomen__Jvm *jvm, const struct recording_health *health)
 {
-    json_t *notes = json_names((char *const *)health->notes, health->note_count);
-    for (size_t i = 0; jvm && i < jvm->n_notes; i++) {
+    json_t *notes = json_array();
+    for (size_t i = 0; i < health->note_count; i++)
+        json_array_append_new(notes, json_name(health->notes[i]));
+    for (size_t i = 0; jvm && i < jvm->n_notes; i++)
         json_array_append_new(notes, json_name(jvm->notes[i]));
-    }
     return notes;
 }
 
@@ -162,9 +160,8 @@ json_t *report_value(struct recording *recording, const struct model *model)
     const struct recording_health *health = recording_health(recording);
     const bool is_live = report_is_live(recording, model);
     Oomen__Verdict *verdict = model_verdict(model, is_live);
-    if (!verdict) {
+    if (!verdict)
         return NULL;
-    }
     json_t *report = json_pack(
         "{so so ss so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
         json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)), "verdict",

@@ -55,9 +55,8 @@ static void add_pause(struct timeline *timeline, uint64_t at_us, uint64_t pause_
 {
     json_t *pauses = timeline->strands[PAUSES];
     if (!opens_slot(timeline, PAUSES, at_us)) {
-        if (pause_us <= timeline->longest_pause_us) {
+        if (pause_us <= timeline->longest_pause_us)
             return;
-        }
         json_array_remove(pauses, json_array_size(pauses) - 1);
     }
     timeline->longest_pause_us = pause_us;
@@ -66,28 +65,24 @@ static void add_pause(struct timeline *timeline, uint64_t at_us, uint64_t pause_
 
 static void add_picture(struct timeline *timeline, enum strand strand, uint64_t at_us, const void *message)
 {
-    if (message && opens_slot(timeline, strand, at_us)) {
+    if (message && opens_slot(timeline, strand, at_us))
         add(timeline, strand, at_us, json_message(message));
-    }
 }
 
 static bool take_record(void *context, const Oomen__Record *record)
 {
     struct timeline *timeline = context;
     const uint64_t at_us = record->at_us;
-    if (at_us > timeline->end_us) {
+    if (at_us > timeline->end_us)
         return true;
-    }
     switch (record->body_case) {
     case OOMEN__RECORD__BODY_SNAPSHOT:
-        if (opens_slot(timeline, GAUGES, at_us)) {
+        if (opens_slot(timeline, GAUGES, at_us))
             add(timeline, GAUGES, at_us, gauges_value(record->snapshot));
-        }
         break;
     case OOMEN__RECORD__BODY_GC:
-        if (record->gc->kind != OOMEN__GC_KIND__GC_CYCLE_END) {
+        if (record->gc->kind != OOMEN__GC_KIND__GC_CYCLE_END)
             add_pause(timeline, at_us, record->gc->pause_us);
-        }
         break;
     case OOMEN__RECORD__BODY_REGIONS:
         add_picture(timeline, REGIONS, at_us, record->regions);
@@ -116,9 +111,8 @@ static void add_ending(struct timeline *timeline, const Oomen__Checkpoint *state
         timeline->last_slots[strand] = 0;
         add_picture(timeline, strand, timeline->end_us, pictures[strand]);
     }
-    if (state->snapshot) {
+    if (state->snapshot)
         add(timeline, GAUGES, timeline->end_us, gauges_value(state->snapshot));
-    }
 }
 
 json_t *timeline_value(struct recording *recording, const struct model *model)
@@ -126,20 +120,17 @@ json_t *timeline_value(struct recording *recording, const struct model *model)
     const Oomen__Checkpoint *state = model_state(model);
     struct timeline timeline = {.end_us = model_now_us(model)};
     json_t *kept = json_object();
-    for (size_t i = 0; i < state->n_tracks; i++) {
+    for (size_t i = 0; i < state->n_tracks; i++)
         json_object_set_new(kept, text_area_key(state->tracks[i]->area), json_message(&state->tracks[i]->kept->base));
-    }
-    for (enum strand strand = GAUGES; strand < STRANDS; strand++) {
+    for (enum strand strand = GAUGES; strand < STRANDS; strand++)
         timeline.strands[strand] = json_array();
-    }
     recording_visit(recording, take_record, &timeline);
     add_ending(&timeline, state);
     json_t *value =
         json_pack("{so so}", "kept", kept, "jvm", state->jvm ? json_message(&state->jvm->base) : json_object());
     bool is_whole = true;
-    for (enum strand strand = GAUGES; strand < STRANDS; strand++) {
+    for (enum strand strand = GAUGES; strand < STRANDS; strand++)
         is_whole &= json_object_set_new(value, STRAND_KINDS[strand].key, timeline.strands[strand]) == 0;
-    }
     if (!is_whole) {
         json_decref(value);
         return NULL;

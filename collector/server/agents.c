@@ -68,7 +68,7 @@ static void hang_up(struct connection *connection, bool has_vanished)
         run_disconnect(run, has_vanished);
     if (run && run->path && has_vanished)
         cli_note("%s %s (%s): %s", run->summary.service, run->summary.ending == MODEL_EXITED ? "exited" : "vanished",
-                 run_rank_key(run->summary.rank), run->path);
+                 summary_rank_key(run->summary.rank), run->path);
     if (connection->maxsize_bytes > 0) {
         DL_DELETE(agents->greeted, connection);
         agents->counts.connected--;

@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_SERVER_LISTENER_H
 #define OOMEN_COLLECTOR_SERVER_LISTENER_H
 
-#include "proto/stream.h"
+#include "proto/address.h"
 
 #include <event2/listener.h>
 

@@ -40,7 +40,7 @@ static void write_row(struct evbuffer *out, const struct run *run)
     static const char *const LEADS[] = {
         [MODEL_RUNNING] = "up for", [MODEL_EXITED] = "exited after", [MODEL_KILLED] = "gone after"};
     const struct run_summary *summary = &run->summary;
-    const char *rank = run_rank_key(summary->rank);
+    const char *rank = summary_rank_key(summary->rank);
     evbuffer_add_printf(out, "<tr><td class=%s>%s<td><a href='jvm/%016" PRIx64 "'", rank, rank, run->id);
     add_escaped(out, ">", summary->service);
     add_escaped(out, "</a><td>", summary->host);
@@ -81,7 +81,7 @@ static json_t *describe(const struct run *run)
     char *verdict = run_verdict(run);
     json_t *entry =
         json_pack("{ss ss ss sI ss ss sf so? ss? sI}", "id", id, "service", summary->service, "host", summary->host,
-                  "pid", (json_int_t)summary->pid, "state", run_rank_key(summary->rank), "ending",
+                  "pid", (json_int_t)summary->pid, "state", summary_rank_key(summary->rank), "ending",
                   text_ending_key(summary->ending), "duration_s", (double)summary->duration_us / 1e6, "seconds_left",
                   json_real(seconds_left(run)), "verdict", verdict, "trace_bytes", (json_int_t)run->size_bytes);
     free(verdict);

@@ -1,7 +1,6 @@
 #include "collector/server/run.h"
 
 #include "collector/recording.h"
-#include "model/text.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -43,71 +42,18 @@ void run_free(struct run *run)
     free(run);
 }
 
-const char *run_rank_key(enum run_rank rank)
-{
-    static const char *const KEYS[] = {"healthy", "watch", "killed", "warning", "failed"};
-    return KEYS[rank];
-}
-
-static void copy_name(char *into, size_t size_bytes, const char *name)
-{
-    struct text text = text_in(into, size_bytes);
-    text_add(&text, "%s", name && *name ? name : "unknown");
-}
-
-static void raise_rank(struct run_summary *summary, enum run_rank rank)
-{
-    if (rank > summary->rank)
-        summary->rank = rank;
-}
-
-static struct run_summary summarise(const struct model *model, bool is_live)
-{
-    const Oomen__Jvm unknown = OOMEN__JVM__INIT;
-    const Oomen__Jvm *jvm = model_state(model)->jvm ? model_state(model)->jvm : &unknown;
-    struct run_summary summary = {.pid = jvm->pid,
-                                  .start_epoch_ms = jvm->start_epoch_ms,
-                                  .duration_us = model_now_us(model),
-                                  .ending = model_ending(model, is_live),
-                                  .seconds_left = INFINITY};
-    copy_name(summary.service, sizeof summary.service, jvm->service);
-    copy_name(summary.host, sizeof summary.host, jvm->host);
-    if (summary.ending == MODEL_KILLED)
-        raise_rank(&summary, RUN_KILLED);
-    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
-        const struct model_forecast forecast = model_forecast(model, MODEL_FORECAST_AREAS[i]);
-        if (forecast.level == OOMEN__LEVEL__LEVEL_NONE)
-            continue;
-        raise_rank(&summary, forecast.level == OOMEN__LEVEL__LEVEL_WARNING ? RUN_WARNED : RUN_WATCHED);
-        summary.seconds_left = fmin(summary.seconds_left, forecast.seconds_left);
-    }
-    for (size_t area = 0; area < RUN_FAILURE_AREAS; area++)
-        if ((summary.failures[area] = model_failure_count(model, (Oomen__Area)area)) > 0)
-            raise_rank(&summary, RUN_FAILED);
-    return summary;
-}
-
-static char *verdict_of(const struct model *model, const struct run_summary *summary)
-{
-    Oomen__Verdict *verdict =
-        summary->rank > RUN_HEALTHY ? model_verdict(model, summary->ending == MODEL_RUNNING) : NULL;
-    char *sentence = verdict ? strdup(text_safe(verdict->summary).text) : NULL;
-    model_verdict_free(verdict);
-    return sentence;
-}
-
 char *run_verdict(const struct run *run)
 {
     if (run->model)
-        return verdict_of(run->model, &run->summary);
+        return summary_verdict(run->model, &run->summary);
     return run->verdict ? strdup(run->verdict) : NULL;
 }
 
 static void settle(struct run *run, const struct model *model)
 {
-    run->summary = summarise(model, false);
+    run->summary = summary_of(model, false);
     free(run->verdict);
-    run->verdict = verdict_of(model, &run->summary);
+    run->verdict = summary_verdict(model, &run->summary);
 }
 
 void run_refresh(struct run *run)
@@ -121,7 +67,7 @@ void run_refresh(struct run *run)
     }
     run->has_summary = true;
     if (run->model) {
-        run->summary = summarise(run->model, true);
+        run->summary = summary_of(run->model, true);
         return;
     }
     struct recording *recording = run->path ? recording_open(run->path) : NULL;
@@ -150,7 +96,7 @@ static void incoming_path(const struct run *run, const char *directory, char pat
 
 static int give_name(struct run *run, const char *directory)
 {
-    struct run_summary parts = summarise(run->model, true);
+    struct run_summary parts = summary_of(run->model, true);
     make_file_name(parts.service);
     make_file_name(parts.host);
     const time_t start = (time_t)(parts.start_epoch_ms / 1000);

@@ -5,30 +5,12 @@
 #ifndef OOMEN_COLLECTOR_SERVER_RUN_H
 #define OOMEN_COLLECTOR_SERVER_RUN_H
 
-#include "model/query.h"
+#include "collector/server/summary.h"
 #include "proto/trace_writer.h"
 #include "proto/unpacker.h"
 
 #include <time.h>
 #include <uthash.h>
-
-/* From best to worst. The disk budget deletes in this order, and lists show the reverse. */
-enum run_rank { RUN_HEALTHY, RUN_WATCHED, RUN_KILLED, RUN_WARNED, RUN_FAILED };
-
-enum { RUN_FAILURE_AREAS = OOMEN__AREA__AREA_NATIVE + 1 };
-
-/* The texts are valid UTF-8 on one line, and otherwise untrusted. */
-struct run_summary {
-    char service[128];
-    char host[64];
-    uint32_t pid;
-    uint64_t start_epoch_ms;
-    uint64_t duration_us;
-    enum model_ending ending;
-    enum run_rank rank;
-    double seconds_left; /* the least among its alerts, or INFINITY */
-    uint64_t failures[RUN_FAILURE_AREAS];
-};
 
 struct run {
     uint64_t id;
@@ -71,7 +53,5 @@ void run_refresh(struct run *run);
 
 /* The verdict's one sentence, or NULL for a healthy run. The caller frees it. */
 char *run_verdict(const struct run *run);
-
-const char *run_rank_key(enum run_rank rank);
 
 #endif

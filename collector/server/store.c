@@ -72,12 +72,11 @@ static void list_service(struct store *store, const char *service)
 static void list_runs(struct store *store)
 {
     DIR *folder = opendir(store->directory);
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
         if (strncmp(entry->d_name, RUN_INCOMING_PREFIX, strlen(RUN_INCOMING_PREFIX)) == 0)
             unlinkat(store->lock_fd, entry->d_name, 0);
         else if (entry->d_name[0] != '.')
             list_service(store, entry->d_name);
-    }
     if (folder)
         closedir(folder);
 }
@@ -168,7 +167,7 @@ struct run **store_list(struct store *store)
 static void delete_run(struct store *store, struct run *run)
 {
     if (unlink(run->path) == 0) {
-        cli_note("deleted %s (%s, %s) to stay within the budget of %s", run->path, run_rank_key(run->summary.rank),
+        cli_note("deleted %s (%s, %s) to stay within the budget of %s", run->path, summary_rank_key(run->summary.rank),
                  text_size((double)run->size_bytes).text, text_size((double)store->budget_bytes).text);
         store->deleted_runs++;
     } else if (errno != ENOENT) {

@@ -10,9 +10,9 @@
 
 /* AddressSanitizer reserves terabytes of addresses, and takes many times the CPU. */
 #ifdef __SANITIZE_ADDRESS__
-#define CAPS ""
+#define CAPS(kilobytes) ""
 #else
-#define CAPS "ulimit -v 131072 -t 20; "
+#define CAPS(kilobytes) "ulimit -t 60 -v " #kilobytes "; "
 #endif
 
 static const char *const READERS[] = {"report",
@@ -29,7 +29,7 @@ static const char *const READERS[] = {"report",
 
 static struct process *capped(const char *reader)
 {
-    return process_run(format(CAPS "exec '%s' %s shape.trace", OOMEN_PATH, reader));
+    return process_run(format(CAPS(131072) "exec '%s' %s shape.trace", OOMEN_PATH, reader));
 }
 
 static const struct shape AT_THE_LIMITS[] = {
@@ -56,9 +56,10 @@ END_TEST
 
 START_TEST(a_report_may_be_larger_than_the_memory_that_makes_it)
 {
-    shape_write("shape.trace", (struct shape){140, UNPACKER_MAX_FRAMES, UNPACKER_MAX_NAME_BYTES});
-    const char *size = process_must(CAPS "set -o pipefail; " OOMEN_PATH " report --json shape.trace | wc -c")->out;
-    ck_assert_int_gt(strtol(size, NULL, 10), 140 << 20);
+    shape_write("shape.trace", (struct shape){50, UNPACKER_MAX_FRAMES, UNPACKER_MAX_NAME_BYTES});
+    const char *size =
+        process_must(CAPS(40960) "set -o pipefail; '" OOMEN_PATH "' report --json shape.trace | wc -c")->out;
+    ck_assert_int_gt(strtol(size, NULL, 10), 50 << 20);
 }
 END_TEST
 

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 static const struct pretender_plan PLAN = {
-    .service = "Shop\033[2J", .leak_bytes_per_s = 1000, .sinks.maxsize_bytes = 4 << 20};
+    .service = "Shöp\033[2J", .leak_bytes_per_s = 1000, .sinks.maxsize_bytes = 4 << 20};
 
 START_TEST(any_moment_can_be_named)
 {
@@ -80,7 +80,7 @@ END_TEST
 
 static const char *tmux(const char *arguments)
 {
-    return process_must(format("tmux -S tmux.sock -f /dev/null %s", arguments))->out;
+    return process_must(format("tmux -u -S tmux.sock -f /dev/null %s", arguments))->out;
 }
 
 /* The server stays in the foreground, so that it ends with the test. */
@@ -118,8 +118,9 @@ END_TEST
 START_TEST(replay_can_be_paused_and_moved)
 {
     pretender_write("a.trace", PLAN, 2000);
-    start_terminal("", "replay a.trace --speed 0.001");
+    start_terminal("LC_ALL=C", "replay a.trace --speed 0.001");
     WAIT_TO_SEE("space: pause");
+    WAIT_TO_SEE("Shöp?[2J");
     tmux("send-keys Space Right Right Right Left");
     WAIT_TO_SEE("at 200.0 s");
     tmux("send-keys q");

@@ -54,7 +54,8 @@ START_TEST(jvms_are_listed_worst_first_with_their_reports_live_or_dead)
     server = server_start(SERVER_SOCKET, "");
     connect_jvm(&server, 2, "calm", 0);
     connect_jvm(&server, 3, "leaky", 10);
-    const json_t *list = server_get_json(&server, "/jvms.json");
+    const json_t *list;
+    WAIT_UNTIL(json_array_size(list = server_get_json(&server, "/jvms.json")) == 3);
     const char *const expected[][3] = {
         {"failed", "failed", "exit"}, {"leaky", "warning", "running"}, {"calm", "healthy", "running"}};
     for (int i = 0; i < COUNT_OF(expected); i++) {

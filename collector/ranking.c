@@ -1,4 +1,4 @@
-#include "collector/site_list.h"
+#include "collector/ranking.h"
 
 #include <stdlib.h>
 
@@ -16,17 +16,15 @@ static int compare_sites(const void *left, const void *right)
     return by_kept ? by_kept : by_allocated ? by_allocated : descending(other->id, one->id);
 }
 
-const struct model_site **site_list(const struct model *model)
+const struct model_site **ranking_sites(const struct model *model)
 {
     size_t count = 0;
-    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
+    for (const struct model_site *site = NULL; (site = model_next_site(model, site));)
         count++;
-    }
     const struct model_site **sites = calloc(count + 1, sizeof(const struct model_site *));
     if (sites) {
-        for (size_t i = 0; i < count; i++) {
+        for (size_t i = 0; i < count; i++)
             sites[i] = model_next_site(model, i > 0 ? sites[i - 1] : NULL);
-        }
         qsort(sites, count, sizeof(const struct model_site *), compare_sites);
     }
     return sites;
@@ -37,14 +35,18 @@ static int compare_holders(const void *left, const void *right)
     return descending((*(const Oomen__Holder *const *)left)->bytes, (*(const Oomen__Holder *const *)right)->bytes);
 }
 
-const Oomen__Holder **holder_list(const Oomen__Walk *walk)
+const Oomen__Holder **ranking_holders(const Oomen__Walk *walk)
 {
     const Oomen__Holder **holders = calloc(walk->n_holders + 1, sizeof(const Oomen__Holder *));
     if (holders) {
-        for (size_t i = 0; i < walk->n_holders; i++) {
+        for (size_t i = 0; i < walk->n_holders; i++)
             holders[i] = walk->holders[i];
-        }
         qsort(holders, walk->n_holders, sizeof(const Oomen__Holder *), compare_holders);
     }
     return holders;
+}
+
+const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state)
+{
+    return state->walk && state->walk->census ? state->walk->census : state->heap_census;
 }

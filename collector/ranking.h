@@ -1,0 +1,16 @@
+/* Sites, holders and classes in the order that views show them: the largest first. */
+#ifndef OOMEN_COLLECTOR_RANKING_H
+#define OOMEN_COLLECTOR_RANKING_H
+
+#include "model/query.h"
+
+/* Ends with NULL. The caller frees the list; the sites are the model's. NULL when out of memory. */
+const struct model_site **ranking_sites(const struct model *model);
+
+/* Likewise, by bytes. */
+const Oomen__Holder **ranking_holders(const Oomen__Walk *walk);
+
+/* The latest walk's classes, or else those of the sliced census. Borrowed, and may be NULL. */
+const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state);
+
+#endif
