@@ -62,6 +62,8 @@ static int read_settings(const struct command *command, int argc, char **argv, s
     int status = check_listener(command, &settings->listen, token_file != NULL);
     if (status == EXIT_DONE && settings->http.text)
         status = check_listener(command, &settings->http, token_file != NULL);
+    if (status == EXIT_DONE && settings->http.address.is_unix)
+        return cli_misuse(command, "--http takes HOST:PORT, not a Unix socket");
     const char *why = status == EXIT_DONE && token_file ? token_read(token_file, &settings->token) : NULL;
     return why ? cli_fail("cannot read the token in %s: %s", token_file, why) : status;
 }

@@ -3,6 +3,7 @@
 #include "collector/host/procfs.h"
 #include "collector/live/fetch.h"
 #include "collector/recording.h"
+#include "proto/address.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -34,6 +35,13 @@ struct feed {
     struct choice choices[MAX_CHOICES];
 };
 
+/* HOST:PORT, as it was given to --http, will do too. */
+static bool is_url(const char *source)
+{
+    struct address address;
+    return strstr(source, "://") || (access(source, F_OK) != 0 && !address_parse(source, &address) && !address.is_unix);
+}
+
 struct feed *feed_new(const char *source, const struct token *token)
 {
     struct feed *feed = calloc(1, sizeof *feed);
@@ -45,12 +53,12 @@ struct feed *feed_new(const char *source, const struct token *token)
     pid_t pid = 0;
     feed->is_process = !source || (procfs_parse_pid(source, &pid) && access(source, F_OK) != 0);
     feed->chosen = (uint64_t)pid;
-    if (source && strstr(source, "://")) {
+    if (source && is_url(source)) {
         const char *run = strstr(source, "/jvm/");
         size_t length = run ? (size_t)(run - source) : strlen(source);
         length -= source[length - 1] == '/';
         feed->chosen = run ? strtoull(run + strlen("/jvm/"), NULL, 16) : 0;
-        if (!(feed->base_url = strndup(source, length))) {
+        if (asprintf(&feed->base_url, "%s%.*s", strstr(source, "://") ? "" : "http://", (int)length, source) < 0) {
             free(feed);
             return NULL;
         }

@@ -53,6 +53,7 @@ static const struct {
     {"inspect 0", 2, "not a process id"},
     {"collect --dir d", 2, "needs --listen"},
     {"collect --dir d --listen 7464", 2, "expected unix:PATH or HOST:PORT"},
+    {"collect --dir d --listen unix:s --http unix:h", 2, "--http takes HOST:PORT"},
     {"collect --dir d --listen unix:s --budget lots", 2, "--budget lots"},
     {"collect --dir d --listen unix:s --token-file empty", 1, "the file is empty"},
     {"collect --dir d --listen unix:s --token-file large", 1, "longer than 1,024 bytes"},

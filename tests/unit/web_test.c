@@ -72,6 +72,7 @@ START_TEST(jvms_are_listed_worst_first_with_their_reports_live_or_dead)
     server_get(&server, "/jvm/1/whole.trace", "-o copy.trace");
     process_must("cmp copy.trace traces/failed/*.trace");
     ASSERT_HAS(oomen(format("top %s", server.url))->out, "leaky  pid 4711");
+    ASSERT_HAS(oomen(format("top %s", server.url + strlen("http://")))->out, "leaky  pid 4711");
     ASSERT_HAS(oomen(format("top %s/jvm/0000000000000002", server.url))->out, "calm  pid 4711");
     ASSERT_HAS(server_get(&server, "/jvm/4", ""), "status 404");
     ASSERT_HAS(server_get(&server, "/jvm/../../etc/passwd", ""), "status 404");
