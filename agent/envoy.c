@@ -58,7 +58,7 @@ static bool wants_attribution(const struct model *model, Oomen__Area area)
 
 static uint32_t wanted_walk(const struct model *model)
 {
-    if (!host.options.holders || is_walking || walker_holds_memory())
+    if (!host.options.holders || is_walking || !walker_is_ready())
         return 0;
     const enum model_walk_need need = model_walk_need(model);
     if (need == MODEL_WALK_URGENT)

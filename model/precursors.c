@@ -100,9 +100,9 @@ static void tell_of_walk(const struct model *model, struct sentences *evidence)
     const Oomen__Walk *walk = model->memory->walk;
     const double notable_bytes = NOTABLE_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP);
     if (walk && wastes_regions(model)) {
-        text_add(sentences_next(evidence),
-                 "%s is lost in the tails of humongous regions: use smaller arrays or a larger -XX:G1HeapRegionSize.",
-                 text_size((double)walk->waste_bytes).text);
+        text_add(sentences_next(evidence), "%s is lost in the tails of humongous regions: use smaller arrays%s.",
+                 text_size((double)walk->waste_bytes).text,
+                 state_has_collector(model, "G1") ? " or a larger -XX:G1HeapRegionSize" : "");
     }
     if (walk && (double)walk->soft_bytes >= notable_bytes) {
         text_add(sentences_next(evidence), "%s is held only by soft references, which the collector clears in need.",

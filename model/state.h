@@ -9,6 +9,7 @@
 #include "model/sites.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Bounds on the memory's lists. The oldest or smallest entries give way. */
 enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_CONTENDERS = 64 };
@@ -57,6 +58,12 @@ static inline double state_limit(const struct model *model, Oomen__Area area)
 {
     const Oomen__Gauge *gauge = model_gauge(model, area);
     return gauge ? state_known(gauge->has_limit && gauge->limit > 0, gauge->limit) : NAN;
+}
+
+static inline bool state_has_collector(const struct model *model, const char *name)
+{
+    const Oomen__Jvm *jvm = model->memory->jvm;
+    return jvm && jvm->collector && strcmp(jvm->collector, name) == 0;
 }
 
 static inline bool state_walks_heap(const struct model *model)

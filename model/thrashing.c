@@ -110,11 +110,14 @@ void thrashing_tell(const struct model *model, struct sentences *evidence)
     const Oomen__Checkpoint *memory = model->memory;
     const Oomen__GcTotals *gc = memory->gc;
     if (thrashing_goes_on(model)) {
-        text_add(sentences_next(evidence),
-                 "The collector is thrashing: %u collections stopped the program for %.0f%% of %s and freed %s each.",
-                 gc->futile_collections, fmin(100 * state_seconds(gc->futile_pause_us) / futile_s(gc), 100),
-                 text_duration(futile_s(gc)).text,
-                 text_size((double)gc->futile_freed_bytes / gc->futile_collections).text);
+        struct text *sentence = sentences_next(evidence);
+        text_add(sentence, "The collector is thrashing: %u full collections took %.0f%% of %s", gc->futile_collections,
+                 fmin(100 * state_seconds(gc->futile_pause_us) / futile_s(gc), 100), text_duration(futile_s(gc)).text);
+        if (gc->futile_freed_bytes > 0) {
+            text_add(sentence, " and freed %s each",
+                     text_size((double)gc->futile_freed_bytes / gc->futile_collections).text);
+        }
+        text_add(sentence, ".");
     }
     if (memory->snapshot && memory->snapshot->allocation_stalls > 0) {
         text_add(sentences_next(evidence), "Threads have stalled for lack of memory through %.0f collections.",

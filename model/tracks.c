@@ -4,8 +4,6 @@
 #include "model/series.h"
 #include "model/thresholds.h"
 
-#include <string.h>
-
 /* An urgent walk is overdue after a second plus this many times the last walk's duration. */
 static const double WALK_PATIENCE = 4;
 
@@ -70,12 +68,6 @@ static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
     return message_append(&model->memory->tracks, &model->memory->n_tracks, &first);
 }
 
-static bool has_collector(const struct model *model, const char *name)
-{
-    const Oomen__Jvm *jvm = model->memory->jvm;
-    return jvm && jvm->collector && strcmp(jvm->collector, name) == 0;
-}
-
 static bool holds_classes(Oomen__Area area)
 {
     return area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
@@ -95,8 +87,9 @@ bool tracks_lack_walks(const struct model *model)
 {
     const Oomen__Checkpoint *memory = model->memory;
     const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) : 1);
-    return !state_walks_heap(model) || (memory->has_walk_urgent_since_us &&
-                                        state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
+    return !state_walks_heap(model) || (memory->snapshot && memory->snapshot->walks_fail) ||
+           (memory->has_walk_urgent_since_us &&
+            state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
 }
 
 bool tracks_may_be_soft(const struct model *model, double since_s)
@@ -165,9 +158,10 @@ static double occupied_heap(const struct model *model, const Oomen__Snapshot *sn
 {
     const Oomen__GcTotals *gc = model->memory->gc;
     /* Shenandoah moves no more than it must, so what it leaves stands still while live objects replace the garbage. */
-    const double sampled = has_collector(model, "Shenandoah") && gc->has_heap_after_bytes && state_walks_heap(model)
-                               ? sampled_heap_bytes(model)
-                               : NAN;
+    const double sampled =
+        state_has_collector(model, "Shenandoah") && gc->has_heap_after_bytes && state_walks_heap(model)
+            ? sampled_heap_bytes(model)
+            : NAN;
     if (sampled > 0) {
         return fmin(used, (1 + MOST_SAMPLING_ERROR / 2) * sampled);
     }
@@ -271,7 +265,7 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
     /* G1 frees what its marking found over several young pauses, so the trough of a whole cycle is its measure. */
     if (was_collected && memory->gc->has_cycle_trough_bytes) {
         memory->gc->has_cycle_trough_bytes = false;
-        if (tracks_lack_walks(model) && has_collector(model, "G1")) {
+        if (tracks_lack_walks(model) && state_has_collector(model, "G1")) {
             is_whole &=
                 measure(model, tracks_find(model, OOMEN__AREA__AREA_HEAP), (double)memory->gc->cycle_trough_bytes);
         }

@@ -176,8 +176,7 @@ static void list_group(void *argument)
     struct name name;
     name_add_class(name_clear(&name), klass_name(group->klass));
     total->name = arena_copy_text(arena, name.text);
-    const uintptr_t loader =
-        hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z ? klass_loader(group->klass) : 0;
+    const uintptr_t loader = objects_can_be_followed() ? klass_loader(group->klass) : 0;
     if (!loader)
         return;
     name_add_class(name_clear(&name), klass_name(object_class(&object_format, loader)));

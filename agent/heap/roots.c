@@ -57,23 +57,16 @@ void roots_await_standstill(struct roots *roots)
         sibling_try(await_thread, &step);
 }
 
-/* It must lie below its space's top while nothing moves: above it are stale copies of moved objects. */
-static void note_candidate(struct roots *roots, struct stack_root root)
-{
-    if (root.candidate - heap_shape.low < heap_shape.high - heap_shape.low && root.candidate % 8 == 0 &&
-        roots->stack_root_count < STACK_ROOTS_MAX && root.candidate < spaces_span_at(root.candidate).top)
-        roots->stack_roots[roots->stack_root_count++] = root;
-}
-
+/* A candidate must lie below its space's top while nothing moves: above it are stale copies of moved objects. */
 static void read_range(struct roots *roots, uintptr_t low, uintptr_t high, struct stack_root root)
 {
     for (uintptr_t at = low; at < high; at += sizeof at) {
-        const uintptr_t word = root.candidate = peek_word(at);
-        note_candidate(roots, root);
-        for (uint32_t shift = 0; object_format.compressed_references && shift <= 32; shift += 32) {
-            root.candidate = reference_decode(&object_format, (uint32_t)(word >> shift));
-            if (root.candidate != word)
-                note_candidate(roots, root);
+        uintptr_t guesses[GUESSES_MAX];
+        const size_t count = reference_guesses(peek_word(at), guesses);
+        for (size_t i = 0; i < count && roots->stack_root_count < STACK_ROOTS_MAX; i++) {
+            root.candidate = guesses[i];
+            if (root.candidate < spaces_span_at(root.candidate).top)
+                roots->stack_roots[roots->stack_root_count++] = root;
         }
     }
 }

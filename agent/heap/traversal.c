@@ -26,11 +26,16 @@ static uint64_t heap_bytes(void)
     return heap_shape.high - heap_shape.low;
 }
 
+bool traversal_spans_heap(void)
+{
+    return heap_bytes() / 8 <= 1ULL << OFFSET_BITS;
+}
+
 /* Only the part of the ring that a walk goes through becomes resident. */
 static uint64_t queue_length(void)
 {
     uint64_t length = 1U << 18U;
-    while (length < heap_bytes() / 4096)
+    while (length < heap_shape.max_bytes / 4096)
         length *= 2;
     return length;
 }
@@ -38,7 +43,7 @@ static uint64_t queue_length(void)
 static size_t list_capacity(void)
 {
     enum { SMALLEST_REFERENCE_BYTES = 32 };
-    return heap_bytes() / SMALLEST_REFERENCE_BYTES / 4;
+    return heap_shape.max_bytes / SMALLEST_REFERENCE_BYTES / 4;
 }
 
 size_t traversal_reserved_bytes(void)
@@ -273,11 +278,9 @@ static void scan_stack_chunk(struct traversal *t, const struct node *node, uintp
     const uintptr_t stack = chunk + instance_bytes(node->kind->layout);
     const uint32_t words = peek_u32(chunk + node->kind->role_offsets[0]);
     for (uintptr_t word = peek_u32(chunk + node->kind->role_offsets[1]); word < words; word++) {
-        const uintptr_t value = peek_word(stack + word * 8);
-        traversal_add_candidate(t, value, tree_link_edge(node));
-        for (uint32_t shift = 0; object_format.compressed_references && shift <= 32; shift += 32)
-            traversal_add_candidate(t, reference_decode(&object_format, (uint32_t)(value >> shift)),
-                                    tree_link_edge(node));
+        uintptr_t guesses[GUESSES_MAX];
+        for (size_t i = reference_guesses(peek_word(stack + word * 8), guesses); i-- > 0;)
+            traversal_add_candidate(t, guesses[i], tree_link_edge(node));
     }
 }
 
@@ -368,7 +371,7 @@ static inline void visit_object(struct traversal *t, const struct object_format 
             return;
         }
         if (last.kind == OOMEN__REGION_KIND__REGION_HUMONGOUS)
-            t->totals.waste_bytes += rounded_up(size_bytes, heap_shape.region_bytes) - size_bytes;
+            t->totals.waste_bytes += spaces_humongous_waste_bytes(size_bytes);
     }
     t->totals.objects++;
     t->totals.bytes += size_bytes;
@@ -403,7 +406,7 @@ static void check_conditions(struct traversal *t)
     for (uint32_t pauses; (pauses = gc_pauses) % 2 && wait_while(&gc_pauses, pauses, t->deadline_us);) {
     }
     if (gc_progress().compactions != t->compactions_seen)
-        t->spoiled = "a full collection moved the heap during the walk";
+        t->spoiled = "the collector moved the heap during the walk";
     else if (clock_us() >= t->deadline_us)
         t->spoiled = "the walk ran out of time";
     else if (*t->cancellations != t->cancellations_seen)

@@ -56,6 +56,9 @@ struct traversal {
     uint64_t *sighting_filter;
 };
 
+/* False for over 2 TB of addresses, which under ZGC is a heap of 128 GB. */
+bool traversal_spans_heap(void);
+
 size_t traversal_reserved_bytes(void);
 
 /* What it will make resident, besides the tree. */

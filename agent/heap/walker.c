@@ -18,6 +18,10 @@ enum {
     WAITING_PERIOD_MS = 100,
     GRACE_MS = 20, /* for the sibling to notice its deadline before it is killed */
     SHORT_WALK_MS = 100,
+    CALM_WAIT_MS = 1000,
+    FAILURES_FORGIVEN = 2,
+    REST_MS = 250, /* for each failure beyond those, as every try costs the application a pause */
+    RESTS_MAX = 40,
     NODES_MIN = 1 << 13,
     NODES_USUAL = 1 << 17,
     NODES_MAX = 1 << 21,
@@ -39,7 +43,8 @@ struct job {
     _Atomic bool is_complete; /* the result is sound, whatever becomes of the ownership tests */
 };
 
-static _Atomic uint32_t cancellations, jobs_open;
+static _Atomic uint32_t cancellations, jobs_open, failures_in_a_row;
+static _Atomic uint64_t rested_at_us;
 static const _Atomic uint32_t never_cancelled;
 
 /* The envoy may come to it late, so it cannot be part of a job. Failing threads take turns. */
@@ -49,15 +54,17 @@ void walker_open(JNIEnv *jni)
 {
     if (!host.options.holders)
         notes_add("Holders are off (holders=off).");
-    if (heap_shape.collector == COLLECTOR_Z)
-        notes_add("There are no holders under ZGC, whose references cannot be followed from outside the JVM.");
+    if (hotspot_has(HOTSPOT_OBJECTS) && !objects_can_be_followed())
+        notes_add("There are no holders under this JDK's ZGC, whose references the agent cannot follow.");
+    else if (hotspot_has(HOTSPOT_OBJECTS) && !traversal_spans_heap())
+        notes_add("There are no holders: the heap's addresses span more than the walker can number.");
     if (hotspot_has(HOTSPOT_METADATA))
         standstill_open(jni);
 }
 
 bool walker_is_possible(void)
 {
-    return standstill_global() && hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z;
+    return standstill_global() && objects_can_be_followed() && traversal_spans_heap();
 }
 
 static void find_samples(void *argument)
@@ -67,7 +74,7 @@ static void find_samples(void *argument)
     for (; result->sighting_count < tethers_heap_extent(); result->sighting_count++) {
         struct sighting *sighting = &result->sightings[result->sighting_count];
         sighting->occupant = tethers_occupant(result->sighting_count);
-        sighting->address = tethers_object(sighting->occupant);
+        sighting->address = tethers_follow(sighting->occupant);
     }
 }
 
@@ -78,7 +85,7 @@ static void judge_unseen_samples(void *argument)
     for (size_t slot = 0; slot < result->sighting_count; slot++) {
         struct sighting *sighting = &result->sightings[slot];
         if (sighting->reach == REACH_UNKNOWN && sighting->address && tethers_occupant(slot) == sighting->occupant &&
-            tethers_object(sighting->occupant) == sighting->address)
+            tethers_follow(sighting->occupant) == sighting->address)
             sighting->reach = REACH_NONE;
     }
 }
@@ -145,12 +152,12 @@ static void walk_weakly(struct job *job)
     SET(walk, final_references, totals->references[ROLE_FINAL - ROLE_SOFT]);
 }
 
-static bool is_evacuating(void)
+/* ZGC and Shenandoah move objects for a small part of a cycle, so it is worth waiting for the end of that. */
+static void await_calm(const struct job *job)
 {
-    for (size_t i = 0; heap_shape.collector == COLLECTOR_SHENANDOAH && i < heap_shape.span_count; i++)
-        if (spaces_span(i).kind == OOMEN__REGION_KIND__REGION_COLLECTION_SET)
-            return true;
-    return false;
+    const uint64_t deadline_us = clock_us() + least(job->order.longest_us / 4, MS_US(CALM_WAIT_MS));
+    for (uint32_t pauses; pauses = gc_pauses, spaces_are_evacuating() && clock_us() < deadline_us;)
+        wait_while(&gc_pauses, pauses, clock_us() + MS_US(1));
 }
 
 /* False if the threads could not be stopped in time. */
@@ -180,9 +187,10 @@ static void walk_in_sibling(void *argument)
     traversal_open(traversal, &job->arena);
     roots_open(&job->roots, &job->arena, standstill_global());
     job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_TETHERS);
+    await_calm(job);
     if (!read_stacks(job))
         traversal->spoiled = "the threads could not be stopped in time";
-    else if (is_evacuating())
+    else if (spaces_are_evacuating() && (job->order.mode == WALK_BESIDE || !spaces_safepoint_stops_evacuation()))
         traversal->spoiled = "the collector was moving objects";
     if (traversal->spoiled)
         return;
@@ -314,6 +322,8 @@ struct walk_outcome walker_run(const struct walk_order *order)
         return (struct walk_outcome){NULL, "the walker's tables would not fit under the process's memory limit"};
     }
     const struct walk_outcome outcome = run_job(job);
+    failures_in_a_row = outcome.result ? 0 : failures_in_a_row + 1;
+    rested_at_us = clock_us() + least(excess(failures_in_a_row, FAILURES_FORGIVEN), RESTS_MAX) * MS_US(REST_MS);
     if (!outcome.result)
         walker_free(&job->result);
     if (!outcome.result && !outcome.cpu_us)
@@ -333,6 +343,16 @@ struct walk_outcome walker_run_and_post(const struct walk_order *order)
 void walker_call_off(void)
 {
     cancellations++;
+}
+
+bool walker_is_ready(void)
+{
+    return !walker_holds_memory() && clock_us() >= rested_at_us;
+}
+
+bool walker_keeps_failing(void)
+{
+    return failures_in_a_row > FAILURES_FORGIVEN;
 }
 
 bool walker_holds_memory(void)

@@ -61,4 +61,10 @@ void walker_call_off(void);
 
 bool walker_holds_memory(void);
 
+/* False while a walk is open, and for a while after many were spoiled. */
+bool walker_is_ready(void);
+
+/* True when the last few walks were all spoiled, as by a collector that moves objects more often than one takes. */
+bool walker_keeps_failing(void);
+
 #endif

@@ -102,31 +102,37 @@ static bool has_offset(klass_ptr klass, uint32_t offset_bytes)
     return false;
 }
 
+/* Only the ZGC without generations colours these. */
+static uintptr_t local_object(jobject local)
+{
+    return heap_shape.generational ? peek_word((uintptr_t)local) : handle_follow(local);
+}
+
 static bool prove_objects(struct vm_lookup *lookup, const struct witnesses *seen)
 {
-    objects_open(lookup);
+    const uintptr_t array = peek_word((uintptr_t)seen->array);
+    objects_open(lookup, array);
     if (lookup->missing)
         return false;
     const struct object_format *format = &object_format;
-    /* Under ZGC a local handle holds a plain address, and the references inside objects are not ours to follow. */
-    const uintptr_t array = peek_word((uintptr_t)seen->array);
     const klass_ptr array_class = object_class(format, array);
     if (!klass_is_named(array_class, "[I") || array_length(format, array) != WITNESS_LENGTH ||
         rounded_up(array_bytes(klass_layout(array_class), WITNESS_LENGTH), format->alignment_bytes) !=
             (uint64_t)seen->array_bytes)
         return false;
-    if (heap_shape.collector == COLLECTOR_Z)
+    if (!heap_shape.low)
         return true;
-    const uintptr_t thread = handle_object(seen->thread_object);
+    const uintptr_t thread = local_object(seen->thread_object);
     const klass_ptr thread_class = object_class(format, thread);
-    const uintptr_t mirror = handle_object(seen->thread_class);
+    const uintptr_t mirror = local_object(seen->thread_class);
     if (!thread || !mirror)
         return false;
     object_format.mirror_loader_offset = klass_field_offset(object_class(format, mirror), "classLoader");
     const uint32_t name_offset = klass_field_offset(thread_class, "name");
     const uintptr_t name = reference_at(format, thread + name_offset);
-    return name && format->mirror_loader_offset && thread_object(seen->thread) == thread &&
-           klass_mirror(thread_class) == mirror && mirror_class(format, mirror) == thread_class &&
+    return name && name < spaces_span_at(name).top && format->mirror_loader_offset &&
+           thread_object(seen->thread) == thread && klass_mirror(thread_class) == mirror &&
+           mirror_class(format, mirror) == thread_class &&
            instance_bytes(klass_layout(thread_class)) == (uint64_t)seen->thread_object_bytes &&
            peek_word(thread + klass_field_offset(thread_class, "eetop")) == seen->thread &&
            has_offset(thread_class, name_offset) && klass_is_named(object_class(format, name), "java/lang/String");

@@ -2,6 +2,7 @@
 
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/zgc.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -118,7 +119,7 @@ int32_t klass_layout(klass_ptr klass)
 uintptr_t klass_mirror(klass_ptr klass)
 {
     const uintptr_t mirror = peek_word(klass + at.mirror);
-    return mirror && jdk.handles_are_indirect ? peek_word(mirror) : mirror;
+    return mirror && jdk.handles_are_indirect ? zgc_follow(peek_word(mirror)) : mirror;
 }
 
 /* Array classes hang off their element's class. Some are in the tree of subclasses as well, and are taken from there

@@ -7,33 +7,16 @@ struct object_format object_format;
 
 enum {
     HANDLE_TAG_BITS = 3,
-    Z_COLOUR_BITS = 16, /* generational ZGC colours its nulls too */
     WORD = sizeof(uintptr_t),
 };
 
 static struct {
     uintptr_t age_shift, hash_mask;
     bool biased_locking, locks_displace, monitors_displace;
-    uintptr_t z_bad_mask, z_shift; /* the addresses of ZGC's current values */
     uintptr_t globals, block_handles, block_top, block_next;
 } at;
 
-static void open_z(struct vm_lookup *lookup)
-{
-    const bool x = !heap_shape.generational && vm_field(NULL, "XGlobalsForVMStructs::_instance_p") != VM_ABSENT;
-    const uintptr_t globals =
-        vm_static_word(lookup, x ? "XGlobalsForVMStructs::_instance_p" : "ZGlobalsForVMStructs::_instance_p");
-    const uintptr_t mask =
-        vm_field(lookup, x ? "XGlobalsForVMStructs::_XAddressBadMask"
-                           : "ZGlobalsForVMStructs::_ZAddressBadMask|ZGlobalsForVMStructs::_ZPointerLoadBadMask");
-    const uintptr_t shift = heap_shape.generational ? vm_field(lookup, "ZGlobalsForVMStructs::_ZPointerLoadShift") : 0;
-    if (lookup->missing)
-        return;
-    at.z_bad_mask = peek_word(globals + mask);
-    at.z_shift = heap_shape.generational ? peek_word(globals + shift) : 0;
-}
-
-void objects_open(struct vm_lookup *lookup)
+void objects_open(struct vm_lookup *lookup, uintptr_t an_object)
 {
     enum { LIGHTWEIGHT_LOCKING = 2 };
     struct object_format *format = &object_format;
@@ -67,8 +50,31 @@ void objects_open(struct vm_lookup *lookup)
     at.block_handles = vm_field(lookup, "JNIHandleBlock::_handles");
     at.block_top = vm_field(lookup, "JNIHandleBlock::_top");
     at.block_next = vm_field(lookup, "JNIHandleBlock::_next");
-    if (heap_shape.collector == COLLECTOR_Z)
-        open_z(lookup);
+    format->coloured_references = heap_shape.collector == COLLECTOR_Z;
+    if (format->coloured_references)
+        zgc_open(lookup, an_object);
+}
+
+bool objects_can_be_followed(void)
+{
+    return hotspot_has(HOTSPOT_OBJECTS) && heap_shape.low;
+}
+
+size_t reference_guesses(uintptr_t word, uintptr_t guesses[GUESSES_MAX])
+{
+    uintptr_t all[GUESSES_MAX] = {word};
+    if (object_format.compressed_references) {
+        all[1] = reference_decode(&object_format, (uint32_t)word);
+        all[2] = reference_decode(&object_format, (uint32_t)(word >> 32U));
+    } else if (object_format.coloured_references) {
+        all[1] = zgc_follow_guess(word);
+        all[2] = zgc_moved_to(word);
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < GUESSES_MAX; i++)
+        if (all[i] - heap_shape.low < heap_shape.high - heap_shape.low && all[i] % 8 == 0 && (i == 0 || all[i] != word))
+            guesses[count++] = all[i];
+    return count;
 }
 
 static uintptr_t handle_slot(jobject handle)
@@ -78,17 +84,17 @@ static uintptr_t handle_slot(jobject handle)
 
 uintptr_t handle_object(jobject handle)
 {
-    const uintptr_t value = peek_word(handle_slot(handle));
-    if (!at.z_bad_mask)
-        return value;
-    if (value & peek_word(at.z_bad_mask))
-        return 0;
-    return at.z_shift ? value >> peek_word(at.z_shift) : value;
+    return zgc_address_if_good(peek_word(handle_slot(handle)));
+}
+
+uintptr_t handle_follow(jobject handle)
+{
+    return zgc_follow(peek_word(handle_slot(handle)));
 }
 
 bool handle_is_cleared(jweak handle)
 {
-    return peek_word(handle_slot(handle)) >> Z_COLOUR_BITS == 0;
+    return zgc_is_null(peek_word(handle_slot(handle)));
 }
 
 /* From JDK 11 the handles are in an OopStorage, whose layout is not exported: near its start it points to an array of
@@ -123,7 +129,7 @@ void handles_visit_globals(jobject a_global, root_visitor *visitor, void *argume
     const uintptr_t array = find_block_array(peek_word(at.globals), handle_slot(a_global));
     for (uintptr_t block = 0; array && block < peek_word(array + ARRAY_COUNT); block++)
         for (uintptr_t i = 0; i < BLOCK_SLOTS; i++)
-            visitor(argument, peek_word(block_of(array, block) + WORD * i));
+            visitor(argument, zgc_follow(peek_word(block_of(array, block) + WORD * i)));
 }
 
 uint32_t field_bytes(char type_letter)

@@ -6,11 +6,12 @@
 #define OOMEN_AGENT_HOTSPOT_OBJECTS_H
 
 #include "agent/hotspot/metadata.h"
+#include "agent/hotspot/zgc.h"
 
 #include <jni.h>
 
 struct object_format {
-    bool compressed_references, compressed_classes, compact_headers;
+    bool compressed_references, coloured_references, compressed_classes, compact_headers;
     uint32_t reference_bytes, header_bytes, alignment_bytes;
     uintptr_t reference_base, class_base;
     uint32_t reference_shift, class_shift, mark_class_shift;
@@ -20,11 +21,17 @@ struct object_format {
 /* Set by objects_open. Walks copy it, so that it stays in registers. */
 extern struct object_format object_format;
 
-void objects_open(struct vm_lookup *lookup);
+void objects_open(struct vm_lookup *lookup, uintptr_t an_object);
+
+/* False if only handles and headers can be read, and not the references in objects. Any context. */
+bool objects_can_be_followed(void);
 
 /* 0 if the handle is cleared, or if ZGC may have moved its object without correcting it yet. */
 uintptr_t handle_object(jobject handle);
 bool handle_is_cleared(jweak handle);
+
+/* As handle_object, but it finds what ZGC has moved. In the sibling only. */
+uintptr_t handle_follow(jobject handle);
 
 typedef void root_visitor(void *argument, uintptr_t object);
 
@@ -38,10 +45,18 @@ static inline uintptr_t reference_decode(const struct object_format *format, uin
     return narrow ? format->reference_base + ((uintptr_t)narrow << format->reference_shift) : 0;
 }
 
+/* Under ZGC, in the sibling only. */
 static inline uintptr_t reference_at(const struct object_format *format, uintptr_t address)
 {
-    return format->compressed_references ? reference_decode(format, peek_u32(address)) : peek_word(address);
+    if (format->compressed_references)
+        return reference_decode(format, peek_u32(address));
+    return format->coloured_references ? zgc_follow(peek_word(address)) : peek_word(address);
 }
+
+enum { GUESSES_MAX = 3 };
+
+/* The addresses in the heap that a word of a stack may stand for. Returns their count. In the sibling only. */
+size_t reference_guesses(uintptr_t word, uintptr_t guesses[GUESSES_MAX]);
 
 /* The new copy of an object that a collector has moved, else 0. */
 static inline uintptr_t object_forwardee(uintptr_t object)

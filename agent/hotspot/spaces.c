@@ -1,6 +1,7 @@
 #include "agent/hotspot/spaces.h"
 
 #include "agent/hotspot/counters.h"
+#include "agent/hotspot/zgc.h"
 
 #include <string.h>
 
@@ -11,7 +12,7 @@ enum { TAG_COUNT = 64, WORD = sizeof(uintptr_t) };
 
 static struct {
     uintptr_t collections;
-    uint64_t max_heap_bytes, least_survivor_ratio;
+    uint64_t least_survivor_ratio;
     uintptr_t bottom, top, end; /* of a space or a region */
 
     uintptr_t spaces[SPACE_COUNT]; /* where each is pointed to: from and to swap */
@@ -226,7 +227,7 @@ void spaces_open(struct vm_lookup *lookup)
                                                           [COLLECTOR_SHENANDOAH] = open_shenandoah,
                                                           [COLLECTOR_Z] = open_z};
     heap_shape.object = vm_static_word(lookup, "Universe::_collectedHeap");
-    at.max_heap_bytes = vm_flag_u64("MaxHeapSize");
+    heap_shape.max_bytes = vm_flag_u64("MaxHeapSize");
     at.collections = heap_shape.object + vm_field(lookup, "CollectedHeap::_total_collections");
     const uintptr_t reserved = heap_shape.object + vm_field(lookup, "CollectedHeap::_reserved");
     if (!openers[heap_shape.collector])
@@ -268,6 +269,8 @@ struct span spaces_span_at(uintptr_t address)
 {
     if (address < heap_shape.low || address >= heap_shape.high)
         return (struct span){0};
+    if (heap_shape.collector == COLLECTOR_Z)
+        return zgc_page_at(address);
     if (heap_shape.region_bytes)
         return region_span((address - heap_shape.low) / heap_shape.region_bytes);
     for (size_t i = 0; i < SPACE_COUNT; i++) {
@@ -276,6 +279,24 @@ struct span spaces_span_at(uintptr_t address)
             return span;
     }
     return (struct span){0};
+}
+
+uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes)
+{
+    return rounded_up(size_bytes, heap_shape.region_bytes ? heap_shape.region_bytes : Z_GRANULE_BYTES) - size_bytes;
+}
+
+bool spaces_are_evacuating(void)
+{
+    for (size_t i = 0; heap_shape.collector == COLLECTOR_SHENANDOAH && i < heap_shape.span_count; i++)
+        if (region_span(i).kind == OOMEN__REGION_KIND__REGION_COLLECTION_SET)
+            return true;
+    return heap_shape.collector == COLLECTOR_Z && zgc_is_moving();
+}
+
+bool spaces_safepoint_stops_evacuation(void)
+{
+    return heap_shape.collector == COLLECTOR_Z && heap_shape.generational;
 }
 
 static void read_generations(struct heap_usage *usage)
@@ -377,7 +398,7 @@ void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes)
 uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage)
 {
     if (usage->to.limit_bytes == UNKNOWN)
-        return at.max_heap_bytes;
+        return heap_shape.max_bytes;
     const bool adapts = heap_shape.collector == COLLECTOR_PARALLEL && at.least_survivor_ratio;
     const uint64_t survivor_bytes =
         adapts ? rounded_down(at.young_limit_bytes / at.least_survivor_ratio, KIB(512)) : usage->to.limit_bytes;

@@ -17,11 +17,14 @@ enum collector {
     COLLECTOR_Z
 };
 
+enum { Z_GRANULE_BYTES = 2 << 20 };
+
 struct heap_shape {
     enum collector collector;
     bool generational;
     uintptr_t object;    /* the CollectedHeap */
-    uintptr_t low, high; /* the reserved addresses; 0 under ZGC */
+    uintptr_t low, high; /* the reserved addresses; 0 under the ZGC of JDK 11, whose references cannot be followed */
+    uint64_t max_bytes;
     uint64_t region_bytes;
     size_t span_count;
 };
@@ -63,8 +66,17 @@ uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage);
 /* The index is below span_count. */
 struct span spaces_span(size_t index);
 
-/* The span that holds an address; an empty one if there is none. */
+/* The span that holds an address; an empty one if there is none. Under ZGC, in the sibling only. */
 struct span spaces_span_at(uintptr_t address);
+
+/* What is lost after an object of this size that has its spans to itself. */
+uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes);
+
+/* True while ZGC or Shenandoah moves objects beside the application. In the sibling only. */
+bool spaces_are_evacuating(void);
+
+/* Generational ZGC then leaves each object whole, in its old place or its new one. */
+bool spaces_safepoint_stops_evacuation(void);
 
 /* Collections begun so far, and those among them of the whole heap. Shenandoah may count neither. */
 uint32_t spaces_collections(void);

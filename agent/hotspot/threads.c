@@ -1,6 +1,7 @@
 #include "agent/hotspot/threads.h"
 
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/zgc.h"
 
 static struct {
     JavaVM *vm;
@@ -104,7 +105,7 @@ uint32_t threads_count(void)
 uintptr_t thread_object(thread_ptr thread)
 {
     const uintptr_t object = peek_word(thread + at.object);
-    return object && jdk.thread_is_indirect ? peek_word(object) : object;
+    return object && jdk.thread_is_indirect ? zgc_follow(peek_word(object)) : object;
 }
 
 size_t threads_list(thread_ptr *threads, size_t capacity)

@@ -6,6 +6,7 @@
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/hotspot/zgc.h"
 #include "agent/probes/headers.h"
 #include "agent/recorder/journal.h"
 
@@ -175,7 +176,7 @@ bool gc_freed_humongous(uintptr_t address, uint32_t pauses)
 static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
 {
     const bool is_full = gc->kind == OOMEN__GC_KIND__GC_FULL;
-    totals.compactions += is_full;
+    totals.compactions += is_full || zgc_began_to_move();
     if (heap_shape.collector == COLLECTOR_SHENANDOAH && counters_gc_is_stall()) {
         SET(gc, stalled_us, gc->pause_us);
         totals.stalls++;

@@ -12,7 +12,7 @@ enum { HEADERS_MAX = 1024, SPACING_MS = 1000 };
 static void count_header(Oomen__Headers *headers, uintptr_t object)
 {
     /* A humongous object is tracked by its address, and this very pause may have freed it. */
-    const struct span span = spaces_span_at(object);
+    const struct span span = heap_shape.collector == COLLECTOR_Z ? (struct span){0} : spaces_span_at(object);
     struct header header;
     if ((heap_shape.collector != COLLECTOR_Z && object >= span.top) || !header_read(object, &header))
         return;

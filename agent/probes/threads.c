@@ -223,8 +223,7 @@ static void read_threads(void *argument)
 void threads_record_without_jvmti(void)
 {
     struct roll roll;
-    if (!hotspot_has(HOTSPOT_FRAMES | HOTSPOT_OBJECTS) || heap_shape.collector == COLLECTOR_Z ||
-        !roll_open(&roll, threads_count()))
+    if (!hotspot_has(HOTSPOT_FRAMES) || !objects_can_be_followed() || !roll_open(&roll, threads_count()))
         return;
     if (sibling_run(read_threads, &roll))
         roll_post(&roll);

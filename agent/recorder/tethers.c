@@ -71,6 +71,11 @@ uintptr_t tethers_object(uintptr_t occupant)
     return handle_is_cleared((jweak)occupant) ? 0 : handle_object((jweak)occupant);
 }
 
+uintptr_t tethers_follow(uintptr_t occupant)
+{
+    return !occupant || occupant & ADDRESS_TAG ? tethers_object(occupant) : handle_follow((jweak)occupant);
+}
+
 bool tethers_need_tending(void)
 {
     return released_count - deleted_count > RELEASED_MAX / 8 || tethers_known_cycles() != gc_progress().cycles_ended;

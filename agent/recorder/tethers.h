@@ -29,6 +29,7 @@ size_t tethers_heap_extent(void);
  * gone. The second needs HOTSPOT_OBJECTS, and a pause or the sibling. */
 uintptr_t tethers_occupant(size_t slot);
 uintptr_t tethers_object(uintptr_t occupant);
+uintptr_t tethers_follow(uintptr_t occupant); /* in the sibling, where it also finds what ZGC has moved */
 
 /* Envoy thread: deletes the released handles and, where they cannot be read directly, asks JNI which are cleared. */
 void tethers_tend(JNIEnv *jni);

@@ -18,6 +18,7 @@ public class Holders {
     static final LinkedBlockingQueue<byte[]> BACKLOG = new LinkedBlockingQueue<>();
     static final Object[][] SHORTCUT = new Object[64][COUNT / 64];
     static final List<Object> PINS = new ArrayList<>();
+    static final Object[] SURVIVORS = new Object[160_000];
     static Directory directory;
     static Archive archive;
     static Link newest;
@@ -65,6 +66,20 @@ public class Holders {
         Runtime.getRuntime().halt(0);
     }
 
+    /** Leaves one object in eight, so that a collector finds it worth moving them. */
+    static void thinOut(boolean whenOld) {
+        for (int i = 0; i < SURVIVORS.length; i++) {
+            SURVIVORS[i] = new float[60];
+        }
+        if (whenOld) {
+            System.gc();
+        }
+        for (int i = 0; i < SURVIVORS.length; i++) {
+            SURVIVORS[i] = i % 8 == 0 ? SURVIVORS[i] : null;
+        }
+        System.gc();
+    }
+
     /** Each way holds about 8 MB, in arrays of a type of its own. */
     static void hold(String way) throws Exception {
         CountDownLatch held = new CountDownLatch(1);
@@ -96,6 +111,10 @@ public class Holders {
             case "jni":
                 System.loadLibrary("leaky");
                 keepGlobally(new double[COUNT][254]);
+                return;
+            case "sparse":
+            case "sparse-old":
+                thinOut(way.equals("sparse-old"));
                 return;
             case "references":
                 soft = new SoftReference<>(new boolean[COUNT][2032]);

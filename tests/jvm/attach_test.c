@@ -49,11 +49,11 @@ END_TEST
 
 START_TEST(inspect_says_why_it_cannot_walk)
 {
-    struct process *jvm =
-        puppet_start((struct jvm){.no_agent = true, .flags = format("-Xmx64m %s", jdk_gc_flags(GC_Z))});
+    struct process *jvm = puppet_start((struct jvm){.no_agent = true, .flags = "-Xmx64m"});
+    ck_assert_int_eq(oomen(format("attach %d file=run.trace,internals=off", jvm->pid))->status, 0);
     const struct process *inspect = oomen(format("inspect %d", jvm->pid));
     ck_assert_int_eq(inspect->status, 1);
-    ASSERT_HAS(inspect->err, "ZGC");
+    ASSERT_HAS(inspect->err, "internals=off");
     ck_assert_int_eq(process_finish(jvm)->status, 0);
 }
 END_TEST

@@ -58,8 +58,10 @@ START_TEST(a_full_heap_is_explained_under_each_collector)
     const struct outcome it = fail_with((struct jvm){.arguments = "heap", .flags = flags}, "heap");
     ck_assert_int_eq(it.jvm->status, 3);
     ASSERT_HAS(it.suspect, "\"class\":\"double[]\"");
-    ASSERT_HAS(_i == GC_Z ? json_shown(it.report) : it.suspect,
-               _i == GC_Z ? "no holders under ZGC" : "static Failures.KEPT");
+    if (_i == GC_Z && jdk_version() < 17)
+        ASSERT_HAS(json_shown(it.report), "no holders under this JDK's ZGC");
+    else
+        ASSERT_HAS(it.suspect, "static Failures.KEPT");
 }
 END_TEST
 

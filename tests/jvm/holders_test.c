@@ -52,7 +52,20 @@ static void expect_every_root(const char *flags)
 
 START_TEST(every_kind_of_root_is_named_under_each_collector)
 {
+    if (_i == GC_Z)
+        jdk_require(17, "ZGC whose references can be followed");
     expect_every_root(jdk_gc_flags(_i));
+}
+END_TEST
+
+/* Few of the references to what ZGC has just moved are corrected yet. JDK 21 has a ZGC of each kind. */
+START_TEST(what_zgc_has_moved_is_followed)
+{
+    jdk_require(17, "ZGC whose references can be followed");
+    const char *flags = format("%s %s", jdk_gc_flags(GC_Z), _i && jdk_version() == 21 ? "-XX:+ZGenerational" : "");
+    const json_t *answer = inspect(start_holding(_i ? "sparse-old" : "sparse", flags));
+    ASSERT_NEAR(json_number_at(expect_holder(answer, "float[]", 0, "static Holders.SURVIVORS"), "objects"), 20000, 0);
+    ck_assert_double_gt(json_number_at(answer, "coverage"), 0.999);
 }
 END_TEST
 
@@ -145,9 +158,10 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("holders");
     TCase *quick = test_case(suite, "on every JDK", "quick");
-    tcase_add_loop_test(quick, every_kind_of_root_is_named_under_each_collector, 0, GC_Z);
+    tcase_add_loop_test(quick, every_kind_of_root_is_named_under_each_collector, 0, GC_COUNT);
     tcase_add_loop_test(quick, every_kind_of_root_is_named_in_other_formats, 0, 2);
-    tcase_add_loop_test(quick, a_virtual_threads_stack_is_a_holder, GC_PARALLEL, GC_SHENANDOAH);
+    tcase_add_loop_test(quick, a_virtual_threads_stack_is_a_holder, GC_PARALLEL, GC_COUNT);
+    tcase_add_loop_test(quick, what_zgc_has_moved_is_followed, 0, 2);
     TCase *rest = test_case(suite, "the rest", NULL);
     tcase_add_test(rest, the_walker_dies_with_the_jvm);
     tcase_add_test(rest, what_references_alone_hold_is_counted_apart);

@@ -1,0 +1,40 @@
+/* ZGC's coloured references and its pages.
+ *
+ * ZGC corrects a reference only when a thread loads it or the next marking meets it. Until then its colour says that
+ * it is stale, and a forwarding table says where the object went. Those tables and the pages' descriptions are freed as
+ * the collector goes, so only the sibling may read them. An object has one address here, whichever view maps it. */
+#ifndef OOMEN_AGENT_HOTSPOT_ZGC_H
+#define OOMEN_AGENT_HOTSPOT_ZGC_H
+
+#include "agent/hotspot/spaces.h"
+
+/* Sets the heap's addresses if references can be followed, which is from JDK 17. */
+void zgc_open(struct vm_lookup *lookup, uintptr_t an_object);
+
+/* Any context. 0 if the object may have moved since the reference was last corrected. */
+uintptr_t zgc_address_if_good(uintptr_t reference);
+
+/* Any context. Generational ZGC colours its nulls too. */
+static inline bool zgc_is_null(uintptr_t reference)
+{
+    return reference >> 16U == 0;
+}
+
+/* At the end of each pause, on the VM thread: true if objects begin to move now. */
+bool zgc_began_to_move(void);
+
+/* The rest is for the sibling. */
+
+/* Where the object is now. Under another collector, the reference itself. */
+uintptr_t zgc_follow(uintptr_t reference);
+
+/* The same for a word that may be anything. 0 unless it has the colour of a reference. */
+uintptr_t zgc_follow_guess(uintptr_t word);
+
+/* Generational ZGC keeps addresses on stacks without a colour, so they may be stale. 0 if nothing moved from there. */
+uintptr_t zgc_moved_to(uintptr_t address);
+
+bool zgc_is_moving(void);
+struct span zgc_page_at(uintptr_t address);
+
+#endif
