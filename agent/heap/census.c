@@ -199,8 +199,7 @@ bool census_take(struct census *census, Oomen__Area area)
 {
     const bool is_heap = area == OOMEN__AREA__AREA_HEAP;
     const uint32_t pauses = gc_pauses;
-    if (is_heap ? !hotspot_has(HOTSPOT_OBJECTS) || heap_shape.collector == COLLECTOR_Z || pauses % 2
-                : !hotspot_has(HOTSPOT_CODE | HOTSPOT_METADATA))
+    if (is_heap ? !objects_can_be_followed() || pauses % 2 : !hotspot_has(HOTSPOT_CODE | HOTSPOT_METADATA))
         return false;
     if (!arena_open(&census->arena, KINDS_BYTES))
         return false;

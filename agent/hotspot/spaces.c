@@ -260,6 +260,10 @@ struct span spaces_span(size_t index)
                                               OOMEN__REGION_KIND__REGION_SURVIVOR, OOMEN__REGION_KIND__REGION_SURVIVOR};
     if (heap_shape.region_bytes)
         return region_span(index);
+    if (heap_shape.collector == COLLECTOR_Z) {
+        const struct span page = zgc_page_at(heap_shape.low + index * Z_GRANULE_BYTES);
+        return page.bottom == heap_shape.low + index * Z_GRANULE_BYTES ? page : (struct span){0};
+    }
     const uintptr_t space = peek_word(at.spaces[index]);
     const uintptr_t bottom = peek_word(space + at.bottom);
     return (struct span){bottom, most(bottom, peek_word(space + at.top)), kinds[index], false};

@@ -63,7 +63,7 @@ void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes);
 /* As Runtime.maxMemory(): one survivor space is always empty, and does not count. */
 uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage);
 
-/* The index is below span_count. */
+/* The index is below span_count. Under ZGC, in the sibling only. */
 struct span spaces_span(size_t index);
 
 /* The span that holds an address; an empty one if there is none. Under ZGC, in the sibling only. */

@@ -97,6 +97,7 @@ void zgc_open(struct vm_lookup *lookup, uintptr_t an_object)
     heap_shape.low = heap_shape.generational ? an_object & ~at.offset_mask : REMAPPED_VIEW * (at.offset_mask + 1);
     heap_shape.high =
         heap_shape.low + least(ADDRESSES_PER_HEAP_BYTE * heap_shape.max_bytes, at.granules * Z_GRANULE_BYTES);
+    heap_shape.span_count = (heap_shape.high - heap_shape.low) / Z_GRANULE_BYTES;
 }
 
 uintptr_t zgc_address_if_good(uintptr_t reference)

@@ -147,7 +147,8 @@ static void expect_marks(const char *flags)
         jvm_run(&(struct jvm){.main = "Marks", .flags = all, .options = "file=run.trace,interval=16k"});
     ck_assert_msg(jvm->status == 0, "%s", jvm->err);
     const json_t *model = oomen_json("replay --json --at end run.trace");
-    if (jdk_version() >= 11) {
+    /* Generational ZGC tracks too few large objects to count their marks. */
+    if (jdk_version() >= 11 && !(jdk_version() > 21 && strstr(flags, "UseZGC"))) {
         /* A few of the JDK's own objects are hashed or locked too, and a few of ours escape the sampler. */
         ASSERT_NEAR(json_number_at(model, "headers.hashed"), 36, 19);
         ASSERT_NEAR(json_number_at(model, "headers.inflated"), 10, 3);
@@ -170,6 +171,8 @@ static void expect_marks(const char *flags)
 
 START_TEST(headers_and_layouts_are_read_under_each_collector)
 {
+    if (_i == GC_Z)
+        jdk_require(17, "ZGC whose pages can be read");
     expect_marks(jdk_gc_flags(_i));
 }
 END_TEST
@@ -186,7 +189,7 @@ Suite *test_suite(void)
     TCase *quick = test_case(suite, "on every JDK", "quick");
     tcase_add_loop_test(quick, areas_agree_with_the_beans_under_each_collector, 0, GC_COUNT);
     tcase_add_loop_test(quick, ages_agree_with_the_tenuring_log, 0, 2);
-    tcase_add_loop_test(quick, headers_and_layouts_are_read_under_each_collector, 0, GC_Z);
+    tcase_add_loop_test(quick, headers_and_layouts_are_read_under_each_collector, 0, GC_COUNT);
     tcase_add_loop_test(quick, headers_and_layouts_are_read_in_other_formats, 3, COUNT_OF(VARIANTS));
     TCase *rest = test_case(suite, "the rest", NULL);
     tcase_add_loop_test(rest, areas_agree_with_the_beans_under_other_flags, 0, COUNT_OF(VARIANTS));

@@ -50,10 +50,11 @@ static void expect_unharmed(struct process *jvm, int status)
     ASSERT_HAS(jvm->err, " 0 differed");
 }
 
+/* ZGC may never stop moving objects for long enough. */
 static bool is_answered(const struct process *jvm, int gc)
 {
     const struct process *inspection = oomen(format("inspect %d --json", (int)jvm->pid));
-    return inspection->status == 0 || (gc == GC_Z && strstr(inspection->err, "no holders under ZGC"));
+    return inspection->status == 0 || (gc == GC_Z && strstr(inspection->err, "could not be walked"));
 }
 
 /* The agent's own walks may all be spoilt by collections, so an answer to `oomen inspect` is the proof of one. */
