@@ -32,6 +32,11 @@ static inline uint64_t excess(uint64_t a, uint64_t b)
     return a > b ? a - b : 0;
 }
 
+static inline uint64_t distance(uint64_t a, uint64_t b)
+{
+    return most(a, b) - least(a, b);
+}
+
 /* The unit is a power of two. */
 static inline uint64_t rounded_down(uint64_t value, uint64_t unit)
 {

@@ -29,8 +29,7 @@ static void name_heaps(void)
     for (size_t i = 1; i < heap_count; i++) {
         const uint64_t size = heaps[i].high - heaps[i].low;
         const uint64_t best = heaps[non_methods].high - heaps[non_methods].low;
-        if (most(size, non_method_bytes) - least(size, non_method_bytes) <
-            most(best, non_method_bytes) - least(best, non_method_bytes))
+        if (distance(size, non_method_bytes) < distance(best, non_method_bytes))
             non_methods = i;
     }
     uintptr_t highest = 0;

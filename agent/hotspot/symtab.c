@@ -1,10 +1,12 @@
 #include "agent/hotspot/symtab.h"
 
 #include "agent/base/numbers.h"
+#include "agent/base/sibling.h"
 
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -29,13 +31,11 @@ static bool read_at(const struct symbol_file *file, void *into, size_t size_byte
     return pread(file->descriptor, into, size_bytes, (off_t)offset) == (ssize_t)size_bytes;
 }
 
-static bool find_sections(struct symbol_file *file, uintptr_t base)
+static bool find_sections(struct symbol_file *file, const Elf64_Ehdr *header)
 {
     /* A package upgrade replaces the file under a running JVM, and its addresses would then be wrong. */
-    if (!read_at(file, &file->window, IDENTITY_BYTES, 0) ||
-        memcmp(&file->window, (const void *)base, IDENTITY_BYTES) != 0)
+    if (!read_at(file, &file->window, IDENTITY_BYTES, 0) || memcmp(&file->window, header, IDENTITY_BYTES) != 0)
         return false;
-    const Elf64_Ehdr *header = (const Elf64_Ehdr *)base;
     for (uint64_t i = header->e_shnum; i-- > 0;) {
         if (!read_at(file, &file->symbols, sizeof file->symbols, header->e_shoff + i * sizeof(Elf64_Shdr)))
             return false;
@@ -53,13 +53,14 @@ static void close_file(struct symbol_file *file)
     free(file);
 }
 
-static struct symbol_file *open_file(const char *path, uintptr_t base)
+/* The header is the first IDENTITY_BYTES of the library as it was loaded. */
+static struct symbol_file *open_file(const char *path, const Elf64_Ehdr *header)
 {
     struct symbol_file *file = malloc(sizeof *file);
     if (!file)
         return NULL;
     file->descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (find_sections(file, base))
+    if (find_sections(file, header))
         return file;
     close_file(file);
     return NULL;
@@ -97,14 +98,9 @@ static size_t find_texts(struct symbol_file *file, struct symtab_wish *wishes, s
     return found;
 }
 
-static uint64_t distance(uintptr_t a, uintptr_t b)
-{
-    return most(a, b) - least(a, b);
-}
-
 bool symtab_find(const char *path, uintptr_t base, struct symtab_wish *wishes, size_t count)
 {
-    struct symbol_file *file = open_file(path, base);
+    struct symbol_file *file = open_file(path, (const Elf64_Ehdr *)base);
     if (!file)
         return false;
     struct match texts[NAMESAKES_MAX];
@@ -129,12 +125,32 @@ bool symtab_find(const char *path, uintptr_t base, struct symtab_wish *wishes, s
     return true;
 }
 
-static bool name_from_file(const Dl_info *library, uintptr_t address, struct name *name)
+/* What dladdr points to goes with the library, which may be unloaded at any moment. So it is copied in the sibling. */
+struct library_copy {
+    Dl_info found;
+    struct name exported;
+    char path[PATH_MAX];
+    union {
+        Elf64_Ehdr header;
+        char bytes[IDENTITY_BYTES];
+    } identity;
+};
+
+static void copy_library(void *argument)
 {
-    struct symbol_file *file = open_file(library->dli_fname, (uintptr_t)library->dli_fbase);
+    struct library_copy *library = argument;
+    memcpy(library->identity.bytes, library->found.dli_fbase, IDENTITY_BYTES);
+    memcpy(library->path, library->found.dli_fname, strnlen(library->found.dli_fname, sizeof library->path - 1));
+    if (library->found.dli_sname)
+        name_add(&library->exported, library->found.dli_sname);
+}
+
+static bool name_from_file(const struct library_copy *library, uintptr_t address, struct name *name)
+{
+    struct symbol_file *file = open_file(library->path, &library->identity.header);
     if (!file)
         return false;
-    const uintptr_t offset = address - (uintptr_t)library->dli_fbase;
+    const uintptr_t offset = address - (uintptr_t)library->found.dli_fbase;
     uint64_t text = 0;
     for (size_t first = 0, got; !text && (got = read_symbols(file, first)) > 0; first += got)
         for (const Elf64_Sym *symbol = file->window.symbols; symbol < file->window.symbols + got; symbol++)
@@ -150,11 +166,11 @@ static bool name_from_file(const Dl_info *library, uintptr_t address, struct nam
 
 void symtab_name_function(uintptr_t address, struct name *name)
 {
-    Dl_info library;
-    if (!dladdr((const void *)address, &library))
+    struct library_copy library = {0};
+    if (!dladdr((const void *)address, &library.found) || sibling_test(copy_library, &library) != SIBLING_RETURNED)
         name_add(name, "unknown native code");
-    else if (library.dli_sname)
-        name_add(name, library.dli_sname);
+    else if (library.exported.length)
+        name_add(name, library.exported.text);
     else if (!name_from_file(&library, address, name))
-        name_add(name, basename(library.dli_fname));
+        name_add(name, basename(library.path));
 }

@@ -3,6 +3,7 @@
 #include "agent/base/clock.h"
 #include "agent/host.h"
 #include "agent/recorder/journal.h"
+#include "agent/sinks/descriptor.h"
 #include "agent/sinks/log.h"
 
 #include <errno.h>
@@ -19,21 +20,21 @@ enum {
 };
 
 static struct {
-    int termination;
+    struct descriptor termination;
     uint32_t warned, judged, judged_oversized; /* a bit per area */
     uint64_t judged_at_us[OOMEN__AREA__AREA_NATIVE + 1];
     uint64_t refreshed_at_us;
-} herald = {.termination = -1};
+} herald = {.termination.fd = -1};
 
 void herald_open(void)
 {
     const char *path = host.options.termination_file;
     if (*path) {
-        herald.termination = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600);
-        if (herald.termination < 0)
+        herald.termination = descriptor_adopt(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+        if (herald.termination.fd < 0)
             log_say("cannot write the termination message to %s: %s", path, strerror(errno));
     } else if (getenv("KUBERNETES_SERVICE_HOST")) {
-        herald.termination = open("/dev/termination-log", O_WRONLY | O_CLOEXEC);
+        herald.termination = descriptor_adopt(open("/dev/termination-log", O_WRONLY | O_CLOEXEC));
     }
 }
 
@@ -44,8 +45,8 @@ static void leave_termination_message(const char *text)
     if (length > TERMINATION_BYTES)
         for (length = TERMINATION_BYTES; length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80;)
             length--;
-    if (herald.termination >= 0 && pwrite(herald.termination, text, length, 0) >= 0)
-        (void)!ftruncate(herald.termination, (off_t)length);
+    if (descriptor_check(&herald.termination) && pwrite(herald.termination.fd, text, length, 0) >= 0)
+        (void)!ftruncate(herald.termination.fd, (off_t)length);
     herald.refreshed_at_us = clock_us();
 }
 
@@ -74,7 +75,7 @@ bool herald_review_alerts(void)
 
     /* An open warning replaces the verdict on a failure that the JVM has survived. */
     const uint32_t open = herald.warned & ~herald.judged;
-    if (herald.termination < 0 ||
+    if (herald.termination.fd < 0 ||
         (herald.warned == warned_before && clock_us() < herald.refreshed_at_us + SECONDS_US(1)))
         return raised;
     if (open) {

@@ -157,8 +157,14 @@ public class Torture {
         };
         new Thread(yielding).start();
         try {
+            Runnable overflowing = () -> {
+                storm(3);
+                Thread.yield();
+                new Deflater().end();
+                garbage = round % 20 == 5 ? brink() : null;
+            };
             for (int i = 0; i < 50; i++) {
-                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, yielding);
+                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, i > 0 ? yielding : overflowing);
             }
         } catch (NoSuchMethodException beforeVirtualThreads) {
             garbage = beforeVirtualThreads;

@@ -1,7 +1,9 @@
 /* Whatever the JVM does, it is not harmed by an agent that has every hook armed and keeps walking its heap. */
+#include "agent/hotspot/symtab.h"
 #include "tests/support/puppet.h"
 #include "tests/support/records.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -16,13 +18,19 @@ static struct process *start(const struct jvm *jvm)
     return process;
 }
 
+static struct jvm torture(const char *flags, int idle_threads)
+{
+    return (struct jvm){.main = "Torture",
+                        .arguments = format("%d %d", idle_threads, OWN_STATUS),
+                        .flags =
+                            format("-Xms16m -Xmx160m -XX:MaxMetaspaceSize=96m -XX:MaxDirectMemorySize=16m %s", flags),
+                        .options = AUDIT};
+}
+
 static struct process *torture_start(const char *flags, int idle_threads)
 {
-    return start(&(struct jvm){
-        .main = "Torture",
-        .arguments = format("%d %d", idle_threads, OWN_STATUS),
-        .flags = format("-Xms16m -Xmx160m -XX:MaxMetaspaceSize=96m -XX:MaxDirectMemorySize=16m %s", flags),
-        .options = AUDIT});
+    const struct jvm jvm = torture(flags, idle_threads);
+    return start(&jvm);
 }
 
 static struct process *extremes_start(const char *flags)
@@ -177,6 +185,44 @@ START_TEST(a_library_may_call_malloc_where_the_loader_is_locked)
 }
 END_TEST
 
+static void *fleeting_library;
+
+/* Stands in for libc's, to unload the library at the worst moment. */
+int dladdr(const void *address, Dl_info *answer) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    const int found = ((int (*)(const void *, Dl_info *))dlsym(RTLD_NEXT, "dladdr"))(address, answer);
+    if (fleeting_library)
+        dlclose(fleeting_library);
+    return found;
+}
+
+/* The JVM unloads a JNI library with its class loader, perhaps just as the recorder names one of its frames. */
+START_TEST(a_library_may_be_unloaded_while_its_function_is_named)
+{
+    void *library = dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW);
+    const uintptr_t function = (uintptr_t)dlsym(library, "Java_MallocLoop_pairs");
+    struct name name;
+    symtab_name_function(function, name_clear(&name));
+    ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
+    fleeting_library = library;
+    symtab_name_function(function, name_clear(&name));
+    ck_assert_str_eq(name.text, "unknown native code");
+}
+END_TEST
+
+START_TEST(the_agent_may_be_attached_in_the_middle_of_a_storm)
+{
+    const int gc = (GC_G1 + _i) % GC_COUNT;
+    struct jvm plain = torture(jdk_gc_flags(gc), 20);
+    plain.no_agent = true;
+    struct process *jvm = start(&plain);
+    ck_assert_int_eq(oomen(format("attach %d %s", (int)jvm->pid, AUDIT))->status, 0);
+    process_wait_for(jvm, "oversized");
+    inspect(jvm, 1, gc);
+    expect_unharmed(jvm, OWN_STATUS);
+}
+END_TEST
+
 /* Sends a command, and waits for one more of the answer than there was. */
 static void debug(struct process *debugger, const char *command, const char *answer)
 {
@@ -221,8 +267,11 @@ Suite *test_suite(void)
     TCase *extremes = test_case(suite, "extremes", NULL);
     tcase_add_loop_test(extremes, two_thousand_threads_are_recorded, 0, collectors);
     tcase_add_loop_test(extremes, a_heap_that_fails_to_evacuate_and_then_shrinks_is_walked, 0, collectors);
+    tcase_add_loop_test(test_case(suite, "late", NULL), the_agent_may_be_attached_in_the_middle_of_a_storm, 0,
+                        test_rounds(1, 4 * GC_COUNT));
     TCase *company = test_case(suite, "company", NULL);
     tcase_add_loop_test(company, a_library_may_call_malloc_where_the_loader_is_locked, 0, 2);
+    tcase_add_test(company, a_library_may_be_unloaded_while_its_function_is_named);
     tcase_add_test(company, a_debugger_may_break_step_and_suspend);
     tcase_add_loop_test(test_case(suite, "exits", NULL), an_exit_in_the_middle_of_a_storm_keeps_its_status, 0,
                         test_rounds(5, 200));
