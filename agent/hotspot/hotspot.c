@@ -9,14 +9,15 @@
 
 #include <stdatomic.h>
 
-#define INTERNAL_UNSAFE "jdk/internal/misc/Unsafe", "reallocateMemory0"
+static const struct unsafe_names SUN_UNSAFE = {"sun/misc/Unsafe", "allocateMemory", "reallocateMemory"};
+static const struct unsafe_names JDK_UNSAFE = {"jdk/internal/misc/Unsafe", "allocateMemory0", "reallocateMemory0"};
 
 static const struct jdk_traits supported[] = {
-    {8, -7, -6, false, 0, false, false, false, true, false, 0, "sun/misc/Unsafe", "reallocateMemory", 44},
-    {11, -8, -7, false, 0, true, true, false, true, true, 8, INTERNAL_UNSAFE, 32},
-    {17, -8, -7, false, 0, true, true, true, true, true, 0, INTERNAL_UNSAFE, 0},
-    {21, -8, -7, true, 1, true, true, true, true, true, 0, INTERNAL_UNSAFE, 0},
-    {25, -8, -7, true, 1, false, true, true, false, true, 0, INTERNAL_UNSAFE, 0},
+    {8, -7, -6, false, 0, false, false, false, true, false, 0, &SUN_UNSAFE, 44},
+    {11, -8, -7, false, 0, true, true, false, true, true, 8, &JDK_UNSAFE, 32},
+    {17, -8, -7, false, 0, true, true, true, true, true, 0, &JDK_UNSAFE, 0},
+    {21, -8, -7, true, 1, true, true, true, true, true, 0, &JDK_UNSAFE, 0},
+    {25, -8, -7, true, 1, false, true, true, false, true, 0, &JDK_UNSAFE, 0},
 };
 
 struct jdk_traits jdk;

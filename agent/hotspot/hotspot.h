@@ -18,6 +18,11 @@ enum hotspot_part {
     HOTSPOT_FRAMES = 1 << 5,   /* stack frames */
 };
 
+/* The native methods behind Unsafe's memory. */
+struct unsafe_names {
+    const char *class_name, *allocate, *reallocate;
+};
+
 /* How the supported JDKs differ in what their tables do not say. */
 struct jdk_traits {
     uint32_t feature;
@@ -31,8 +36,7 @@ struct jdk_traits {
     bool locks_displace_headers;   /* unless a flag says otherwise */
     bool has_mem_allocator;        /* a failed request is described by an object on the native stack */
     uint32_t allocator_skip_bytes; /* between that object's vtable and its thread */
-    const char *unsafe_class;
-    const char *unsafe_allocator; /* its native method to reallocate; without the "re", to allocate */
+    const struct unsafe_names *unsafe;
     uint32_t string_count_offset; /* in the string table; 0 where the count is a variable of its own */
 };
 

@@ -5,7 +5,6 @@
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 
-#include <stddef.h>
 #include <string.h>
 
 enum source { BITS, VM, UNMAPPER, NETTY, SOURCE_COUNT };
@@ -192,7 +191,8 @@ struct buffer_usage buffers_read(void)
                                  java.values[MAPPED],      java.values[BACKLOG],      java.heap_used_bytes,
                                  java.heap_committed_bytes};
     if (!has_polled)
-        memset(&usage, 0xFF, offsetof(struct buffer_usage, heap_used_bytes)); /* UNKNOWN */
+        usage = (struct buffer_usage){
+            UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, usage.heap_used_bytes, usage.heap_committed_bytes};
     const uint64_t netty_bytes = java.values[NETTY_DIRECT];
     usage.all_direct_bytes = java.values[DIRECT] + netty_bytes;
     const uint64_t netty_limit_bytes = java.values[NETTY_LIMIT];

@@ -36,8 +36,7 @@ void classes_survey(JNIEnv *jni)
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return;
     if ((*host.jvmti)->GetLoadedClasses(host.jvmti, &count, &all) == JVMTI_ERROR_NONE) {
-        (*jni)->EnsureLocalCapacity(jni, count + 16); /* or -Xcheck:jni complains of the references that it made */
-        (*jni)->ExceptionClear(jni);
+        host_allow_references(jni, count);
         for (jint i = 0; i < count; i++)
             show_name(jni, all[i]);
         host_free(all);

@@ -29,7 +29,7 @@ enum {
 enum call { FREE, REALLOC, MALLOC, CALLOC, POSIX_MEMALIGN, ALIGNED_ALLOC, CALL_COUNT };
 enum caller { IN_JVM, IN_LIBRARY, CALLER_COUNT };
 
-static struct import_hook hooks[CALLER_COUNT][CALL_COUNT];
+static struct import_hook hooks[CALLER_COUNT][CALL_COUNT]; /* filled in below the hooks themselves */
 static uint64_t interval_bytes[CALLER_COUNT];
 static jmethodID allocate_memory, reallocate_memory;
 
@@ -188,11 +188,9 @@ void native_arm_unsafe(JNIEnv *jni)
     if (interval_bytes[IN_JVM] || !hotspot_has(HOTSPOT_FRAMES))
         return;
     interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, process_limit_bytes()));
-    jclass unsafe = (*jni)->FindClass(jni, jdk.unsafe_class);
-    allocate_memory = unsafe ? (*jni)->GetMethodID(jni, unsafe, jdk.unsafe_allocator + 2, "(J)J") : NULL;
-    reallocate_memory = allocate_memory ? (*jni)->GetMethodID(jni, unsafe, jdk.unsafe_allocator, "(JJ)J") : NULL;
-    (*jni)->ExceptionClear(jni);
-    if (reallocate_memory)
+    allocate_memory = host_find_method(jni, jdk.unsafe->class_name, jdk.unsafe->allocate, "(J)J");
+    reallocate_memory = host_find_method(jni, jdk.unsafe->class_name, jdk.unsafe->reallocate, "(JJ)J");
+    if (allocate_memory && reallocate_memory)
         imports_hook(imports_is_libjvm, hooks[IN_JVM], MALLOC + 1);
 }
 

@@ -1,6 +1,7 @@
 #include "agent/probes/thread_starts.h"
 
 #include "agent/base/clock.h"
+#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/probes/blocks.h"
@@ -71,9 +72,7 @@ void thread_starts_open(JNIEnv *jni)
 {
     if (!hotspot_has(HOTSPOT_FRAMES))
         return;
-    jclass thread_class = (*jni)->FindClass(jni, "java/lang/Thread");
-    start_method = thread_class ? (*jni)->GetMethodID(jni, thread_class, "start0", "()V") : NULL;
-    (*jni)->ExceptionClear(jni);
+    start_method = host_find_method(jni, "java/lang/Thread", "start0", "()V");
     hook = (struct import_hook){"pthread_create", (import_fn *)create_thread};
     if (start_method)
         imports_hook(imports_is_libjvm, &hook, 1);

@@ -239,8 +239,7 @@ size_t threads_record(JNIEnv *jni)
     if ((*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return 0;
     if ((*host.jvmti)->GetAllStackTraces(host.jvmti, 1, &stacks, &count) == JVMTI_ERROR_NONE) {
-        (*jni)->EnsureLocalCapacity(jni, count + 16); /* or -Xcheck:jni complains of the references that it made */
-        (*jni)->ExceptionClear(jni);
+        host_allow_references(jni, count);
         size_bytes = post_threads(jni, stacks, (size_t)count);
         host_free(stacks);
     }

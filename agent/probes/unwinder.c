@@ -31,7 +31,7 @@ void unwinder_open(void)
     /* Without the code cache we could not tell where Java frames begin, and libunwind would guess its way into them. */
     unwind.is_open =
         unwind.get_context && unwind.start && unwind.step && unwind.get_register && hotspot_has(HOTSPOT_CODE);
-    if (!unwind.is_open)
+    if (!library)
         notes_add("libunwind.so.8 is not installed, so a native stack has only the function that called malloc.");
     uintptr_t frames[2];
     unwinder_frames((uintptr_t)__builtin_return_address(0), frames, COUNT_OF(frames));
