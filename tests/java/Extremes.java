@@ -2,6 +2,7 @@ import java.io.BufferedReader;
 import java.io.InputStreamReader;
 import java.lang.reflect.Method;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * Takes the JVM to one extreme for each line of its input, and then prints "done" and the line.
@@ -15,7 +16,7 @@ import java.util.concurrent.CountDownLatch;
  * </pre>
  */
 public class Extremes {
-    static final CountDownLatch RELEASE = new CountDownLatch(1);
+    static volatile boolean released;
     static Thread[] parked;
     static Object[] chain;
     static volatile Object garbage;
@@ -73,10 +74,8 @@ public class Extremes {
         Runnable visit = () -> {
             byte[] own = new byte[100];
             arrived.countDown();
-            try {
-                RELEASE.await();
-            } catch (InterruptedException never) {
-                throw new IllegalStateException(never);
+            while (!released) {
+                LockSupport.park();
             }
             garbage = own.clone();
         };
@@ -88,7 +87,10 @@ public class Extremes {
     }
 
     static void release() throws InterruptedException {
-        RELEASE.countDown();
+        released = true;
+        for (Thread thread : parked) {
+            LockSupport.unpark(thread);
+        }
         for (Thread thread : parked) {
             thread.join();
         }

@@ -136,7 +136,8 @@ START_TEST(a_crowd_of_virtual_threads_is_sampled_and_walked)
     struct process *jvm = extremes_start(format("-Xmx%dm %s", test_rounds(256, 4096), jdk_gc_flags(gc)));
     puppet_do(jvm, format("park %d", test_rounds(20000, 1000000)));
     inspect(jvm, 1, gc);
-    puppet_do(jvm, "release");
+    process_send(jvm, "release");
+    ck_assert(process_finish_within(jvm, PATIENCE_S * test_rounds(1, 10)));
     expect_unharmed(jvm, 0);
     ASSERT_HAS(json_shown(records_of("run.trace", "names")), "Extremes.lambda$park");
 }
