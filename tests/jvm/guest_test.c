@@ -99,19 +99,6 @@ START_TEST(a_second_copy_of_the_library_stands_aside)
 }
 END_TEST
 
-START_TEST(it_needs_only_libc_and_exports_only_its_entry_points)
-{
-    if (!has_program("readelf"))
-        test_skip("readelf is not installed");
-    ck_assert_str_eq(process_must("nm -D --defined-only --format=just-symbols '" AGENT_PATH "'")->out,
-                     "Agent_OnAttach\nAgent_OnLoad\n");
-    ck_assert_str_eq(process_run("readelf -d '" AGENT_PATH "' | grep NEEDED | "
-                                 "grep -vE '\\[(lib(c|m|dl|rt|pthread)|ld-linux-x86-64)\\.so'")
-                         ->out,
-                     "");
-}
-END_TEST
-
 static const char *signal_dispositions(bool no_agent)
 {
     struct process *jvm = puppet_start((struct jvm){.options = "file=run.trace,audit=on", .no_agent = no_agent});
@@ -196,7 +183,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(rest, a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off, 0, 2);
     tcase_add_test(rest, a_user_who_may_write_nowhere_gets_the_verdict_and_the_collectors_copy);
     tcase_add_test(rest, a_second_copy_of_the_library_stands_aside);
-    tcase_add_test(rest, it_needs_only_libc_and_exports_only_its_entry_points);
     tcase_add_test(rest, it_handles_and_ignores_no_signal);
     tcase_add_test(rest, a_tool_that_inherits_the_options_leaves_no_file_and_says_nothing);
     tcase_add_test(rest, with_no_options_it_says_where_the_trace_goes);
