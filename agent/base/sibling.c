@@ -63,6 +63,15 @@ struct kernel_action {
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
+/* A killed JVM's ports and locks are not free until its sibling has let go of them too, and by then that may have the
+ * whole heap to unmap. The call is from Linux 5.9, and an older seccomp filter could kill for it. */
+static void let_go_of_descriptors(void)
+{
+    enum { SYSCALL_CLOSE_RANGE = 436, UNSHARE_FIRST = 2 };
+    if (bare_syscall(SYS_prctl, PR_GET_SECCOMP, 0, 0, 0) == 0)
+        bare_syscall(SYSCALL_CLOSE_RANGE, 0, UINT32_MAX, UNSHARE_FIRST, 0);
+}
+
 static int sibling_main(void *argument)
 {
     const struct context *context = argument;
@@ -70,6 +79,7 @@ static int sibling_main(void *argument)
     if (bare_syscall(SYS_getppid, 0, 0, 0, 0) != context->parent)
         return 1;
     bare_syscall(SYS_prctl, PR_SET_NAME, (uintptr_t) "oomen-walker", 0, 0);
+    let_go_of_descriptors();
 
     /* The handler never returns, so its restorer is never used. */
     const struct kernel_action action = {on_fault, SA_NODEFER | KERNEL_SA_RESTORER, on_fault, 0};

@@ -1,7 +1,8 @@
 /* Runs a function in a sibling process that shares the JVM's memory but not its signal handlers, so that a wild read
  * cannot crash the JVM. Nothing is copied. The sibling dies with the thread that started it.
  *
- * It borrows that thread's thread-local storage, so its function may not allocate, lock, set errno or call the JVM. */
+ * It borrows that thread's thread-local storage, so its function may not allocate, lock, set errno or call the JVM.
+ * Nor may it use a descriptor. */
 #ifndef OOMEN_AGENT_BASE_SIBLING_H
 #define OOMEN_AGENT_BASE_SIBLING_H
 

@@ -1,0 +1,63 @@
+/* The sibling, with this program in the JVM's place. It is not among the unit tests, as sanitizers cannot follow it. */
+#include "agent/base/clock.h"
+#include "agent/base/sibling.h"
+#include "agent/hotspot/symtab.h"
+#include "tests/support/jvm.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+static void *fleeting_library;
+
+/* Stands in for libc's, to unload the library at the worst moment. */
+int dladdr(const void *address, Dl_info *answer) // NOLINT(readability-inconsistent-declaration-parameter-name)
+{
+    const int found = ((int (*)(const void *, Dl_info *))dlsym(RTLD_NEXT, "dladdr"))(address, answer);
+    if (fleeting_library)
+        dlclose(fleeting_library);
+    return found;
+}
+
+/* The JVM unloads a JNI library with its class loader, perhaps just as the recorder names one of its frames. */
+START_TEST(a_library_may_be_unloaded_while_its_function_is_named)
+{
+    void *library = dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW);
+    const uintptr_t function = (uintptr_t)dlsym(library, "Java_MallocLoop_pairs");
+    struct name name;
+    symtab_name_function(function, name_clear(&name));
+    ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
+    fleeting_library = library;
+    symtab_name_function(function, name_clear(&name));
+    ck_assert_str_eq(name.text, "unknown native code");
+}
+END_TEST
+
+static void look_for_stdout(void *answer)
+{
+    *(int64_t *)answer = bare_syscall(SYS_fcntl, STDOUT_FILENO, F_GETFD, 0, 0);
+}
+
+START_TEST(the_walker_does_not_keep_a_killed_jvms_ports_open)
+{
+    if (prctl(PR_GET_SECCOMP) != 0 || syscall(SYS_close_range, INT_MAX, INT_MAX, 0) != 0)
+        test_skip("close_range is missing, or may be filtered");
+    int64_t answer = 0;
+    ck_assert_int_eq(sibling_test(look_for_stdout, &answer), SIBLING_RETURNED);
+    ck_assert_int_eq(answer, -EBADF);
+    ck_assert_int_ge(fcntl(STDOUT_FILENO, F_GETFD), 0);
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("sibling");
+    TCase *tests = test_case(suite, "sibling", NULL);
+    tcase_add_test(tests, a_library_may_be_unloaded_while_its_function_is_named);
+    tcase_add_test(tests, the_walker_does_not_keep_a_killed_jvms_ports_open);
+    return suite;
+}
