@@ -61,7 +61,7 @@ struct witnesses {
     uint64_t max_heap_bytes;
 };
 
-enum { WITNESS_LENGTH = 37 };
+enum { WITNESS_LENGTH = 37, ATTEMPTS = 12 };
 
 static bool prove_metadata(struct vm_lookup *lookup, const struct witnesses *seen)
 {
@@ -189,14 +189,26 @@ static void try_part(void *argument)
         trial->passed |= parts[trial->current].part;
 }
 
+static bool is_unproven(const struct trial *trial, size_t index)
+{
+    return !(trial->passed & parts[index].part) && (trial->passed & parts[index].needs) == parts[index].needs;
+}
+
+/* In a running JVM, a collection may move the witnesses in the middle of a trial. A missing field stays missing. */
+static bool is_worth_trying(const struct trial *trial)
+{
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        if (is_unproven(trial, i) && !trial->lookups[i].missing)
+            return true;
+    return false;
+}
+
 static void try_parts(void *argument)
 {
     struct trial *trial = argument;
-    for (trial->current = 0; trial->current < COUNT_OF(parts); trial->current++) {
-        const struct part *part = &parts[trial->current];
-        if (!(trial->passed & part->part) && (trial->passed & part->needs) == part->needs)
+    for (trial->current = 0; trial->current < COUNT_OF(parts); trial->current++)
+        if (is_unproven(trial, trial->current) && !trial->lookups[trial->current].missing)
             sibling_try(try_part, trial);
-    }
 }
 
 static bool call_witnesses(jvmtiEnv *jvmti, JNIEnv *jni, struct witnesses *seen)
@@ -243,16 +255,12 @@ void hotspot_prove(jvmtiEnv *jvmti, JNIEnv *jni)
     bool tried = false;
     (*jni)->ExceptionClear(jni);
 
-    /* In a running JVM, a collection may move the witnesses in the middle of a trial. */
-    enum { ATTEMPTS = 3, ALL = HOTSPOT_METADATA | HOTSPOT_SPACES | HOTSPOT_OBJECTS | HOTSPOT_CODE | HOTSPOT_FRAMES };
-    for (uint32_t attempt = 0; has_witnesses && attempt < ATTEMPTS && trial.passed != ALL; attempt++) {
-        for (size_t i = 0; i < COUNT_OF(parts); i++)
-            trial.lookups[i].missing = NULL;
+    for (uint32_t attempt = 0; has_witnesses && attempt < ATTEMPTS && is_worth_trying(&trial); attempt++) {
         tried = sibling_run(try_parts, &trial);
         (*jni)->IsSameObject(jni, seen.array, NULL); /* waits out a pause */
     }
     for (size_t i = 0; i < COUNT_OF(parts); i++)
-        if (!(trial.passed & parts[i].part) && (trial.passed & parts[i].needs) == parts[i].needs)
+        if (is_unproven(&trial, i))
             note_loss(&parts[i], !tried                     ? "its self-test could not be started"
                                  : trial.lookups[i].missing ? trial.lookups[i].missing
                                                             : "its self-test failed");
