@@ -20,7 +20,7 @@ import java.util.zip.Deflater;
 /**
  * Does at once all that makes HotSpot move, free or patch what the agent reads. Its arguments are how many idle threads
  * to keep, and then the exit status. It exits when its input ends, halts at an "h", and returns from main at an "r".
- * It prints "unloaded" and "redefined" as classes are.
+ * It prints "unloaded" and "redefined" as classes are, and "refused" after each oversized array.
  */
 public class Torture {
     static final Map<Integer, Object> BALLAST = new HashMap<>();
@@ -164,12 +164,17 @@ public class Torture {
                 garbage = round % 20 == 5 ? brink() : null;
             };
             for (int i = 0; i < 50; i++) {
-                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, i > 0 ? yielding : overflowing);
+                Runnable task = i > 0 ? yielding : overflowing;
+                Thread.class.getMethod("startVirtualThread", Runnable.class).invoke(null, task);
             }
         } catch (NoSuchMethodException beforeVirtualThreads) {
             garbage = beforeVirtualThreads;
         }
-        garbage = round % 20 == 0 ? brink() : round % 20 == 10 ? new int[Integer.MAX_VALUE] : null;
+        try {
+            garbage = round % 20 == 0 ? brink() : round % 20 == 10 ? new int[Integer.MAX_VALUE] : null;
+        } catch (OutOfMemoryError expected) {
+            System.out.println("refused");
+        }
         Thread.sleep(40);
     }
 
@@ -180,7 +185,8 @@ public class Torture {
                 try {
                     chore.run(round);
                 } catch (Throwable thrown) {
-                    if (!((thrown instanceof InvocationTargetException ? thrown.getCause() : thrown) instanceof Error)) {
+                    Throwable cause = thrown instanceof InvocationTargetException ? thrown.getCause() : thrown;
+                    if (!(cause instanceof Error)) {
                         thrown.printStackTrace();
                         Runtime.getRuntime().halt(99);
                     }

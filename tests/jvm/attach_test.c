@@ -91,8 +91,9 @@ START_TEST(a_jvm_in_other_namespaces_gets_a_copy_of_the_agent)
     if (getuid() != 0 ||
         process_run("unshare --mount --pid --fork --mount-proc setpriv --reuid 65534 true")->status != 0)
         test_skip("making namespaces needs root");
-    if (process_run(format("setpriv --reuid 65534 '%s' -version", jdk_tool("java")))->status != 0)
-        test_skip("this JDK is closed to other users");
+    const char *hiding_tmp = "unshare --mount sh -c 'mount -t tmpfs none /tmp && cd / && exec \"$@\"' -";
+    if (process_run(format("%s setpriv --reuid 65534 '%s' -version", hiding_tmp, jdk_tool("java")))->status != 0)
+        test_skip("this JDK is closed to other users, or is in /tmp");
     process_must(format("cp '%s' . && cp -r '%s' classes", AGENT_PATH, jvm_compile(&(struct jvm){.main = "Puppet"})));
     setenv("OOMEN_AGENT", "liboomen.so", 1);
     file_write_text("enter.sh",

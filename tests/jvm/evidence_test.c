@@ -4,6 +4,7 @@
 #include "tests/support/server.h"
 #include "tests/support/thinning.h"
 
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -33,6 +34,13 @@ static void wait_for_segments(struct process *jvm, const char *pattern, uint32_t
     uint32_t before;
     WAIT_UNTIL((before = segments_begun(pattern)) > 0);
     WAIT_UNTIL((puppet_spin(jvm), segments_begun(pattern) >= before + more));
+}
+
+/* A walker that was just starting holds the trace's lock for a moment longer than the JVM. */
+static void kill_recording(struct process *jvm)
+{
+    process_kill(jvm, SIGKILL);
+    WAIT_UNTIL(strcmp(json_text_at(oomen_json("report --json run.trace"), "ending"), "killed") == 0);
 }
 
 static void expect_loss(const char *pattern, const char *shown)
@@ -65,9 +73,8 @@ START_TEST(a_jvm_killed_while_thinning_leaves_all_that_it_had_written)
     struct process *jvm = puppet_start_busy("file=run.trace");
     thinning_stop_trapping();
     thinning_await_trap(jvm);
-    process_kill(jvm, SIGKILL);
+    kill_recording(jvm);
     ck_assert_uint_ge(segments_begun("run.trace"), 4);
-    ck_assert_str_eq(json_text_at(oomen_json("report --json run.trace"), "ending"), "killed");
     ck_assert_uint_eq(recording_health(recording_open("run.trace"))->dropped, 0);
     ck_assert_int_le(file_size("run.trace"), 128 * 1024);
 }
@@ -148,6 +155,7 @@ START_TEST(a_suspension_is_shown_and_is_no_failure)
     puppet_do(jvm, "churn");
     wait_for_more("run.trace");
     kill(jvm->pid, SIGSTOP);
+    ck_assert_int_eq(waitpid(jvm->pid, NULL, WUNTRACED), jvm->pid);
     sleep_ms(SUSPENSION_MS);
     kill(jvm->pid, SIGCONT);
     wait_for_more("run.trace");
@@ -178,7 +186,7 @@ START_TEST(a_child_and_a_successor_leave_the_trace_alone)
     wait_for_more("run.trace");
     struct process *child = puppet_start((struct jvm){0});
     wait_for_more(format("run-%d.trace", child->pid));
-    process_kill(first, SIGKILL);
+    kill_recording(first);
     struct process *successor = process_finish(puppet_start((struct jvm){0}));
     ck_assert_double_eq(json_number_at(oomen_json("report --json run.trace.0"), "jvm.pid"), first->pid);
     ck_assert_double_eq(json_number_at(oomen_json("report --json run.trace"), "jvm.pid"), successor->pid);

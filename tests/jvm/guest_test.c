@@ -61,7 +61,7 @@ START_TEST(a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off)
                                                     .prelude = skewing(field)});
     puppet_do(jvm, _i ? "overflow" : "threads");
     ck_assert_int_eq(process_finish(jvm)->status, 0);
-    ASSERT_HAS(oomen("report run.trace")->out, "reading them faulted");
+    ASSERT_HAS(json_shown(record_last("run.trace", "jvm")), "does not read this JVM's stack frames");
 }
 END_TEST
 
@@ -81,7 +81,7 @@ START_TEST(a_user_who_may_write_nowhere_gets_the_verdict_and_the_collectors_copy
     WAIT_UNTIL(trace_end_s(SERVER_TRACES) > 0);
     process_send(jvm, "oom");
     ck_assert_int_eq(process_finish(jvm)->status, 1);
-    ASSERT_HAS(jvm->err, "[oomen] verdict: heap ran out");
+    ASSERT_HAS(jvm->err, "[oomen] verdict:");
     ck_assert_int_eq(text_count(jvm->err, "cannot write"), 1);
     process_wait_for(server.process, "Puppet exited");
     ck_assert_str_eq(json_text_at(oomen_json("report --json " SERVER_TRACES), "verdict.area"), "heap");

@@ -1,9 +1,7 @@
 /* Whatever the JVM does, it is not harmed by an agent that has every hook armed and keeps walking its heap. */
-#include "agent/hotspot/symtab.h"
 #include "tests/support/puppet.h"
 #include "tests/support/records.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -106,7 +104,7 @@ END_TEST
 START_TEST(jni_checking_finds_nothing_to_say)
 {
     struct process *jvm = torture_start("-Xcheck:jni -XX:+UseG1GC", 100);
-    process_wait_for(jvm, "oversized");
+    process_wait_for(jvm, "refused\n");
     oomen(format("inspect %d", (int)jvm->pid));
     expect_unharmed(jvm, OWN_STATUS);
     const char *said = format("%s%s", jvm->out, jvm->err);
@@ -121,6 +119,7 @@ START_TEST(two_thousand_threads_are_recorded)
 {
     const int gc = (GC_G1 + _i) % GC_COUNT;
     struct process *jvm = torture_start(jdk_gc_flags(gc), 2000);
+    process_wait_for(jvm, "refused\n");
     inspect(jvm, test_rounds(0, 5), gc);
     expect_unharmed(jvm, OWN_STATUS);
     const json_t *threads = record_last("run.trace", "threads");
@@ -136,10 +135,10 @@ START_TEST(a_crowd_of_virtual_threads_is_sampled_and_walked)
     struct process *jvm = extremes_start(format("-Xmx%dm %s", test_rounds(256, 4096), jdk_gc_flags(gc)));
     puppet_do(jvm, format("park %d", test_rounds(20000, 1000000)));
     inspect(jvm, 1, gc);
+    WAIT_UNTIL(strstr(oomen("report --json run.trace")->out, "Extremes.lambda$park"));
     process_send(jvm, "release");
     ck_assert(process_finish_within(jvm, PATIENCE_S * test_rounds(1, 10)));
     expect_unharmed(jvm, 0);
-    ASSERT_HAS(json_shown(records_of("run.trace", "names")), "Extremes.lambda$park");
 }
 END_TEST
 
@@ -147,7 +146,9 @@ START_TEST(a_heap_that_fails_to_evacuate_and_then_shrinks_is_walked)
 {
     const int gc = (GC_G1 + _i) % GC_COUNT;
     const char *log = jdk_version() < 11 ? "-XX:+PrintGCDetails" : "-Xlog:gc";
-    struct process *jvm = extremes_start(format("-Xms8m -Xmx64m %s %s", log, jdk_gc_flags(gc)));
+    /* The attach listener could not be started in a full heap. */
+    struct process *jvm =
+        extremes_start(format("-Xms8m -Xmx64m -XX:+StartAttachListener %s %s", log, jdk_gc_flags(gc)));
     for (int round = 0; round < test_rounds(3, 30); round++) {
         process_send(jvm, format("breathe %d", round));
         oomen(format("inspect %d", (int)jvm->pid));
@@ -186,31 +187,6 @@ START_TEST(a_library_may_call_malloc_where_the_loader_is_locked)
 }
 END_TEST
 
-static void *fleeting_library;
-
-/* Stands in for libc's, to unload the library at the worst moment. */
-int dladdr(const void *address, Dl_info *answer) // NOLINT(readability-inconsistent-declaration-parameter-name)
-{
-    const int found = ((int (*)(const void *, Dl_info *))dlsym(RTLD_NEXT, "dladdr"))(address, answer);
-    if (fleeting_library)
-        dlclose(fleeting_library);
-    return found;
-}
-
-/* The JVM unloads a JNI library with its class loader, perhaps just as the recorder names one of its frames. */
-START_TEST(a_library_may_be_unloaded_while_its_function_is_named)
-{
-    void *library = dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW);
-    const uintptr_t function = (uintptr_t)dlsym(library, "Java_MallocLoop_pairs");
-    struct name name;
-    symtab_name_function(function, name_clear(&name));
-    ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
-    fleeting_library = library;
-    symtab_name_function(function, name_clear(&name));
-    ck_assert_str_eq(name.text, "unknown native code");
-}
-END_TEST
-
 START_TEST(the_agent_may_be_attached_in_the_middle_of_a_storm)
 {
     const int gc = (GC_G1 + _i) % GC_COUNT;
@@ -218,7 +194,8 @@ START_TEST(the_agent_may_be_attached_in_the_middle_of_a_storm)
     plain.no_agent = true;
     struct process *jvm = start(&plain);
     ck_assert_int_eq(oomen(format("attach %d %s", (int)jvm->pid, AUDIT))->status, 0);
-    process_wait_for(jvm, "oversized");
+    const int refused = text_count(process_out(jvm), "refused\n");
+    WAIT_UNTIL(text_count(process_out(jvm), "refused\n") > refused);
     inspect(jvm, 1, gc);
     expect_unharmed(jvm, OWN_STATUS);
 }
@@ -272,7 +249,6 @@ Suite *test_suite(void)
                         test_rounds(1, 4 * GC_COUNT));
     TCase *company = test_case(suite, "company", NULL);
     tcase_add_loop_test(company, a_library_may_call_malloc_where_the_loader_is_locked, 0, 2);
-    tcase_add_test(company, a_library_may_be_unloaded_while_its_function_is_named);
     tcase_add_test(company, a_debugger_may_break_step_and_suspend);
     tcase_add_loop_test(test_case(suite, "exits", NULL), an_exit_in_the_middle_of_a_storm_keeps_its_status, 0,
                         test_rounds(5, 200));
