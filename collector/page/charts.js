@@ -69,6 +69,8 @@ class Charts {
     this.cursor = data.report.duration_s;
     /** @type {Dygraph[]} */
     this.graphs = [];
+    /** @type {HTMLElement[]} each graph's time cursor, which moves without the graph being drawn again */
+    this.needles = [];
   }
 
   /** @param {string} area @param {CanvasRenderingContext2D} canvas @param {number} height @param {Dygraph} graph */
@@ -86,7 +88,6 @@ class Charts {
       band("caution", alert.level === "warning" ? 0.22 : 0.07, alert.at_s, alert.cleared_at_s ?? duration_s);
     }
     failures.filter(belongs).forEach((failure) => band("bad", 1, failure.at_s, failure.at_s));
-    band("faint", 0.6, this.cursor, this.cursor);
     canvas.globalAlpha = 1;
   }
 
@@ -127,12 +128,14 @@ class Charts {
           legend.replaceChildren(`at ${duration(seconds)}: ${values.join(", ")}`);
         },
         unhighlightCallback: showKey,
+        drawCallback: () => this.moveCursor(this.cursor),
         /** @param {Event} _ @param {number} seconds */
         clickCallback: (_, seconds) => this.onPick(seconds),
         /** @param {number} from @param {number} to */
         zoomCallback: (from, to) => this.graphs.forEach((graph) => graph.updateOptions({ dateWindow: [from, to] })),
       }),
     );
+    this.needles.push(plot.appendChild(make("div.needle")));
   }
 
   /** @param {HTMLElement} parent @param {string} area */
@@ -160,6 +163,10 @@ class Charts {
   /** @param {number} seconds */
   moveCursor(seconds) {
     this.cursor = seconds;
-    this.graphs.forEach((graph) => graph.updateOptions({}));
+    this.needles.forEach((needle, i) => {
+      const { x, y, w, h } = this.graphs[i].getArea();
+      const left = this.graphs[i].toDomXCoord(seconds);
+      styled(needle, { left: `${left - 1}px`, height: `${y + h}px` }).hidden = left < x || left > x + w;
+    });
   }
 }

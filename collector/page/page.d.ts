@@ -126,6 +126,6 @@ interface Branch {
 declare class Dygraph {
   constructor(element: HTMLElement, rows: ChartRow[], options: Record<string, unknown>);
   updateOptions(options: Record<string, unknown>): void;
+  getArea(): { x: number; y: number; w: number; h: number };
   toDomXCoord(x: number): number;
-  toDomYCoord(y: number): number;
 }

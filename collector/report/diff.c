@@ -25,6 +25,7 @@ struct change {
 struct changes {
     struct change *rows;
     size_t count;
+    size_t room;
 };
 
 static double growth_of(const struct change *change)
@@ -41,12 +42,15 @@ static bool add(struct changes *changes, struct change change)
         change.key =
             XXH64(change.names[i], line ? (size_t)(line - change.names[i]) : strlen(change.names[i]), change.key);
     }
-    struct change *rows = reallocarray(changes->rows, changes->count + 1, sizeof *rows);
-    if (rows) {
-        rows[changes->count++] = change;
+    if (changes->count == changes->room) {
+        struct change *rows = reallocarray(changes->rows, 2 * changes->room + 1, sizeof *rows);
+        if (!rows)
+            return false;
         changes->rows = rows;
+        changes->room = 2 * changes->room + 1;
     }
-    return rows != NULL;
+    changes->rows[changes->count++] = change;
+    return true;
 }
 
 static bool add_model(struct changes *sites, struct changes *holders, const struct model *model, enum side side)

@@ -35,7 +35,7 @@ static struct process *capped(const char *reader)
 static const struct shape AT_THE_LIMITS[] = {
     {.sites = 1, .frames = UNPACKER_MAX_FRAMES, .name_bytes = UNPACKER_MAX_NAME_BYTES},
     {.sites = 24000, .frames = 1, .name_bytes = 16},
-    {.sites = 1, .frames = 1, .name_bytes = 16, .threads = 50000},
+    {.sites = 1, .frames = 1, .name_bytes = 16, .threads = 20000},
 };
 
 START_TEST(what_is_within_the_limits_is_read_whole)

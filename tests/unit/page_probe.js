@@ -20,7 +20,10 @@
     areasAtEnd: textOf("#areas .number"),
     live: textOf("#flame button"),
   };
+  const needleLeft = () => Number(document.querySelector(".needle")?.getBoundingClientRect().left);
+  const leftAtEnd = needleLeft();
   enter("cursor", "10", "input");
+  seen.needleMovedLeft = needleLeft() < leftAtEnd;
   seen.areasEarlier = textOf("#areas .number");
   enter("flame-search", "CACHE", "input");
   seen.matches = textOf("#flame .match");

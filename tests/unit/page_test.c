@@ -20,6 +20,7 @@ START_TEST(the_page_shows_the_verdict_and_answers_its_controls)
     ASSERT_HAS(json_text_at(seen, "holders"), "60 MBstatic app.Leak.ALL");
     ck_assert_str_eq(json_text_at(seen, "areasAtEnd"), "100 MB of 100 MB");
     ck_assert_str_eq(json_text_at(seen, "areasEarlier"), "40 MB of 100 MB");
+    ck_assert(json_is_true(json_at(seen, "needleMovedLeft")));
     ck_assert_str_eq(json_text_at(seen, "live"),
                      "all|app.Main.main:7|app.Leak.add:20|" AWKWARD "|app.Cache.load:10|byte[]");
     ck_assert_str_eq(json_text_at(seen, "matches"), "app.Cache.load:10");
