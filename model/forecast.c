@@ -16,6 +16,7 @@ static const double DEAR_WALK_S = 0.4;            /* a fifth of what the agent c
 static const double WALK_CPU_SHARE = 0.01;        /* the rate at which it saves */
 static const double LONGEST_WALK_BACKOFF_S = 600; /* after walks that found nothing new */
 static const double TENSE_S = 30;
+static const double BRISK_S = 200; /* to fill a whole area */
 static const double ATTRIBUTION_GROWTH_BYTES = 8.0 * 1024 * 1024;
 static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
 
@@ -55,7 +56,7 @@ static struct subject subject_of(const struct model *model, Oomen__Track *track)
         .now_s = state_now_s(model),
         .limit = tracks_limit(model, area),
         .kept = series_last(track->kept),
-        .occupied = series_last(tracks_hold_garbage(model, area) ? track->occupied : track->kept),
+        .occupied = series_last(tracks_level_series(model, track)),
         .open_level = alerts_level(model, area),
     };
     subject.is_choked = area == OOMEN__AREA__AREA_HEAP && subject.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
@@ -209,7 +210,7 @@ static double part_grown_bytes(const struct model *model, Oomen__Area part, cons
     if (!track) {
         return 0;
     }
-    const Oomen__Series *series = tracks_hold_garbage(model, part) ? track->occupied : track->kept;
+    const Oomen__Series *series = tracks_level_series(model, track);
     const double grown = fmax(series_last(series).value - series_lowest_since(series, growth->began_s), 0);
     return grown * (part == OOMEN__AREA__AREA_THREADS ? THREAD_RESIDENT_BYTES : 1);
 }
@@ -449,7 +450,7 @@ static bool has_risen_lately(const struct model *model, Oomen__Area area)
         return false;
     }
     const struct subject subject = subject_of(model, track);
-    const Oomen__Series *series = tracks_hold_garbage(model, area) ? track->occupied : track->kept;
+    const Oomen__Series *series = tracks_level_series(model, track);
     const double lowest = series_lowest_since(series, fmax(subject.now_s / 2, START_UP_S / 2));
     return subject.occupied.value - lowest >= fmin(subject.least_growth, ATTRIBUTION_GROWTH_BYTES) ||
            forecast_growth(model, area);
@@ -480,4 +481,18 @@ bool model_is_tense(const struct model *model)
         }
     }
     return precursors_is_near_kill(model);
+}
+
+bool model_is_brisk(const struct model *model)
+{
+    const double since_s = state_now_s(model) - LEAST_GROWTH_S;
+    for (size_t i = 0; i < model->memory->n_tracks; i++) {
+        const Oomen__Track *track = model->memory->tracks[i];
+        const Oomen__Series *series = tracks_level_series(model, track);
+        const double risen = series_last(series).value - series_lowest_since(series, since_s);
+        if (risen * BRISK_S >= tracks_limit(model, track->area) * LEAST_GROWTH_S) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -47,6 +47,9 @@ bool model_wants_attribution(const struct model *model, Oomen__Area area);
 /* True when some area is close enough to its limit, in size or in time, to deserve frequent snapshots. */
 bool model_is_tense(const struct model *model);
 
+/* True when some area has just risen fast enough to fill within minutes, so that its trend is needed soon. */
+bool model_is_brisk(const struct model *model);
+
 /* True when the failure's request alone explains it, so that a walk would add nothing. */
 bool model_is_oversized(const struct model *model, const Oomen__Failure *failure);
 

@@ -83,6 +83,11 @@ bool tracks_hold_garbage(const struct model *model, Oomen__Area area)
     return area == OOMEN__AREA__AREA_HEAP || holds_classes(area);
 }
 
+const Oomen__Series *tracks_level_series(const struct model *model, const Oomen__Track *track)
+{
+    return tracks_hold_garbage(model, track->area) ? track->occupied : track->kept;
+}
+
 bool tracks_lack_walks(const struct model *model)
 {
     const Oomen__Checkpoint *memory = model->memory;

@@ -19,6 +19,9 @@ Oomen__Track *tracks_find(const struct model *model, Oomen__Area area);
 /* True when a collection can free some of the area. */
 bool tracks_hold_garbage(const struct model *model, Oomen__Area area);
 
+/* The history that has a point for each Snapshot: occupied where there is garbage, else kept. */
+const Oomen__Series *tracks_level_series(const struct model *model, const Oomen__Track *track);
+
 /* True when no walk can be had, or one is long overdue, so that collections have to measure what is kept. */
 bool tracks_lack_walks(const struct model *model);
 

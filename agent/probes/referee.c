@@ -82,7 +82,7 @@ void referee_say_counts(void)
 }
 
 /* True if the two were compared. */
-static bool check(const struct frame_cursor *cursor, bool in_sibling)
+__attribute__((noinline)) static bool check(const struct frame_cursor *cursor, bool in_sibling)
 {
     struct comparison comparison;
     comparison.cursor = *cursor;

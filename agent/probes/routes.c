@@ -56,7 +56,7 @@ static void post_frame(uint64_t key, uintptr_t native_address, const struct fram
     inbox_mark_known(key);
 }
 
-static void post_route(const struct capture *capture, const struct route *route)
+__attribute__((noinline)) static void post_route(const struct capture *capture, const struct route *route)
 {
     for (size_t i = 0; i < route->native_count; i++)
         if (!inbox_knows(capture->keys[i]))
@@ -95,26 +95,41 @@ static void post_decoded_frame(uint64_t key, const struct machine_frame *frame)
     post_frame(key, 0, &texts);
 }
 
+static bool knows_frames(const struct capture *capture, size_t first)
+{
+    for (size_t i = first; i < capture->count; i++)
+        if (!inbox_knows(capture->keys[i]))
+            return false;
+    return true;
+}
+
+/* Reads the stack again. Keeping the frames from the first time would touch two more pages of every thread's stack. */
+__attribute__((noinline)) static void post_decoded_frames(thread_ptr thread, const struct capture *capture, size_t first)
+{
+    struct frame_cursor cursor;
+    struct machine_frame frame;
+    frames_start(&cursor, thread);
+    for (size_t i = first; i < capture->count && frames_next(&cursor, &frame); i++)
+        if (!inbox_knows(capture->keys[i]))
+            post_decoded_frame(capture->keys[i], &frame);
+}
+
 /* 0 if a whole stack was wanted and the decoder could not reach its bottom. */
 static uint64_t capture_by_decoder(thread_ptr thread, const struct route *route, bool must_be_whole)
 {
     struct capture capture;
-    struct machine_frame frames[STACK_FRAMES_MAX];
     struct frame_cursor cursor = {.reached_bottom = true};
     begin(&capture, route);
     if (thread)
         frames_start(&cursor, thread);
     size_t count = 0;
-    while (thread && count < STACK_FRAMES_MAX && frames_next(&cursor, &frames[count]))
-        count++;
+    for (struct machine_frame frame; thread && count < STACK_FRAMES_MAX && frames_next(&cursor, &frame); count++)
+        add_key(&capture, frame_key(&frame));
     if (must_be_whole && !cursor.reached_bottom && count < STACK_FRAMES_MAX)
         return 0;
-    for (size_t i = 0; i < count; i++)
-        add_key(&capture, frame_key(&frames[i]));
     if (is_news(&capture)) {
-        for (size_t i = 0; i < count; i++)
-            if (!inbox_knows(capture.keys[route->native_count + i]))
-                post_decoded_frame(capture.keys[route->native_count + i], &frames[i]);
+        if (!knows_frames(&capture, route->native_count))
+            post_decoded_frames(thread, &capture, route->native_count);
         post_route(&capture, route);
     }
     return capture.key;
@@ -155,7 +170,7 @@ void routes_name_by_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frame, struct name 
     (*jni)->DeleteLocalRef(jni, holder);
 }
 
-static uint64_t capture_by_jvmti(JNIEnv *jni, const struct route *route)
+__attribute__((noinline)) static uint64_t capture_by_jvmti(JNIEnv *jni, const struct route *route)
 {
     struct capture capture;
     jvmtiFrameInfo frames[STACK_FRAMES_MAX];

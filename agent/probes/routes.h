@@ -1,7 +1,7 @@
 /* Captures the calling thread's stack, and makes sure that the recorder knows it. One path serves every sampler.
  *
  * Names are copied at first sight, while the frames are on the stack: afterwards their classes may unload. Nothing
- * here locks or allocates, and it takes about 16 KB of stack. */
+ * here locks or allocates, and it takes 3 KB of stack for a known route and about 16 KB for a new one. */
 #ifndef OOMEN_AGENT_PROBES_ROUTES_H
 #define OOMEN_AGENT_PROBES_ROUTES_H
 

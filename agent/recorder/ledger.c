@@ -161,14 +161,16 @@ static bool is_due(const struct site *site, enum ledger_scope scope, uint64_t no
            has_moved(now->kept_bytes, written->kept_bytes, (double)KIB(64));
 }
 
-static bool may_define(const struct site *site, size_t cost_bytes)
+/* Sites that are rare and leave nothing alive are named only as the allowance permits. */
+static bool is_on_allowance(const struct site *site, enum ledger_scope scope)
 {
-    if (site->has_survivor || site->unwritten_samples >= FREQUENT_SAMPLES)
-        return true;
-    if (allowance.spent_bytes + cost_bytes > ALLOWANCE_MAX_BYTES)
-        return false;
-    allowance.spent_bytes += cost_bytes;
-    return true;
+    return site->defined_in != journal_segment_number() && scope != LEDGER_OPENING && !site->has_survivor &&
+           site->unwritten_samples < FREQUENT_SAMPLES;
+}
+
+static bool can_afford(size_t cost_bytes)
+{
+    return allowance.spent_bytes + ROW_BYTES + cost_bytes <= ALLOWANCE_MAX_BYTES;
 }
 
 static int by_importance(const void *left, const void *right)
@@ -188,7 +190,8 @@ static void write_sites(struct site *const *due, size_t count, enum ledger_scope
     for (size_t i = 0; i < count && total_bytes + ROW_BYTES <= limit_bytes; i++) {
         struct site *site = due[i];
         const bool is_new = site->defined_in != journal_segment_number();
-        if (is_new && scope != LEDGER_OPENING && !may_define(site, ROW_BYTES))
+        const bool is_rationed = is_on_allowance(site, scope);
+        if (is_rationed && !can_afford(0))
             continue;
         /* In a very small trace, a deep stack keeps only its top. */
         size_t frame_count = site->frame_count;
@@ -196,8 +199,9 @@ static void write_sites(struct site *const *due, size_t count, enum ledger_scope
         while (cost_bytes > limit_bytes / 2)
             cost_bytes = definition_cost_bytes(site, frame_count /= 2);
         if (total_bytes + ROW_BYTES + cost_bytes > limit_bytes ||
-            (is_new && scope != LEDGER_OPENING && !may_define(site, cost_bytes)))
+            (is_rationed && !can_afford(cost_bytes)))
             continue;
+        allowance.spent_bytes += is_rationed ? ROW_BYTES + cost_bytes : 0;
         if (batch.row_count == BATCH_SITES || batch.text_count + frame_count + 1 > BATCH_TEXTS ||
             batch.frame_count + frame_count > BATCH_FRAMES)
             write_batch();

@@ -31,7 +31,8 @@
 enum {
     STACK_BYTES = 512 * 1024,
     TENSE_PERIOD_MS = 100,
-    BUSY_PERIOD_MS = 500,
+    BRISK_PERIOD_MS = 500,
+    BUSY_PERIOD_MS = 800,
     IDLE_PERIOD_MS = 900,
     EARLY_S = 3,             /* a JVM this young may fail before the model has a trend */
     EVIDENCE_WAIT_MS = 2500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
@@ -243,7 +244,7 @@ static void tick(void)
         envoy_ask(ENVOY_THRASHING | ENVOY_THREADS);
     }
     const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_tense(model);
-    const uint64_t period_ms = is_tense ? TENSE_PERIOD_MS : recorder.saw_activity ? BUSY_PERIOD_MS : IDLE_PERIOD_MS;
+    const uint64_t period_ms = is_tense ? TENSE_PERIOD_MS : model_is_brisk(model) ? BRISK_PERIOD_MS : recorder.saw_activity ? BUSY_PERIOD_MS : IDLE_PERIOD_MS;
     recorder.next_tick_us = clock_us() + MS_US(period_ms);
     recorder.saw_activity = false;
     if (host.is_live) {
