@@ -7,11 +7,16 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REPEATS_MAX = 64 };
-enum tool { NONE, OOMEN, JFR, JFR_PROFILE, PROFILER, PROFILER_MIXED, TOOL_COUNT };
+enum { REPEATS_MAX = 64, PLAIN_WORKLOADS = 5 };
+enum tool { NONE, OOMEN, IDLER, JFR, JFR_PROFILE, PROFILER, PROFILER_MIXED, TOOL_COUNT };
 
-static const char *const TOOL_NAMES[] = {
-    "no agent", "oomen", "JFR default", "JFR profile", "async-profiler live", "async-profiler mixed"};
+static const char *const TOOL_NAMES[] = {"no agent",
+                                         "oomen",
+                                         "an empty sampler",
+                                         "JFR default",
+                                         "JFR profile",
+                                         "async-profiler live",
+                                         "async-profiler mixed"};
 static int repeats = 3;
 
 #define HEAP "-Xms512m -Xmx512m -XX:+UseG1GC -XX:+AlwaysPreTouch "
@@ -20,9 +25,13 @@ static int repeats = 3;
 static const struct {
     const char *name, *main, *flags;
 } WORKLOADS[] = {
-    {"storm", "AllocStorm", "-Dseconds=3"},  {"Jackson", "JacksonRoundTrip", "-Dseconds=5"},
-    {"H2", "H2Mix", "-Dseconds=6"},          {"javac", "JavacLoop", "-Dseconds=8 -Dsources=" SOURCE_DIR "/tests/java"},
+    {"storm", "AllocStorm", "-Dseconds=3"},
+    {"Jackson", "JacksonRoundTrip", "-Dseconds=5"},
+    {"H2", "H2Mix", "-Dseconds=6"},
+    {"javac", "JavacLoop", "-Dseconds=8 -Dsources=" SOURCE_DIR "/tests/java"},
     {"Tomcat", "TomcatLoad", "-Dseconds=8"},
+    {"storm in 64 MB", "AllocStorm", "-Dseconds=3 -Xms64m -Xmx64m"},
+    {"8 storms", "AllocStorm", "-Dseconds=4 -Dthreads=8"},
 };
 
 /* NULL if the tool is not to be had. */
@@ -31,6 +40,8 @@ static const char *tool_flags(enum tool tool, const char *oomen_options)
     const char *profiler = getenv("OOMEN_ASYNC_PROFILER");
     if (tool == OOMEN)
         return format("-agentpath:%s=file=out%s", AGENT_PATH, oomen_options);
+    if (tool == IDLER)
+        return "-agentpath:" NATIVE_DIR "/libidler.so";
     if (tool == JFR || tool == JFR_PROFILE)
         return format("-XX:StartFlightRecording=filename=out,settings=%s", tool == JFR ? "default" : "profile");
     if (tool >= PROFILER && profiler)
@@ -119,66 +130,87 @@ static void bench_samples(void)
     }
 }
 
-/* Whole runs differ by more than a good tool costs, so the time that can be put down to a tool is given as well. */
+/* Whole runs differ by more than a good tool costs, so each is switched on and off inside one JVM. With no agent the
+ * switch does nothing, and what is left is the method's error. oomen's own threads run on through both sides. */
 static void bench_throughput(void)
 {
-    for (int i = 0; i < COUNT_OF(WORKLOADS); i++) {
-        struct series lost[TOOL_COUNT] = {0};
-        struct series accounted[TOOL_COUNT] = {0};
-        struct series memory[TOOL_COUNT] = {0};
-        struct series pauses[TOOL_COUNT] = {0};
-        double base_ns = 0;
-        double base_mb = 0;
-        FOR_EACH_RUN (tool, repeats) {
-            if (tool == JFR_PROFILE || tool == PROFILER)
-                continue; /* each is the dearer form of its tool */
+    for (int i = 0; i < COUNT_OF(WORKLOADS) - 1; i++) { /* storms on more threads than cores have no steady round */
+        printf("%s, throughput lost, %% (two standard errors)\n", WORKLOADS[i].name);
+        FOR_EACH_RUN (tool, 1) {
+            if (tool == IDLER || tool == JFR_PROFILE || tool == PROFILER)
+                continue; /* each of the last two is the dearer form of its tool */
             const struct process *jvm =
-                run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s %s", WORKLOADS[i].flags, tool_flags(tool, "")));
-            if (tool == NONE) {
-                base_ns = printed_number(jvm, "round_ns");
-                base_mb = peak_mb(jvm);
-                continue;
-            }
-            add(&lost[tool], 100 * (1 - base_ns / printed_number(jvm, "round_ns")));
-            add(&memory[tool], peak_mb(jvm) - base_mb);
-            if (tool != JFR)
-                add(&accounted[tool], (printed_number(jvm, "share_ppm") + printed_number(jvm, "threads_ppm")) / 1e4);
+                run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s -Dpaired=%s -Dpairing=%d %s", WORKLOADS[i].flags,
+                                              tool == JFR ? "jfr" : "jvmti", 8 * repeats, tool_flags(tool, "")));
+            printf("  %-22s %8.2f  (%.2f)", TOOL_NAMES[tool], printed_number(jvm, "lost_ppm") / 1e4,
+                   2 * printed_number(jvm, "error_ppm") / 1e4);
             if (tool == OOMEN)
-                add(&pauses[tool], printed_number(jvm, "pause_ns") / 1000);
+                printf("  and its own threads take %.2f%% of a core, and %.0f µs a pause",
+                       printed_number(jvm, "threads_ppm") / 1e4, printed_number(jvm, "pause_ns") / 1000);
+            printf("\n");
+            fflush(stdout);
         }
-        print_row(format("%s, throughput lost", WORKLOADS[i].name), "%", lost);
-        print_row(format("%s, time in sampling callbacks and oomen's threads", WORKLOADS[i].name), "% of a core",
-                  accounted);
-        print_row(format("%s, extra peak resident", WORKLOADS[i].name), "MiB", memory);
-        print_row(format("%s, in the GC callbacks", WORKLOADS[i].name), "µs a pause", pauses);
     }
 }
 
-/* 100 MiB a second, of which 1 is kept. A short run's file is taken from a long one's, to leave out the fixed part. */
-static void bench_footprint(void)
+static void bench_peak(const char *what, const char *main, const char *flags)
 {
-    static const char steady[] = HEAP "-Dmbps=1 -Dchurn=100";
-    enum { SHORT_S = 5, LONG_S = 25 };
-    struct series written[TOOL_COUNT] = {0};
     struct series memory[TOOL_COUNT] = {0};
     double base_mb = 0;
-    FOR_EACH_RUN (tool, 1) {
+    FOR_EACH_RUN (tool, repeats) {
         if (tool == JFR_PROFILE || tool == PROFILER)
             continue;
-        const double mb =
-            peak_mb(run("Leak", format("%s -Dthreads=2000 -Dstop=%d000 %s", steady, SHORT_S, tool_flags(tool, ""))));
-        if (tool == NONE) {
-            base_mb = mb;
-            continue;
+        const double mb = peak_mb(run(main, format("%s %s", flags, tool_flags(tool, ""))));
+        base_mb = tool == NONE ? mb : base_mb;
+        add(&memory[tool], mb - (tool == NONE ? 0 : base_mb));
+    }
+    print_row(format("%s, peak resident", what), "MiB, and each tool's extra", memory);
+}
+
+static void bench_memory(void)
+{
+    for (int i = 0; i < PLAIN_WORKLOADS; i++)
+        bench_peak(WORKLOADS[i].name, WORKLOADS[i].main, format(HEAP "%s", WORKLOADS[i].flags));
+}
+
+/* With no walks, which would count what the samples only estimate. */
+static void bench_accuracy(void)
+{
+    for (int i = 0; i < COUNT_OF(WORKLOADS); i++) {
+        struct series errors[TOOL_COUNT] = {0};
+        for (int run_number = 0; run_number < repeats; run_number++) {
+            const struct process *jvm = run(WORKLOADS[i].main, format(HEAP "%s -Dleak=20 %s", WORKLOADS[i].flags,
+                                                                      tool_flags(OOMEN, ",holders=off")));
+            const json_t *site =
+                json_find(json_at(oomen_json("report --json out"), "sites"), "\"stack\":[\"Rounds.leak:");
+            add(&errors[OOMEN], 100 * (json_number_at(site, "live_bytes") / printed_number(jvm, "leaked_bytes") - 1));
         }
-        add(&memory[tool], mb - base_mb);
-        run("Leak", format("%s -Dstop=%d000 %s", steady, SHORT_S, tool_flags(tool, "")));
+        print_row(format("%s, error in the size of a leak of a fifth of the heap", WORKLOADS[i].name), "%", errors);
+    }
+}
+
+/* 100 MiB a second, of which 1 is kept. */
+#define STEADY HEAP "-Dmbps=1 -Dchurn=100 "
+
+static void bench_threads(void)
+{
+    bench_peak("2,000 threads", "Leak", STEADY "-Dthreads=2000 -Dstop=5000");
+}
+
+/* A short run's file is taken from a long one's, to leave out the fixed part. */
+static void bench_trace(void)
+{
+    enum { SHORT_S = 5, LONG_S = 35 };
+    struct series written[TOOL_COUNT] = {0};
+    FOR_EACH_RUN (tool, 1) {
+        if (tool != OOMEN && tool != JFR && tool != PROFILER_MIXED)
+            continue;
+        run("Leak", format(STEADY "-Dstop=%d000 %s", SHORT_S, tool_flags(tool, "")));
         const int64_t short_bytes = file_size("out");
-        run("Leak", format("%s -Dstop=%d000 %s", steady, LONG_S, tool_flags(tool, "")));
+        run("Leak", format(STEADY "-Dstop=%d000 %s", LONG_S, tool_flags(tool, "")));
         add(&written[tool], (double)(file_size("out") - short_bytes) / 1e6 * 60 / (LONG_S - SHORT_S));
     }
     print_row("Written at 100 MiB/s", "MB a minute", written);
-    print_row("2,000 threads, extra peak resident", "MiB", memory);
 }
 
 static void bench_idle(void)
@@ -195,12 +227,12 @@ static void bench_idle(void)
            printed_number(run("AllocStorm", format("%s%s", flags, tool_flags(OOMEN, ""))), "pause_ns") / 1000);
 }
 
-/* The time of one of the things that a round does, with and without oomen. */
+/* The time of one of the things that a round does, with no agent, with oomen and with an empty sampler. */
 static void bench_each(const char *what, const char *main, double per_round)
 {
     struct series times[TOOL_COUNT] = {0};
     FOR_EACH_RUN (tool, repeats)
-        if (tool <= OOMEN)
+        if (tool <= IDLER)
             add(&times[tool],
                 printed_number(run(main, format("-Xmx512m -Dseconds=2 %s", tool_flags(tool, ""))), "round_ns") /
                     per_round);
@@ -210,6 +242,7 @@ static void bench_each(const char *what, const char *main, double per_round)
 static void bench_hooks(void)
 {
     bench_each("A malloc and its free, with the hooks armed", "MallocLoop", 1e6);
+    run("MallocLoop", format("-Xmx512m -Dseconds=2 %s", tool_flags(OOMEN, "")));
     ASSERT_HAS(json_shown(records_of("out", "names")), "Java_MallocLoop_pairs");
     if (jdk_version() >= 21)
         bench_each("A virtual thread's life", "VirtualThreads", 1e4);
@@ -220,8 +253,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"start", bench_start},         {"samples", bench_samples}, {"throughput", bench_throughput},
-                 {"footprint", bench_footprint}, {"idle", bench_idle},       {"hooks", bench_hooks}};
+    } parts[] = {{"start", bench_start},   {"samples", bench_samples},   {"throughput", bench_throughput},
+                 {"memory", bench_memory}, {"accuracy", bench_accuracy}, {"threads", bench_threads},
+                 {"trace", bench_trace},   {"idle", bench_idle},         {"hooks", bench_hooks}};
     repeats = argc > 2 ? (int)strtol(argv[2], NULL, 10) : repeats;
     if (repeats < 1 || repeats > REPEATS_MAX / 3)
         test_fail("the repeats are from 1 to %d", REPEATS_MAX / 3);

@@ -2,12 +2,14 @@
  *
  *   samples=     allocation samples in the second half of the run
  *   sample_ns=   their mean time in the callback, leaving out those over 1 ms, which waited for a pause
- *   share_ppm=   their total time, as a share of that half
  *   pause_ns=    the mean time in the two GC callbacks of one pause
- *   threads_ppm= the CPU time of oomen's own threads, as a share of the whole run */
+ *   threads_ppm= the CPU time of oomen's own threads, as a share of the whole run
+ *
+ * It also lets Rounds.java switch that agent's sampling off and on. */
 #include <dirent.h>
 #include <jvmti.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,6 +20,9 @@
 enum { SLICE_NS = 100 * 1000 * 1000, SLICES = 1024, LONGEST_NS = 1000 * 1000, PAGE_BYTES = 4096 };
 
 static jvmtiError(JNICALL *set_callbacks)(jvmtiEnv *, const jvmtiEventCallbacks *, jint);
+static jvmtiError(JNICALL *set_interval)(jvmtiEnv *, jint);
+static jvmtiEnv *sampler;
+static _Atomic bool is_switching;
 static jvmtiEventCallbacks theirs;
 static uint64_t start_ns, pause_ns, pauses;
 static _Atomic uint64_t slice_samples[SLICES], slice_ns[SLICES];
@@ -63,11 +68,28 @@ static jvmtiError JNICALL wrap_callbacks(jvmtiEnv *jvmti, const jvmtiEventCallba
 {
     if (!callbacks || (size_t)size_bytes < sizeof *callbacks || !callbacks->SampledObjectAlloc)
         return set_callbacks(jvmti, callbacks, size_bytes);
+    sampler = jvmti;
     jvmtiEventCallbacks wrapped = theirs = *callbacks;
     wrapped.SampledObjectAlloc = time_sample;
     wrapped.GarbageCollectionStart = time_start;
     wrapped.GarbageCollectionFinish = time_finish;
     return set_callbacks(jvmti, &wrapped, sizeof wrapped);
+}
+
+/* An agent that adapts its interval would take the gaps for a fall in cost, so the one that it had chosen stays. */
+static jvmtiError JNICALL keep_interval(jvmtiEnv *jvmti, jint interval_bytes)
+{
+    return is_switching ? JVMTI_ERROR_NONE : set_interval(jvmti, interval_bytes);
+}
+
+JNIEXPORT void JNICALL Java_Rounds_sample(JNIEnv *jni, jclass rounds, jboolean on)
+{
+    (void)jni;
+    (void)rounds;
+    is_switching = true;
+    if (sampler)
+        (*sampler)->SetEventNotificationMode(sampler, on ? JVMTI_ENABLE : JVMTI_DISABLE,
+                                             JVMTI_EVENT_SAMPLED_OBJECT_ALLOC, NULL);
 }
 
 static const char *first_line(const char *task, const char *name)
@@ -102,9 +124,9 @@ __attribute__((destructor)) static void print_times(void)
         samples += (double)slice_samples[i];
         total_ns += (double)slice_ns[i];
     }
-    printf("samples=%.0f\nsample_ns=%.0f\nshare_ppm=%.0f\npause_ns=%.0f\nthreads_ppm=%.0f\n", samples,
-           samples > 0 ? total_ns / samples : 0, 2e6 * total_ns / (double)now_ns(),
-           pauses ? (double)pause_ns / (double)pauses : 0, 1e6 * own_threads_ns() / (double)now_ns());
+    printf("samples=%.0f\nsample_ns=%.0f\npause_ns=%.0f\nthreads_ppm=%.0f\n", samples,
+           samples > 0 ? total_ns / samples : 0, pauses ? (double)pause_ns / (double)pauses : 0,
+           1e6 * own_threads_ns() / (double)now_ns());
 }
 
 /* Every JVMTI environment has the same table of functions. */
@@ -117,11 +139,13 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
     if ((*vm)->GetEnv(vm, (void **)&jvmti, JVMTI_VERSION_1_2) != JNI_OK)
         return JNI_ERR;
     struct jvmtiInterface_1_ *table = (struct jvmtiInterface_1_ *)*jvmti;
-    if (mprotect((void *)((uintptr_t)&table->SetEventCallbacks & -(uintptr_t)PAGE_BYTES), PAGE_BYTES,
-                 PROT_READ | PROT_WRITE) != 0)
+    const uintptr_t first_page = (uintptr_t)table & -(uintptr_t)PAGE_BYTES;
+    if (mprotect((void *)first_page, (uintptr_t)(table + 1) - first_page, PROT_READ | PROT_WRITE) != 0)
         return JNI_ERR;
     set_callbacks = table->SetEventCallbacks;
     table->SetEventCallbacks = wrap_callbacks;
+    set_interval = table->SetHeapSamplingInterval;
+    table->SetHeapSamplingInterval = keep_interval;
     (*jvmti)->DisposeEnvironment(jvmti);
     return JNI_OK;
 }

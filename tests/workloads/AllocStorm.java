@@ -3,7 +3,7 @@ import java.util.*;
 /**
  * Allocation storm under a framework-like stack. -Ddepth=N (default 100, at most 320) Java frames, each a distinct
  * method. Eight routes order the layers differently, so the calls between layers stay megamorphic and two Java
- * frames share one machine frame.
+ * frames share one machine frame. -Dthreads=N runs that many storms.
  */
 public class AllocStorm implements Runnable {
     abstract static class Layer { Layer next; abstract long handle(int r); }
@@ -43,6 +43,11 @@ public class AllocStorm implements Runnable {
     public void run() { for (int r = 0; r < 2000; r++) sink += routes[r & 7].handle(r); }
 
     public static void main(String[] args) throws Exception {
+        for (int i = Integer.getInteger("threads", 1); i > 1; i--) {
+            Thread thread = new Thread(() -> { for (AllocStorm storm = new AllocStorm(); ; ) storm.run(); });
+            thread.setDaemon(true);
+            thread.start();
+        }
         Rounds.run(new AllocStorm());
     }
 
