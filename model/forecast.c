@@ -2,23 +2,12 @@
 
 #include "model/alerts.h"
 #include "model/message.h"
+#include "model/pacing.h"
 #include "model/precursors.h"
 #include "model/thrashing.h"
 #include "model/thresholds.h"
 #include "model/tracks.h"
 #include "model/trend.h"
-
-/* These pace the agent's work, and do not decide any alert. */
-static const double START_UP_S = 1;               /* no walks while the JVM starts */
-static const double LEAST_WALK_GAP_S = 0.2;       /* between walks */
-static const double CHEAP_WALK_S = 0.05;          /* walks that take longer are spaced out in proportion */
-static const double DEAR_WALK_S = 0.4;            /* a fifth of what the agent can save up */
-static const double WALK_CPU_SHARE = 0.01;        /* the rate at which it saves */
-static const double LONGEST_WALK_BACKOFF_S = 600; /* after walks that found nothing new */
-static const double TENSE_S = 30;
-static const double BRISK_S = 200; /* to fill a whole area */
-static const double ATTRIBUTION_GROWTH_BYTES = 8.0 * 1024 * 1024;
-static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
 
 /* The least resident memory that a Java thread takes: its touched stack, and the JVM's and libc's structures. */
 static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
@@ -27,67 +16,6 @@ static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
 enum { NATIVE_PART_COUNT = 4 };
 static const Oomen__Area NATIVE_PARTS[NATIVE_PART_COUNT] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
                                                             OOMEN__AREA__AREA_CODE_CACHE, OOMEN__AREA__AREA_THREADS};
-
-enum finding {
-    FOUND_NOTHING,
-    FOUND_UNMEASURED, /* occupied memory grows, and nothing says yet whether it is garbage */
-    FOUND_GROWTH,
-};
-
-/* An area's track, with what its judgement needs. */
-struct subject {
-    Oomen__Track *track;
-    double now_s;
-    double limit;
-    double scale; /* what shares of growth are taken of */
-    double least_growth;
-    double large_growth; /* notable whatever the limit */
-    struct point kept;
-    struct point occupied;
-    Oomen__Level open_level;
-    bool is_choked; /* warned of, and held back by the collector's struggle rather than levelled off */
-};
-
-static struct subject subject_of(const struct model *model, Oomen__Track *track)
-{
-    const Oomen__Area area = track->area;
-    struct subject subject = {
-        .track = track,
-        .now_s = state_now_s(model),
-        .limit = tracks_limit(model, area),
-        .kept = series_last(track->kept),
-        .occupied = series_last(tracks_level_series(model, track)),
-        .open_level = alerts_level(model, area),
-    };
-    subject.is_choked = area == OOMEN__AREA__AREA_HEAP && subject.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
-                        thrashing_is_strained(model);
-    subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
-    const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
-    subject.large_growth = fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value);
-    /* What collections leave is a rough measure: it includes what was allocated while they ran. */
-    const bool is_rough = tracks_hold_garbage(model, area) && tracks_lack_walks(model);
-    subject.least_growth =
-        fmin((is_rough ? WARNING_GROWTH_SHARE : WATCH_GROWTH_SHARE) * subject.scale, subject.large_growth);
-    return subject;
-}
-
-/* News of a growth is good for a quarter of its length: the same span that each of its troughs stands for. */
-static bool is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
-{
-    return now_s - at_s <= trend_length_s(growth) / 4;
-}
-
-/* Two measurements that are closer than this say little about a growth's pace. */
-static double second_look_s(const Oomen__Growth *growth)
-{
-    return trend_length_s(growth) / 8;
-}
-
-static bool walks_are_cheap(const struct model *model)
-{
-    const Oomen__Walk *walk = model->memory->walk;
-    return !tracks_lack_walks(model) && walk && state_seconds(walk->duration_us) < 2 * CHEAP_WALK_S;
-}
 
 /* How much of a growth of occupied memory one measurement of kept memory bears out. */
 static double share_borne_out(const Oomen__Growth *growth, struct point kept)
@@ -123,14 +51,14 @@ static enum finding vouch(const struct model *model, const struct subject *subje
     if (is_refuted(subject->track->kept, growth)) {
         return FOUND_NOTHING;
     }
-    if (!is_fresh(growth, kept.at_s, subject->now_s)) {
+    if (!subject_is_fresh(growth, kept.at_s, subject->now_s)) {
         return FOUND_UNMEASURED;
     }
     double share = share_borne_out(growth, kept);
     if (kept.value - growth->from < subject->least_growth) {
         return FOUND_NOTHING;
     }
-    const size_t later = series_index(subject->track->kept, kept.at_s - second_look_s(growth));
+    const size_t later = series_index(subject->track->kept, kept.at_s - subject_second_look_s(growth));
     const struct point earlier = later > 0 ? series_point(subject->track->kept, later - 1) : (struct point){NAN, NAN};
     if (earlier.at_s >= growth->began_s) {
         const double pace = (kept.value - earlier.value) / (growth->per_s * (kept.at_s - earlier.at_s));
@@ -139,7 +67,7 @@ static enum finding vouch(const struct model *model, const struct subject *subje
         }
         share = fmin(share, pace);
     }
-    if (walks_are_cheap(model) && !(kept.at_s - earlier.at_s <= 3 * second_look_s(growth))) {
+    if (pacing_walks_are_cheap(model) && !(kept.at_s - earlier.at_s <= 3 * subject_second_look_s(growth))) {
         return FOUND_UNMEASURED;
     }
     share = fmin(share, 1);
@@ -155,7 +83,8 @@ static enum finding find_growth(const struct model *model, const struct subject 
     const Oomen__Track *track = subject->track;
     const bool is_nearly_full = subject->kept.value >= NEARLY_FULL_SHARE * subject->limit;
     enum finding finding = FOUND_NOTHING;
-    if (trend_find(track->kept, subject->least_growth, growth) && is_fresh(growth, growth->seen_s, subject->now_s)) {
+    if (trend_find(track->kept, subject->least_growth, growth) &&
+        subject_is_fresh(growth, growth->seen_s, subject->now_s)) {
         finding = is_nearly_full || !trend_is_repeat(track->kept, growth) ? FOUND_GROWTH : FOUND_NOTHING;
     } else if (trend_find(track->occupied, subject->least_growth, growth) &&
                !trend_is_repeat(track->occupied, growth)) {
@@ -171,22 +100,14 @@ static double projected_peak(const Oomen__Growth *growth, double now_s)
     return growth->peak + growth->per_s * (now_s - growth->seen_s);
 }
 
-/* Growth outlives its last sighting for a while, so that alerts do not flap, unless most of it has been freed. */
-static bool goes_on(const struct subject *subject)
-{
-    const Oomen__Growth *growth = subject->track->growth;
-    return growth && (subject->is_choked || is_fresh(growth, growth->seen_s, subject->now_s)) &&
-           !(subject->kept.at_s > growth->seen_s && subject->kept.value <= growth->from + growth->grown / 4);
-}
-
 /* One morning's rise does not replace a week's growth, unless it carries memory well past what that foretold. */
 static bool supersedes(const struct subject *subject, const Oomen__Growth *growth)
 {
     const Oomen__Growth *known = subject->track->growth;
-    if (subject->is_choked && goes_on(subject) && growth->grown < known->grown) {
+    if (subject->is_choked && subject_grows(subject) && growth->grown < known->grown) {
         return false;
     }
-    return !goes_on(subject) || trend_length_s(growth) >= trend_length_s(known) / 2 ||
+    return !subject_grows(subject) || trend_length_s(growth) >= trend_length_s(known) / 2 ||
            growth->peak > projected_peak(known, subject->now_s) + 2 * subject->least_growth;
 }
 
@@ -196,12 +117,6 @@ static double settled_level(const struct subject *subject, const Oomen__Growth *
     const size_t count = series_count(subject->track->kept);
     const double previous = count > 1 ? series_point(subject->track->kept, count - 2).value : 0;
     return fmin(subject->kept.value, fmax(previous, growth->from + growth->grown + subject->least_growth));
-}
-
-static bool is_in_reach(const struct subject *subject, const Oomen__Growth *growth)
-{
-    return growth->grown >= WARNING_GROWTH_SHARE * subject->scale &&
-           FORECAST_REACH * growth->grown >= subject->limit - growth->peak;
 }
 
 static double part_grown_bytes(const struct model *model, Oomen__Area part, const Oomen__Growth *growth)
@@ -225,94 +140,21 @@ static bool is_warm_up(const struct model *model, const struct subject *subject,
     for (size_t i = 0; area == OOMEN__AREA__AREA_NATIVE && i < NATIVE_PART_COUNT; i++) {
         grown -= part_grown_bytes(model, NATIVE_PARTS[i], growth); /* which are watched for themselves */
     }
-    return warms_up && grown < subject->large_growth && !is_in_reach(subject, growth);
+    return warms_up && grown < subject->large_growth && !subject_is_in_reach(subject, growth);
 }
 
 static Oomen__Level judge(const struct model *model, const struct subject *subject, enum finding finding)
 {
     const Oomen__Level precursor = precursors_level(model, subject->track->area);
-    if (!goes_on(subject)) {
+    if (!subject_grows(subject)) {
         return precursor;
     }
     const Oomen__Growth *growth = subject->track->growth;
-    const bool is_due = finding == FOUND_GROWTH && is_in_reach(subject, growth) &&
+    const bool is_due = finding == FOUND_GROWTH && subject_is_in_reach(subject, growth) &&
                         settled_level(subject, growth) >= WARNING_SHARE * subject->limit;
     const bool stays = subject->open_level == OOMEN__LEVEL__LEVEL_WARNING;
     return is_due || stays || precursor == OOMEN__LEVEL__LEVEL_WARNING ? OOMEN__LEVEL__LEVEL_WARNING
                                                                        : OOMEN__LEVEL__LEVEL_WATCH;
-}
-
-/* `growth` is what this update found, if anything. */
-static bool warning_waits(const struct model *model, const struct subject *subject, enum finding finding,
-                          const Oomen__Growth *growth)
-{
-    /* A dear walk must not come just too early. */
-    const double threshold = WARNING_SHARE * subject->limit + subject->least_growth / (walks_are_cheap(model) ? 4 : 1);
-    if (subject->open_level == OOMEN__LEVEL__LEVEL_WARNING || !(state_used(model, subject->track->area) >= threshold)) {
-        return false;
-    }
-    if (finding == FOUND_UNMEASURED) {
-        return growth->from + growth->grown >= threshold && is_in_reach(subject, growth) &&
-               !(subject->now_s - subject->kept.at_s <= second_look_s(growth));
-    }
-    const Oomen__Growth *known = subject->track->growth;
-    if (!goes_on(subject) || !is_in_reach(subject, known)) {
-        return false;
-    }
-    const double expected = known->per_s * (subject->now_s - subject->kept.at_s);
-    return expected >= subject->least_growth / 2 && subject->kept.value + expected >= threshold;
-}
-
-/* The agent earns its walks slowly. On a large heap, one taken now could use up the one that the warning will need. */
-static bool must_save_walk(const struct model *model, const struct subject *subject, const Oomen__Growth *growth)
-{
-    const Oomen__Walk *walk = model->memory->walk;
-    const double larger =
-        walk && subject->track->area == OOMEN__AREA__AREA_HEAP ? growth->peak / subject->kept.value : 1;
-    const double cost_s = walk ? state_seconds(walk->duration_us) * fmax(larger, 1) : 0;
-    const double until_warning_s = (WARNING_SHARE * subject->limit - growth->peak) / growth->per_s;
-    return cost_s >= DEAR_WALK_S && until_warning_s > 0 && until_warning_s * WALK_CPU_SHARE < cost_s;
-}
-
-/* The last two measurements rose by a step, and it is time to see whether a third does. */
-static bool awaits_next_point(const struct subject *subject, double step)
-{
-    const size_t count = series_count(subject->track->kept);
-    const struct point previous = count > 1 ? series_point(subject->track->kept, count - 2) : subject->kept;
-    return subject->kept.value - previous.value >= step &&
-           subject->now_s - subject->kept.at_s >= fmax((subject->kept.at_s - previous.at_s) / 2, LEAST_GROWTH_S / 4);
-}
-
-static enum model_walk_need walk_need(const struct model *model, const struct subject *subject, enum finding finding,
-                                      const Oomen__Growth *growth)
-{
-    const Oomen__Checkpoint *memory = model->memory;
-    const Oomen__Track *track = subject->track;
-    const double since_s = subject->now_s - state_seconds(memory->walk_at_us);
-    if (!state_walks_heap(model) || !tracks_hold_garbage(model, track->area) || subject->now_s < START_UP_S ||
-        since_s < LEAST_WALK_GAP_S) {
-        return MODEL_WALK_NONE;
-    }
-    if (warning_waits(model, subject, finding, growth)) {
-        return MODEL_WALK_URGENT;
-    }
-    if (finding != FOUND_NOTHING && must_save_walk(model, subject, growth)) {
-        return MODEL_WALK_NONE;
-    }
-    const double cost = memory->walk ? state_seconds(memory->walk->duration_us) / CHEAP_WALK_S : 1;
-    const double step = 2 * subject->least_growth * fmin(fmax(cost, 1), 4);
-    const bool has_risen = subject->occupied.value - track->lowest_since_measured >= step;
-    bool is_useful = (finding == FOUND_UNMEASURED && since_s >= trend_length_s(growth) / 4) ||
-                     (walks_are_cheap(model) && awaits_next_point(subject, step));
-    if (goes_on(subject)) {
-        is_useful |= track->growth->per_s * since_s >= step || since_s >= trend_length_s(track->growth) / 5;
-    } else if (since_s >= fmin((subject->now_s - track->kept_rose_s) / 8, LONGEST_WALK_BACKOFF_S)) {
-        /* Garbage or soft references can hold occupied memory level while kept memory takes their place. */
-        const bool may_hide_growth =
-            subject->occupied.value - subject->kept.value >= subject->limit / 4 && since_s >= LEAST_GROWTH_S;
-        is_useful |= (has_risen || may_hide_growth) && subject->occupied.value >= subject->limit / 3;
-    }
-    return is_useful ? MODEL_WALK_USEFUL : MODEL_WALK_NONE;
 }
 
 static bool update_area(const struct model *model, Oomen__Track *track, struct outlook *outlook)
@@ -322,13 +164,13 @@ static bool update_area(const struct model *model, Oomen__Track *track, struct o
     const enum finding finding = find_growth(model, &subject, &growth);
     /* Unmeasured growth waits for its walk. It stands alone only where none will come, or to carry on a known growth.
      */
-    const bool counts =
-        finding == FOUND_GROWTH || (finding == FOUND_UNMEASURED && (tracks_lack_walks(model) || goes_on(&subject)));
+    const bool counts = finding == FOUND_GROWTH ||
+                        (finding == FOUND_UNMEASURED && (tracks_lack_walks(model) || subject_grows(&subject)));
     const bool is_whole = !counts || is_warm_up(model, &subject, &growth) || !supersedes(&subject, &growth) ||
                           message_set(&track->growth, &growth);
-    outlook->is_growing = goes_on(&subject);
+    outlook->is_growing = subject_grows(&subject);
     outlook->level = judge(model, &subject, finding);
-    outlook->walk_need = walk_need(model, &subject, finding, &growth);
+    outlook->walk_need = pacing_walk_need(model, &subject, finding, &growth);
     return is_whole;
 }
 
@@ -431,68 +273,4 @@ struct model_forecast model_forecast(const struct model *model, Oomen__Area area
         forecast.seconds_left_most = room / growth->slow_per_s;
     }
     return forecast;
-}
-
-enum model_walk_need model_walk_need(const struct model *model)
-{
-    enum model_walk_need need = MODEL_WALK_NONE;
-    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
-        need = model->outlooks[i].walk_need > need ? model->outlooks[i].walk_need : need;
-    }
-    return need;
-}
-
-/* Any rise counts, steady or not: what was taken before attribution began stays unexplained. */
-static bool has_risen_lately(const struct model *model, Oomen__Area area)
-{
-    Oomen__Track *track = tracks_find(model, area);
-    if (!track) {
-        return false;
-    }
-    const struct subject subject = subject_of(model, track);
-    const Oomen__Series *series = tracks_level_series(model, track);
-    const double lowest = series_lowest_since(series, fmax(subject.now_s / 2, START_UP_S / 2));
-    return subject.occupied.value - lowest >= fmin(subject.least_growth, ATTRIBUTION_GROWTH_BYTES) ||
-           forecast_growth(model, area);
-}
-
-bool model_wants_attribution(const struct model *model, Oomen__Area area)
-{
-    switch (area) {
-    case OOMEN__AREA__AREA_DIRECT:
-        return state_used(model, area) >= ATTRIBUTION_DIRECT_BYTES || has_risen_lately(model, area);
-    case OOMEN__AREA__AREA_METASPACE:
-    case OOMEN__AREA__AREA_CLASS_SPACE:
-        return has_risen_lately(model, OOMEN__AREA__AREA_METASPACE) ||
-               has_risen_lately(model, OOMEN__AREA__AREA_CLASS_SPACE);
-    case OOMEN__AREA__AREA_CODE_CACHE:
-        /* Its census is taken whole each time, so nothing is lost by asking late. */
-        return forecast_growth(model, area) && state_used(model, area) >= state_limit(model, area) / 2;
-    default:
-        return has_risen_lately(model, area);
-    }
-}
-
-bool model_is_tense(const struct model *model)
-{
-    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
-        if (model->outlooks[i].is_growing && model_forecast(model, MODEL_FORECAST_AREAS[i]).seconds_left < TENSE_S) {
-            return true;
-        }
-    }
-    return precursors_is_near_kill(model);
-}
-
-bool model_is_brisk(const struct model *model)
-{
-    const double since_s = state_now_s(model) - LEAST_GROWTH_S;
-    for (size_t i = 0; i < model->memory->n_tracks; i++) {
-        const Oomen__Track *track = model->memory->tracks[i];
-        const Oomen__Series *series = tracks_level_series(model, track);
-        const double risen = series_last(series).value - series_lowest_since(series, since_s);
-        if (risen * BRISK_S >= tracks_limit(model, track->area) * LEAST_GROWTH_S) {
-            return true;
-        }
-    }
-    return false;
 }

@@ -1,5 +1,5 @@
-/* Decides, for each area, whether it is growing, how long it has, which alert it deserves and whether a walk would
- * help. model/thresholds.h has the numbers, and docs/verdicts.md the rules in prose. */
+/* Decides, for each area, whether it is growing, how long it has and which alert it deserves. model/thresholds.h has
+ * the numbers, and docs/verdicts.md the rules in prose. */
 #ifndef OOMEN_MODEL_FORECAST_H
 #define OOMEN_MODEL_FORECAST_H
 

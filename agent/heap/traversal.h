@@ -78,6 +78,9 @@ void traversal_add(struct traversal *traversal, uintptr_t object, uint32_t edge)
 /* For what may not be an object at all: a word of a stack. */
 void traversal_add_candidate(struct traversal *traversal, uintptr_t candidate, uint32_t edge);
 
+/* Puts it on one of the traversal's lists. */
+void traversal_defer(struct traversal *traversal, struct visit_list *list, uintptr_t object, uint32_t edge);
+
 /* Adds a class's static references, each as a root. */
 void traversal_add_statics(struct traversal *traversal, klass_ptr klass, uintptr_t mirror);
 
