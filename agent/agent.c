@@ -80,14 +80,18 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     if (!host.is_recording || !host.is_live)
         return;
+    const bool may_linger = hotspot_may_linger_in_death();
     walker_call_off();
     buffers_poll(jni);
-    if (clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
+    if (may_linger && clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
         threads_record(jni);
     host.is_closing = true;
     referee_say_counts();
     envoy_ask(ENVOY_TEND); /* the JVM's exit waits for a thread that is asleep in native code */
-    endings_note_death();
+    if (may_linger)
+        endings_note_death();
+    else
+        endings_put_off_death();
 }
 
 static bool open_jvmti(JavaVM *vm)

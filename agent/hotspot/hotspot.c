@@ -28,6 +28,11 @@ bool hotspot_has(uint32_t parts)
     return (atomic_load_explicit(&parts_on, memory_order_acquire) & parts) == parts;
 }
 
+bool hotspot_may_linger_in_death(void)
+{
+    return jdk.feature != 8 || !vm_flag_is_on("UseG1GC");
+}
+
 void hotspot_open(jvmtiEnv *jvmti)
 {
     jint version = 0;

@@ -52,6 +52,10 @@ void hotspot_prove(jvmtiEnv *jvmti, JNIEnv *jni);
 /* True if all of these parts are on. Any context. */
 bool hotspot_has(uint32_t parts);
 
+/* False where time spent in VMDeath can hang the JVM. JDK 8's G1 has stopped its marking thread by then. If daemon
+ * threads allocate enough to start a cycle, the pause after that waits for it for ever. */
+bool hotspot_may_linger_in_death(void);
+
 /* For a part that is found out later. */
 void hotspot_distrust(enum hotspot_part part, const char *why);
 

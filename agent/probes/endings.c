@@ -5,6 +5,7 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
 #include "agent/probes/memory_errors.h"
+#include "agent/probes/threads.h"
 #include "agent/recorder/recorder.h"
 
 #include <signal.h>
@@ -13,13 +14,15 @@
 enum way_out { BY_EXIT, BY_QUICK_EXIT, BY_ABORT, WAY_COUNT };
 
 static struct import_hook hooks[WAY_COUNT];
-static _Atomic bool has_ended;
+static _Atomic bool has_ended, owes_threads;
 
 static void note_end(uint64_t exit_status, uint64_t signal_number)
 {
     if (host_is_forked())
         return;
     has_ended = true;
+    if (atomic_exchange(&owes_threads, false))
+        threads_record_without_jvmti();
     if (signal_number == UNKNOWN)
         memory_errors_report_stillbirth();
     Oomen__End end = OOMEN__END__INIT;
@@ -69,4 +72,9 @@ void endings_watch(void)
 void endings_note_death(void)
 {
     note_end(UNKNOWN, UNKNOWN);
+}
+
+void endings_put_off_death(void)
+{
+    owes_threads = true;
 }

@@ -6,7 +6,8 @@
 /* At load. */
 void endings_watch(void);
 
-/* From VMDeath. */
+/* From VMDeath. The second leaves the mark, and a last record of the threads, until the process exits. */
 void endings_note_death(void);
+void endings_put_off_death(void);
 
 #endif

@@ -16,8 +16,11 @@ static struct process *start(const struct jvm *jvm)
     return process;
 }
 
+/* With or without an agent, JDK 8's G1 can hang if a marking cycle begins as it exits. So there it gets none. */
 static struct jvm torture(const char *flags, int idle_threads)
 {
+    if (jdk_version() < 11)
+        flags = format("-XX:InitiatingHeapOccupancyPercent=100 -XX:MetaspaceSize=96m %s", flags);
     return (struct jvm){.main = "Torture",
                         .arguments = format("%d %d", idle_threads, OWN_STATUS),
                         .flags =
