@@ -73,7 +73,7 @@ static bool open_tables(void)
     at.forwarding_length = vm_field(&lookup, NAMED("Forwarding::_entries"));
     at.forwarding_entries = vm_size(&lookup, NAMED("Forwarding"));
     const uintptr_t table = heap_shape.generational ? 0 : vm_field(&lookup, NAMED("Heap::_forwarding_table"));
-    if (lookup.missing)
+    if (lookup.missing || !offset_mask || !at.good_mask)
         return false;
     at.offset_mask = peek_word(offset_mask);
     at.last_good_mask = peek_word(at.good_mask);
