@@ -13,6 +13,7 @@ import java.util.concurrent.locks.LockSupport;
  * release      waits until they have all ended
  * loader       calls malloc under the loader's lock, while another thread calls it outside
  * fork         calls malloc in a child that was forked while the loader's lock was held
+ * c            does nothing: between its commands it is calm already
  * </pre>
  */
 public class Extremes {
@@ -46,6 +47,8 @@ public class Extremes {
                     break;
                 case "fork":
                     mallocInForkedChild();
+                    break;
+                case "c":
                     break;
                 default:
                     throw new IllegalArgumentException(line);

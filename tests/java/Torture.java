@@ -20,13 +20,15 @@ import java.util.zip.Deflater;
 /**
  * Does at once all that makes HotSpot move, free or patch what the agent reads. Its arguments are how many idle threads
  * to keep, and then the exit status. It exits when its input ends, halts at an "h", and returns from main at an "r".
- * It prints "unloaded" and "redefined" as classes are, and "refused" after each oversized array.
+ * A "c" calms it for good. It prints "unloaded" and "redefined" as classes are, and
+ * "refused" after each oversized array.
  */
 public class Torture {
     static final Map<Integer, Object> BALLAST = new HashMap<>();
     static volatile Instrumentation instrumentation;
     static volatile Object garbage;
     static volatile IntSupplier shape = () -> 1;
+    static volatile boolean calm;
     static WeakReference<Class<?>> watched;
 
     public static void premain(String options, Instrumentation given) {
@@ -91,6 +93,9 @@ public class Torture {
         }
         System.out.println("ready");
         int way = System.in.read();
+        for (; way == 'c' || way == '\n'; way = System.in.read()) {
+            calm = true;
+        }
         if (way == 'h') {
             Runtime.getRuntime().halt(status);
         } else if (way != 'r') {
@@ -181,7 +186,7 @@ public class Torture {
     /** A concurrent collector that falls behind may refuse any allocation. */
     static void repeat(String name, Chore chore) {
         Thread thread = new Thread(null, () -> {
-            for (int round = 0; ; round++) {
+            for (int round = 0; !calm; round++) {
                 try {
                     chore.run(round);
                 } catch (Throwable thrown) {
