@@ -104,7 +104,8 @@ static bool knows_frames(const struct capture *capture, size_t first)
 }
 
 /* Reads the stack again. Keeping the frames from the first time would touch two more pages of every thread's stack. */
-__attribute__((noinline)) static void post_decoded_frames(thread_ptr thread, const struct capture *capture, size_t first)
+__attribute__((noinline)) static void post_decoded_frames(thread_ptr thread, const struct capture *capture,
+                                                          size_t first)
 {
     struct frame_cursor cursor;
     struct machine_frame frame;

@@ -198,8 +198,7 @@ static void write_sites(struct site *const *due, size_t count, enum ledger_scope
         size_t cost_bytes = is_new ? definition_cost_bytes(site, frame_count) : 0;
         while (cost_bytes > limit_bytes / 2)
             cost_bytes = definition_cost_bytes(site, frame_count /= 2);
-        if (total_bytes + ROW_BYTES + cost_bytes > limit_bytes ||
-            (is_rationed && !can_afford(cost_bytes)))
+        if (total_bytes + ROW_BYTES + cost_bytes > limit_bytes || (is_rationed && !can_afford(cost_bytes)))
             continue;
         allowance.spent_bytes += is_rationed ? ROW_BYTES + cost_bytes : 0;
         if (batch.row_count == BATCH_SITES || batch.text_count + frame_count + 1 > BATCH_TEXTS ||
