@@ -39,8 +39,9 @@ target_include_directories(jni SYSTEM INTERFACE ${JDK}/include ${JDK}/include/li
 find_library(PROTOBUF_C libprotobuf-c.a REQUIRED)
 file(GLOB SCHEMAS CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR} proto/*.proto)
 list(TRANSFORM SCHEMAS REPLACE "(.*)\\.proto" "${CMAKE_BINARY_DIR}/generated/\\1.pb-c.c" OUTPUT_VARIABLE GENERATED)
+list(TRANSFORM GENERATED REPLACE "c$" "h" OUTPUT_VARIABLE GENERATED_HEADERS)
 file(MAKE_DIRECTORY ${CMAKE_BINARY_DIR}/generated)
-add_custom_command(OUTPUT ${GENERATED} DEPENDS ${SCHEMAS} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
+add_custom_command(OUTPUT ${GENERATED} ${GENERATED_HEADERS} DEPENDS ${SCHEMAS} WORKING_DIRECTORY ${CMAKE_SOURCE_DIR}
                    COMMAND protoc-c --c_out=${CMAKE_BINARY_DIR}/generated ${SCHEMAS})
 add_library(schema STATIC ${GENERATED})
 target_link_libraries(schema PUBLIC ${PROTOBUF_C})
