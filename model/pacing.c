@@ -60,8 +60,11 @@ static bool awaits_next_point(const struct subject *subject, double step)
 {
     const size_t count = series_count(subject->track->kept);
     const struct point previous = count > 1 ? series_point(subject->track->kept, count - 2) : subject->kept;
+    const bool is_pressing =
+        subject->kept.value >= WARNING_SHARE * subject->limit && subject->open_level != OOMEN__LEVEL__LEVEL_WARNING;
+    const double gap_s = (subject->kept.at_s - previous.at_s) / (is_pressing ? 8 : 2);
     return subject->kept.value - previous.value >= step &&
-           subject->now_s - subject->kept.at_s >= fmax((subject->kept.at_s - previous.at_s) / 2, LEAST_GROWTH_S / 4);
+           subject->now_s - subject->kept.at_s >= fmax(gap_s, LEAST_GROWTH_S / 4);
 }
 
 enum model_walk_need pacing_walk_need(const struct model *model, const struct subject *subject, enum finding finding,

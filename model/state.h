@@ -47,7 +47,7 @@ static inline double state_known(protobuf_c_boolean has_value, uint64_t value)
     return has_value ? (double)value : NAN;
 }
 
-/* Of the latest Snapshot. NAN when unknown, and for a limit of 0. */
+/* Of the latest Snapshot. NAN when unknown, and for a limit of 0. A limit is what the program may use. */
 static inline double state_used(const struct model *model, Oomen__Area area)
 {
     const Oomen__Gauge *gauge = model_gauge(model, area);
@@ -57,7 +57,9 @@ static inline double state_used(const struct model *model, Oomen__Area area)
 static inline double state_limit(const struct model *model, Oomen__Area area)
 {
     const Oomen__Gauge *gauge = model_gauge(model, area);
-    return gauge ? state_known(gauge->has_limit && gauge->limit > 0, gauge->limit) : NAN;
+    const Oomen__Jvm *jvm = model->memory->jvm;
+    const uint64_t reserve = jvm && area == OOMEN__AREA__AREA_HEAP ? jvm->heap_reserve_bytes : 0;
+    return gauge ? state_known(gauge->has_limit && gauge->limit > reserve, gauge->limit - reserve) : NAN;
 }
 
 static inline bool state_has_collector(const struct model *model, const char *name)

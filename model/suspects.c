@@ -38,7 +38,8 @@ struct ranking {
 
 static void consider(struct ranking *ranking, struct candidate candidate)
 {
-    candidate.score = candidate.rise.amount + SIZE_WEIGHT * candidate.size;
+    /* Holders with the same path share one history. */
+    candidate.score = fmin(candidate.rise.amount, candidate.size) + SIZE_WEIGHT * candidate.size;
     size_t place = ranking->count;
     for (; place > 0 && ranking->best[place - 1].score < candidate.score; place--) {
         if (place < MOST_SUSPECTS) {
@@ -267,6 +268,20 @@ static bool repeats(const struct candidate *candidate, const struct candidate *l
     return true;
 }
 
+/* Where a collection's root changes from walk to walk, its parts' histories are chance. The bulk of it speaks for it.
+ */
+static void lead_with_bulk(struct ranking *ranking)
+{
+    for (size_t i = 1; i < ranking->count; i++) {
+        const struct candidate leader = ranking->best[0];
+        if (repeats(&ranking->best[i], &leader) && LEAST_SCORE_SHARE * ranking->best[i].size > leader.size) {
+            ranking->best[0] = ranking->best[i];
+            ranking->best[0].score = leader.score;
+            ranking->best[i] = leader;
+        }
+    }
+}
+
 static bool fills(const struct model_site *site, const Oomen__Holder *holder)
 {
     double samples = 0;
@@ -316,6 +331,7 @@ void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Gro
     if (ranking.count == 0) {
         consider_census(&ranking);
     }
+    lead_with_bulk(&ranking);
     *suspects = (struct suspects){0};
     for (size_t i = 0; i < ranking.count && ranking.best[i].score >= LEAST_SCORE_SHARE * ranking.best[0].score; i++) {
         if (i == 0 ||

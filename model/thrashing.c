@@ -111,7 +111,7 @@ void thrashing_tell(const struct model *model, struct sentences *evidence)
     const Oomen__GcTotals *gc = memory->gc;
     if (thrashing_goes_on(model)) {
         struct text *sentence = sentences_next(evidence);
-        text_add(sentence, "The collector is thrashing: %u full collections took %.0f%% of %s", gc->futile_collections,
+        text_add(sentence, "The collector is thrashing: %u collections took %.0f%% of %s", gc->futile_collections,
                  fmin(100 * state_seconds(gc->futile_pause_us) / futile_s(gc), 100), text_duration(futile_s(gc)).text);
         if (gc->futile_freed_bytes > 0) {
             text_add(sentence, " and freed %s each",

@@ -156,7 +156,8 @@ static void walk_weakly(struct job *job)
 static void await_calm(const struct job *job)
 {
     const uint64_t deadline_us = clock_us() + least(job->order.longest_us / 4, MS_US(CALM_WAIT_MS));
-    for (uint32_t pauses; pauses = gc_pauses, spaces_are_evacuating() && clock_us() < deadline_us;)
+    for (uint32_t pauses; pauses = gc_pauses, spaces_are_evacuating() && clock_us() < deadline_us &&
+                                                  *job->traversal.cancellations == job->traversal.cancellations_seen;)
         wait_while(&gc_pauses, pauses, clock_us() + MS_US(1));
 }
 

@@ -1,6 +1,5 @@
 #include "agent/hotspot/spaces.h"
 
-#include "agent/hotspot/counters.h"
 #include "agent/hotspot/zgc.h"
 
 #include <string.h>
@@ -23,7 +22,7 @@ static struct {
     uint32_t continues_tag;
     uintptr_t eden_used, survivor_used, old_used, eden_committed, survivor_committed, old_committed;
 
-    uintptr_t used, committed, partition_count; /* ZGC may have a copy of the two for each NUMA node */
+    uintptr_t committed;
 } at;
 
 void spaces_choose_collector(void)
@@ -201,31 +200,13 @@ static void open_shenandoah(struct vm_lookup *lookup)
     heap_shape.span_count = peek_word(heap_shape.object + count);
 }
 
-static void open_z(struct vm_lookup *lookup)
-{
-    /* JDK 21 keeps the ZGC without generations under names that start with X. */
-    const bool x = !heap_shape.generational && vm_field(NULL, "XHeap::_page_allocator") != VM_ABSENT;
-    uintptr_t allocator = heap_shape.object + vm_field(lookup, x ? "XCollectedHeap::_heap" : "ZCollectedHeap::_heap") +
-                          vm_field(lookup, x ? "XHeap::_page_allocator" : "ZHeap::_page_allocator");
-    const uintptr_t partitions = vm_field(NULL, "ZPageAllocator::_partitions");
-    at.partition_count = partitions == VM_ABSENT ? 1 : vm_static_u32(lookup, "ZNUMA::_count");
-    if (partitions != VM_ABSENT && !lookup->missing)
-        allocator = peek_word(allocator + partitions + vm_field(lookup, "ZPerNUMAZPartition::_addr"));
-    at.used = allocator + vm_field(lookup, x ? "XPageAllocator::_used" : "ZPartition::_used|ZPageAllocator::_used");
-    const uintptr_t physical = vm_field(NULL, "ZPageAllocator::_physical");
-    at.committed =
-        allocator + (physical == VM_ABSENT ? 0 : physical) +
-        vm_field(lookup, x ? "XPageAllocator::_capacity"
-                           : "ZPartition::_capacity|ZPageAllocator::_capacity|ZPhysicalMemoryManager::_capacity");
-}
-
 void spaces_open(struct vm_lookup *lookup)
 {
     static void (*const openers[])(struct vm_lookup *) = {[COLLECTOR_SERIAL] = open_serial,
                                                           [COLLECTOR_PARALLEL] = open_parallel,
                                                           [COLLECTOR_G1] = open_g1,
                                                           [COLLECTOR_SHENANDOAH] = open_shenandoah,
-                                                          [COLLECTOR_Z] = open_z};
+                                                          [COLLECTOR_Z] = zgc_open_usage};
     heap_shape.object = vm_static_word(lookup, "Universe::_collectedHeap");
     heap_shape.max_bytes = vm_flag_u64("MaxHeapSize");
     at.collections = heap_shape.object + vm_field(lookup, "CollectedHeap::_total_collections");
@@ -288,6 +269,11 @@ struct span spaces_span_at(uintptr_t address)
 uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes)
 {
     return rounded_up(size_bytes, heap_shape.region_bytes ? heap_shape.region_bytes : Z_GRANULE_BYTES) - size_bytes;
+}
+
+bool spaces_are_concurrent(void)
+{
+    return heap_shape.collector == COLLECTOR_Z || heap_shape.collector == COLLECTOR_SHENANDOAH;
 }
 
 bool spaces_are_evacuating(void)
@@ -356,29 +342,12 @@ static void read_regions(struct heap_usage *usage, span_visitor *visitor, void *
     usage->all.committed_bytes = usage->eden.committed_bytes + usage->from.committed_bytes + usage->old.committed_bytes;
 }
 
-static void read_z(struct heap_usage *usage)
-{
-    enum { PARTITION_STRIDE_BYTES = 4096 };
-    usage->all.used_bytes = usage->all.committed_bytes = 0;
-    for (uintptr_t i = 0; i < at.partition_count; i++) {
-        usage->all.used_bytes += peek_word(at.used + i * PARTITION_STRIDE_BYTES);
-        usage->all.committed_bytes += peek_word(at.committed + i * PARTITION_STRIDE_BYTES);
-    }
-    /* The old generation changes only in a cycle, which updates its counter. The rest is young. */
-    const uint64_t old_bytes = counter_read(COUNTER_OLD_USED_BYTES);
-    if (!heap_shape.generational || old_bytes == UNKNOWN)
-        return;
-    usage->old.used_bytes = usage->old.committed_bytes = least(old_bytes, usage->all.used_bytes);
-    usage->eden.used_bytes = usage->all.used_bytes - usage->old.used_bytes;
-    usage->eden.committed_bytes = excess(usage->all.committed_bytes, usage->old.used_bytes);
-}
-
 struct heap_usage spaces_usage(span_visitor *visitor, void *argument)
 {
     struct heap_usage usage;
     memset(&usage, 0xFF, sizeof usage); /* all UNKNOWN */
     if (heap_shape.collector == COLLECTOR_Z)
-        read_z(&usage);
+        zgc_read_usage(&usage);
     else if (heap_shape.region_bytes)
         read_regions(&usage, visitor, argument);
     else

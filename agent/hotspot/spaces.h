@@ -72,6 +72,9 @@ struct span spaces_span_at(uintptr_t address);
 /* What is lost after an object of this size that has its spans to itself. */
 uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes);
 
+/* True under ZGC and Shenandoah, whose cycles run beside the application. */
+bool spaces_are_concurrent(void);
+
 /* True while ZGC or Shenandoah moves objects beside the application. In the sibling only. */
 bool spaces_are_evacuating(void);
 

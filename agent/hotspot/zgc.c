@@ -1,5 +1,8 @@
 #include "agent/hotspot/zgc.h"
 
+#include "agent/hotspot/counters.h"
+#include "agent/hotspot/hotspot.h"
+
 enum {
     WORD = sizeof(uintptr_t),
     ADDRESSES_PER_HEAP_BYTE = 16,
@@ -14,6 +17,7 @@ enum {
 enum generation { YOUNG, OLD, GENERATION_COUNT };
 
 static struct {
+    uintptr_t used, committed, partition_count; /* there may be a copy of the two for each NUMA node */
     bool follows;
     uintptr_t bad_mask, good_mask, shift; /* the addresses of the current values */
     uintptr_t last_good_mask, offset_mask, granules;
@@ -30,6 +34,46 @@ static bool is_x(void)
 
 #define NAMED(name) (is_x() ? "X" name : "Z" name)
 #define GLOBAL(name) (is_x() ? "XGlobalsForVMStructs::_X" name : "ZGlobalsForVMStructs::_Z" name)
+
+void zgc_open_usage(struct vm_lookup *lookup)
+{
+    uintptr_t allocator = heap_shape.object + vm_field(lookup, NAMED("CollectedHeap::_heap")) +
+                          vm_field(lookup, NAMED("Heap::_page_allocator"));
+    const uintptr_t partitions = vm_field(NULL, "ZPageAllocator::_partitions");
+    at.partition_count = partitions == VM_ABSENT ? 1 : vm_static_u32(lookup, "ZNUMA::_count");
+    if (partitions != VM_ABSENT && !lookup->missing)
+        allocator = peek_word(allocator + partitions + vm_field(lookup, "ZPerNUMAZPartition::_addr"));
+    at.used = allocator + vm_field(lookup, NAMED("PageAllocator::_used|ZPartition::_used"));
+    const uintptr_t physical = vm_field(NULL, "ZPageAllocator::_physical");
+    at.committed =
+        allocator + (physical == VM_ABSENT ? 0 : physical) +
+        vm_field(lookup, NAMED("PageAllocator::_capacity|ZPartition::_capacity|ZPhysicalMemoryManager::_capacity"));
+}
+
+void zgc_read_usage(struct heap_usage *usage)
+{
+    enum { PARTITION_STRIDE_BYTES = 4096 };
+    usage->all.used_bytes = usage->all.committed_bytes = 0;
+    for (uintptr_t i = 0; i < at.partition_count; i++) {
+        usage->all.used_bytes += peek_word(at.used + i * PARTITION_STRIDE_BYTES);
+        usage->all.committed_bytes += peek_word(at.committed + i * PARTITION_STRIDE_BYTES);
+    }
+    /* The old generation changes only in a cycle, which updates its counter. The rest is young. */
+    const uint64_t old_bytes = counter_read(COUNTER_OLD_USED_BYTES);
+    if (!heap_shape.generational || old_bytes == UNKNOWN)
+        return;
+    usage->old.used_bytes = usage->old.committed_bytes = least(old_bytes, usage->all.used_bytes);
+    usage->eden.used_bytes = usage->all.used_bytes - usage->old.used_bytes;
+    usage->eden.committed_bytes = excess(usage->all.committed_bytes, usage->old.used_bytes);
+}
+
+/* JDK 11 sets aside a small page for each worker and a medium one. Later versions move objects in place instead. */
+uint64_t zgc_reserve_bytes(void)
+{
+    if (heap_shape.collector != COLLECTOR_Z || jdk.feature > 11)
+        return 0;
+    return most(vm_flag_u32("ParallelGCThreads"), vm_flag_u32("ConcGCThreads")) * Z_GRANULE_BYTES + MIB(32);
+}
 
 static uintptr_t global_address(struct vm_lookup *lookup, const char *query)
 {

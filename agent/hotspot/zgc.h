@@ -1,4 +1,4 @@
-/* ZGC's coloured references and its pages.
+/* ZGC's use of memory, its coloured references and its pages.
  *
  * ZGC corrects a reference only when a thread loads it or the next marking meets it. Until then its colour says that
  * it is stale, and a forwarding table says where the object went. Those tables and the pages' descriptions are freed as
@@ -7,6 +7,13 @@
 #define OOMEN_AGENT_HOTSPOT_ZGC_H
 
 #include "agent/hotspot/spaces.h"
+
+/* For spaces.c. The figures can be read in any context. */
+void zgc_open_usage(struct vm_lookup *lookup);
+void zgc_read_usage(struct heap_usage *usage);
+
+/* The part of the heap that only the collector may use. 0 under another collector. */
+uint64_t zgc_reserve_bytes(void);
 
 /* Sets the heap's addresses if references can be followed, which is from JDK 17. */
 void zgc_open(struct vm_lookup *lookup, uintptr_t an_object);

@@ -83,7 +83,7 @@ static uint64_t read_heap(struct area_readings *readings, const struct buffer_us
     SET(snapshot, old_collections, progress.old_collections);
     if (heap_shape.collector == COLLECTOR_Z && heap_shape.generational)
         SET(snapshot, thorough_collections, progress.thorough_collections);
-    if (walker_keeps_failing() && heap_shape.collector >= COLLECTOR_SHENANDOAH)
+    if (walker_keeps_failing() && spaces_are_concurrent())
         SET(snapshot, walks_fail, true);
     if (progress.stalls)
         SET(snapshot, allocation_stalls, progress.stalls);

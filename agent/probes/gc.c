@@ -42,11 +42,6 @@ static struct {
     uint32_t collections, full_collections, g1_cycle_pauses;
 } last;
 
-static bool is_concurrent(void)
-{
-    return heap_shape.collector == COLLECTOR_Z || heap_shape.collector == COLLECTOR_SHENANDOAH;
-}
-
 static void remember_counts(void)
 {
     last.young_count = counter_read(COUNTER_YOUNG_PAUSES);
@@ -130,7 +125,7 @@ static void note_concurrent_pause(uint64_t used_bytes)
 
 void gc_poll(void)
 {
-    if (totals.cycles_started == totals.cycles_ended || !is_concurrent() || gc_pauses % 2)
+    if (totals.cycles_started == totals.cycles_ended || !spaces_are_concurrent() || gc_pauses % 2)
         return;
     note_level(spaces_usage(NULL, NULL).all.used_bytes);
     if (counters_gc_is_idle() && (!heap_shape.generational || totals.pauses_of_cycle >= Z_MAJOR_PAUSES_MIN))
@@ -139,7 +134,7 @@ void gc_poll(void)
 
 uint64_t gc_poll_period_us(void)
 {
-    const bool is_open = is_concurrent() && totals.cycles_started != totals.cycles_ended;
+    const bool is_open = spaces_are_concurrent() && totals.cycles_started != totals.cycles_ended;
     return is_open && counters_gc_cause() ? MS_US(CYCLE_POLL_MS) : SECONDS_US(1);
 }
 
@@ -148,7 +143,7 @@ static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
     if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before_bytes &&
         counters_gc_is_stall())
         return OOMEN__GC_KIND__GC_FULL;
-    if (is_concurrent())
+    if (spaces_are_concurrent())
         return OOMEN__GC_KIND__GC_CYCLE_PAUSE;
     if (spaces_full_collections() != last.full_collections || counter_read(COUNTER_FULL_PAUSES) != last.full_count)
         return OOMEN__GC_KIND__GC_FULL;
@@ -181,7 +176,7 @@ static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
         SET(gc, stalled_us, gc->pause_us);
         totals.stalls++;
     }
-    if (is_concurrent()) {
+    if (spaces_are_concurrent()) {
         note_concurrent_pause(after->all.used_bytes);
         return;
     }
@@ -258,7 +253,7 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
 uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
 {
     static _Atomic uint64_t highest_bytes; /* a reading in the middle of a pause may be low */
-    if (!hotspot_has(HOTSPOT_SPACES) || is_concurrent())
+    if (!hotspot_has(HOTSPOT_SPACES) || spaces_are_concurrent())
         return UNKNOWN;
     const uint32_t pauses = gc_pauses;
     const uint64_t bytes = totals.allocated_bytes + excess(heap_used_bytes, totals.used_after_bytes);
@@ -269,14 +264,14 @@ uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
 
 uint64_t gc_promoted_bytes(void)
 {
-    return hotspot_has(HOTSPOT_SPACES) && !is_concurrent() ? totals.promoted_bytes : UNKNOWN;
+    return hotspot_has(HOTSPOT_SPACES) && !spaces_are_concurrent() ? totals.promoted_bytes : UNKNOWN;
 }
 
 void gc_record_ages(void)
 {
     static uint32_t recorded_pauses = 1;
     const uint32_t pauses = gc_pauses;
-    if (pauses == recorded_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || is_concurrent() ||
+    if (pauses == recorded_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || spaces_are_concurrent() ||
         counter_read(COUNTER_TENURING_THRESHOLD) == UNKNOWN)
         return;
     uint64_t bytes[HEADER_AGES];

@@ -6,6 +6,7 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/hotspot/zgc.h"
 #include "agent/probes/allocations.h"
 
 #include <inttypes.h>
@@ -105,6 +106,8 @@ static void read_heap_format(Oomen__Jvm *jvm)
     if (jvm->collector)
         SET(jvm, generational, heap_shape.generational);
     SET(jvm, uses_tlabs, vm_flag_is_on("UseTLAB"));
+    if (zgc_reserve_bytes())
+        SET(jvm, heap_reserve_bytes, zgc_reserve_bytes());
     if (hotspot_has(HOTSPOT_SPACES) && heap_shape.region_bytes)
         SET(jvm, region_bytes, heap_shape.region_bytes);
     if (!hotspot_has(HOTSPOT_OBJECTS))

@@ -109,6 +109,20 @@ START_TEST(dead_buffers_count_only_where_nothing_will_collect_them)
 }
 END_TEST
 
+START_TEST(the_collectors_reserve_is_no_room_for_the_program)
+{
+    start(NULL);
+    Oomen__Jvm jvm = *model_state(model)->jvm;
+    SET(jvm, heap_reserve_bytes, (uint64_t)(_i * 50 * MEGABYTE));
+    APPLY(jvm, JVM, &jvm);
+    limit[AREA(HEAP)] = 100;
+    while (used[AREA(HEAP)]++ < 48) {
+        tick();
+    }
+    ck_assert_int_eq(warnings, _i);
+}
+END_TEST
+
 START_TEST(metaspace_is_full_when_its_committed_size_is)
 {
     start(NULL);
@@ -495,6 +509,7 @@ Suite *test_suite(void)
     Suite *suite = suite_create("model");
     TCase *rules = test_case(suite, "rules", NULL);
     tcase_add_loop_test(rules, dead_buffers_count_only_where_nothing_will_collect_them, 0, 2);
+    tcase_add_loop_test(rules, the_collectors_reserve_is_no_room_for_the_program, 0, 2);
     tcase_add_test(rules, metaspace_is_full_when_its_committed_size_is);
     tcase_add_loop_test(rules, a_kill_is_blamed_on_the_area_that_filled_the_process, 0, 3);
     tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
