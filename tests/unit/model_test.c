@@ -116,10 +116,9 @@ START_TEST(the_collectors_reserve_is_no_room_for_the_program)
     SET(jvm, heap_reserve_bytes, (uint64_t)(_i * 50 * MEGABYTE));
     APPLY(jvm, JVM, &jvm);
     limit[AREA(HEAP)] = 100;
-    while (used[AREA(HEAP)]++ < 48) {
-        tick();
-    }
-    ck_assert_int_eq(warnings, _i);
+    used[AREA(HEAP)] = 10;
+    tick();
+    ck_assert_double_eq(model_forecast(model, AREA(HEAP)).limit, (100 - _i * 50) * MEGABYTE);
 }
 END_TEST
 
