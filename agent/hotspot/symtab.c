@@ -2,6 +2,7 @@
 
 #include "agent/base/numbers.h"
 #include "agent/base/sibling.h"
+#include "agent/hotspot/vmstructs.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -145,6 +146,21 @@ static void copy_library(void *argument)
         name_add(&library->exported, library->found.dli_sname);
 }
 
+/* Where there is no sibling to be had, as at the limit on processes, the kernel can still read one text safely. */
+static bool copy_text_by_kernel(const char *text, char *copy, size_t size_bytes)
+{
+    uintptr_t word = 0;
+    for (size_t i = 0; i + 1 < size_bytes; i++) {
+        const uintptr_t address = (uintptr_t)text + i;
+        if ((i == 0 || address % sizeof word == 0) && !peek_safely(rounded_down(address, sizeof word), &word))
+            return false;
+        copy[i] = (char)(word >> address % sizeof word * CHAR_BIT);
+        if (!copy[i])
+            break;
+    }
+    return true;
+}
+
 static bool name_from_file(const struct library_copy *library, uintptr_t address, struct name *name)
 {
     struct symbol_file *file = open_file(library->path, &library->identity.header);
@@ -167,7 +183,12 @@ static bool name_from_file(const struct library_copy *library, uintptr_t address
 void symtab_name_function(uintptr_t address, struct name *name)
 {
     struct library_copy library = {0};
-    if (!dladdr((const void *)address, &library.found) || sibling_test(copy_library, &library) != SIBLING_RETURNED)
+    const enum sibling_outcome outcome =
+        dladdr((const void *)address, &library.found) ? sibling_test(copy_library, &library) : SIBLING_FAULTED;
+    const char *text = library.found.dli_sname ? library.found.dli_sname : library.found.dli_fname;
+    if (outcome == SIBLING_NOT_RUN && copy_text_by_kernel(text, library.path, sizeof library.path))
+        name_add(name, basename(library.path));
+    else if (outcome != SIBLING_RETURNED)
         name_add(name, "unknown native code");
     else if (library.exported.length)
         name_add(name, library.exported.text);

@@ -13,6 +13,7 @@ enum {
     CHECK_EVERY = 1024,
     TRIALS_NEEDED = 2,
     REHEARSED_FRAMES = 64, /* of each kind, in one stack */
+    FRUITLESS_REHEARSALS_MAX = 16,
     AUDIT_LINE_STACKS = 10000,
 };
 
@@ -22,6 +23,7 @@ enum frame_kind { INTERPRETED, COMPILED, KIND_COUNT };
 enum ruling { AGREED, DECLINED, DIFFERED, RULING_COUNT };
 
 static _Atomic uint32_t trials_passed, rehearsals_passed[KIND_COUNT];
+static _Atomic bool has_named_compiled_method;
 static _Atomic uint64_t rulings[RULING_COUNT];
 
 static enum frame_kind kind_of(const struct machine_frame *frame)
@@ -29,10 +31,16 @@ static enum frame_kind kind_of(const struct machine_frame *frame)
     return frame->blob ? COMPILED : INTERPRETED;
 }
 
+/* A native method's wrapper has no tables to prove. It can be told apart once a compiled method has been named. */
+static bool is_wrapper(const struct machine_frame *frame)
+{
+    return frame->blob && has_named_compiled_method && method_is_native(frame_method(frame));
+}
+
 static bool has_frame(struct frame_cursor cursor, enum frame_kind kind)
 {
     for (struct machine_frame frame; frames_next(&cursor, &frame);)
-        if (kind_of(&frame) == kind)
+        if (kind_of(&frame) == kind && !is_wrapper(&frame))
             return true;
     return false;
 }
@@ -124,7 +132,7 @@ bool referee_allows_event(JNIEnv *jni)
 }
 
 struct rehearsal {
-    struct frame_cursor cursor;
+    struct frame_cursor start;
     uint32_t read[KIND_COUNT], coherent[KIND_COUNT];
 };
 
@@ -132,7 +140,8 @@ struct rehearsal {
 static void rehearse(void *argument)
 {
     struct rehearsal *rehearsal = argument;
-    for (struct machine_frame frame; frames_next(&rehearsal->cursor, &frame);) {
+    struct frame_cursor cursor = rehearsal->start;
+    for (struct machine_frame frame; frames_next(&cursor, &frame);) {
         if (rehearsal->read[kind_of(&frame)]++ >= REHEARSED_FRAMES)
             continue;
         struct java_frame inlined[INLINED_MAX];
@@ -155,8 +164,21 @@ static bool needs_rehearsal(const struct frame_cursor *cursor)
     return false;
 }
 
+/* False if it brought the end of rehearsals no nearer. */
+static bool learn_from(const struct rehearsal *rehearsal)
+{
+    bool has_learnt = false;
+    for (enum frame_kind kind = INTERPRETED; kind < KIND_COUNT; kind++)
+        has_learnt |= rehearsal->coherent[kind] > 0 && rehearsals_passed[kind]++ < TRIALS_NEEDED;
+    if (rehearsal->read[COMPILED] > 0)
+        has_learnt |= !atomic_exchange(&has_named_compiled_method, true);
+    /* Many threads may rehearse at once, and the later ones then find the work done. */
+    return has_learnt || !needs_rehearsal(&rehearsal->start);
+}
+
 bool referee_allows_cursor(const struct frame_cursor *cursor)
 {
+    static _Atomic uint32_t fruitless;
     if (!hotspot_has(HOTSPOT_FRAMES) || !needs_rehearsal(cursor))
         return hotspot_has(HOTSPOT_FRAMES);
     const int saved_errno = errno;
@@ -164,8 +186,8 @@ bool referee_allows_cursor(const struct frame_cursor *cursor)
     const enum sibling_outcome outcome = sibling_test(rehearse, &rehearsal);
     if (outcome == SIBLING_FAULTED)
         hotspot_distrust(HOTSPOT_FRAMES, "reading them faulted");
-    for (enum frame_kind kind = INTERPRETED; outcome == SIBLING_RETURNED && kind < KIND_COUNT; kind++)
-        rehearsals_passed[kind] += rehearsal.coherent[kind] > 0;
+    else if (!(outcome == SIBLING_RETURNED && learn_from(&rehearsal)) && ++fruitless >= FRUITLESS_REHEARSALS_MAX)
+        hotspot_distrust(HOTSPOT_FRAMES, "their reading could not be proved");
     errno = saved_errno;
     return outcome == SIBLING_RETURNED;
 }

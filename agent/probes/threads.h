@@ -10,7 +10,7 @@
  * Java thread. */
 size_t threads_record(JNIEnv *jni);
 
-/* The same from inside the JVM, on a failing or exiting thread, where JVMTI is forbidden. Not under ZGC. */
+/* The same from inside the JVM, on a failing or exiting thread, where JVMTI is forbidden. Not under JDK 11's ZGC. */
 void threads_record_without_jvmti(void);
 
 /* Adds a thread's name; NULL is the calling thread. */

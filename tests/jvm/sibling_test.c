@@ -37,6 +37,21 @@ START_TEST(a_library_may_be_unloaded_while_its_function_is_named)
 }
 END_TEST
 
+START_TEST(a_function_is_named_where_no_sibling_can_be_started)
+{
+    const uintptr_t function = (uintptr_t)dlsym(dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW), "Java_MallocLoop_pairs");
+    struct name name;
+    struct rlimit usual;
+    getrlimit(RLIMIT_AS, &usual);
+    setrlimit(RLIMIT_AS, &(struct rlimit){0, usual.rlim_max});
+    const enum sibling_outcome outcome = sibling_test(NULL, NULL);
+    symtab_name_function(function, name_clear(&name));
+    setrlimit(RLIMIT_AS, &usual);
+    ck_assert_int_eq(outcome, SIBLING_NOT_RUN);
+    ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
+}
+END_TEST
+
 static void look_for_stdout(void *answer)
 {
     *(int64_t *)answer = bare_syscall(SYS_fcntl, STDOUT_FILENO, F_GETFD, 0, 0);
@@ -59,5 +74,6 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "sibling", NULL);
     tcase_add_test(tests, a_library_may_be_unloaded_while_its_function_is_named);
     tcase_add_test(tests, the_walker_does_not_keep_a_killed_jvms_ports_open);
+    tcase_add_test(tests, a_function_is_named_where_no_sibling_can_be_started);
     return suite;
 }

@@ -63,7 +63,11 @@ static void expect_unharmed(struct process *jvm, int status)
 static bool is_answered(const struct process *jvm, int gc)
 {
     const struct process *inspection = oomen(format("inspect %d --json", (int)jvm->pid));
-    return inspection->status == 0 || (gc == GC_Z && strstr(inspection->err, "could not be walked"));
+    static const char *const excuses[] = {"moved", "moving", "changed", "in time"};
+    bool is_excused = jdk_version() < 17 && strstr(inspection->err, "could not be walked");
+    for (int i = 0; i < COUNT_OF(excuses); i++)
+        is_excused |= strstr(inspection->err, excuses[i]) != NULL;
+    return inspection->status == 0 || (gc == GC_Z && is_excused);
 }
 
 /* On a busy machine collections may spoil every walk. The JVM is then calmed, to show that one can succeed. */
