@@ -162,6 +162,10 @@ static double sampled_heap_bytes(const struct model *model)
 static double occupied_heap(const struct model *model, const Oomen__Snapshot *snapshot, double used)
 {
     const Oomen__GcTotals *gc = model->memory->gc;
+    /* Generational ZGC says nothing of what its young cycles leave, but the troughs of its use do. */
+    if (snapshot->has_thorough_collections && !tracks_lack_walks(model)) {
+        return used;
+    }
     /* Shenandoah moves no more than it must, so what it leaves stands still while live objects replace the garbage. */
     const double sampled =
         state_has_collector(model, "Shenandoah") && gc->has_heap_after_bytes && state_walks_heap(model)

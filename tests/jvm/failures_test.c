@@ -190,9 +190,9 @@ START_TEST(a_leaking_jni_library_is_named_by_its_c_function)
                strstr(file_read("message", NULL), "native"));
     WAIT_UNTIL(json_find(records_of("run.trace", "alert"), "LEVEL_WARNING"));
     process_kill(jvm, SIGKILL);
-    const json_t *report = oomen_json("report --json run.trace");
+    const json_t *report = NULL;
+    WAIT_UNTIL(strcmp(json_text_at(report = oomen_json("report --json run.trace"), "ending"), "killed") == 0);
     ck_assert_str_eq(json_text_at(report, "verdict.area"), "native");
-    ck_assert_str_eq(json_text_at(report, "ending"), "killed");
     ck_assert_str_eq(json_text_at(report, "verdict.suspects.0.stack.0"), "forget_frame_buffer");
     ASSERT_HAS(json_shown(json_at(report, "verdict.suspects.0.stack")), "Failures.decodeFrame");
     ASSERT_LACKS(json_shown(json_at(report, "verdict.suspects")), "use_scratch_buffer");
