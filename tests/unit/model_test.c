@@ -1,4 +1,4 @@
-/* The model's rules outside the simulated heap, each on a few hand-made records. */
+/* The model's rules outside the simulated heap, each on a few made-up records. */
 #include "model/series.h"
 #include "model/text.h"
 #include "tests/support/harness.h"
