@@ -8,7 +8,13 @@
 
 bool report_is_live(struct recording *recording, const struct model *model)
 {
-    return recording_is_live(recording) || model_now_us(model) < recording_end_us(recording);
+    if (recording_is_live(recording) || model_now_us(model) >= recording_end_us(recording))
+        return recording_is_live(recording);
+    /* A kill can leave the newest segment half made. The last moment that can be shown is then the end. */
+    struct model *last = recording_try_load(recording, RECORDING_END);
+    const bool is_earlier = last && model_now_us(model) < model_now_us(last);
+    model_free(last);
+    return is_earlier;
 }
 
 static json_t *names_or_null(char *const *names, size_t count)

@@ -1,9 +1,12 @@
 /* report, diff and export, run as a user would on simulated traces whose truth is known. */
+#include "collector/report/report.h"
+#include "proto/segment.h"
 #include "tests/support/pretender.h"
 #include "tests/support/process.h"
 #include "tests/support/simulation.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #define AWKWARD "订单📦</script><img src=x onerror=alert(1)>; =cmd()\n\033[31m"
 
@@ -221,11 +224,31 @@ START_TEST(a_mistake_gets_one_line)
 }
 END_TEST
 
+START_TEST(a_kill_while_a_segment_opens_is_still_a_kill)
+{
+    struct scenario scenario = late_leak(70);
+    scenario.maxsize_bytes = 128 * 1024;
+    scenario.is_killed = true;
+    const struct outcome outcome = simulate(&scenario);
+    ck_assert_int_gt(outcome.segments, 1);
+    const off_t slot_bytes = (off_t)segment_capacity_for(scenario.maxsize_bytes);
+    for (off_t size_bytes = slot_bytes + slot_bytes / 4; size_bytes > slot_bytes; size_bytes -= 32) {
+        ck_assert_int_eq(truncate("run.trace", size_bytes), 0);
+        struct recording *recording = recording_open("run.trace");
+        struct model *model = recording_load(recording, RECORDING_END);
+        ck_assert_msg(!report_is_live(recording, model), "cut at %ld", (long)size_bytes);
+        model_free(model);
+        recording_close(recording);
+    }
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("report");
     TCase *report = test_case(suite, "report", NULL);
     tcase_add_test(report, json_has_the_verdict_and_its_evidence);
+    tcase_add_test(report, a_kill_while_a_segment_opens_is_still_a_kill);
     tcase_add_test(report, text_leads_with_the_verdict);
     tcase_add_loop_test(report, each_moment_has_its_own_verdict_and_status, 0, COUNT_OF(MOMENTS));
     tcase_add_test(report, a_trace_that_stops_is_killed_but_not_blamed_on_memory);
