@@ -10,7 +10,7 @@ static uint64_t origin_epoch_ms;
 
 static uint64_t read_ns(clockid_t clock)
 {
-    struct timespec now;
+    struct timespec now = {0};
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
 }

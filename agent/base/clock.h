@@ -2,6 +2,8 @@
 #ifndef OOMEN_AGENT_BASE_CLOCK_H
 #define OOMEN_AGENT_BASE_CLOCK_H
 
+#include "agent/base/cpu.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -20,14 +22,6 @@ uint64_t clock_ns(void);
 /* Sleeps while *word is `seen`, up to the deadline. False if the deadline passed with no change. */
 bool wait_while(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_us);
 void wake_all(_Atomic uint32_t *word);
-
-/* A system call that leaves errno alone, for the sibling shares it with a running thread. Errors are negative. */
-static inline int64_t bare_syscall(int64_t number, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d)
-{
-    register uintptr_t fourth __asm__("r10") = d;
-    __asm__ volatile("syscall" : "+a"(number) : "D"(a), "S"(b), "d"(c), "r"(fourth) : "rcx", "r11", "memory");
-    return number;
-}
 
 /* Spaces out a job so that it takes at most one part in `share` of a core. */
 struct pace {

@@ -1,5 +1,6 @@
 /* Runs a function in a sibling process that shares the JVM's memory but not its signal handlers, so that a wild read
- * cannot crash the JVM. Nothing is copied. The sibling dies with the thread that started it.
+ * cannot crash the JVM. Nothing is copied. The sibling dies with the thread that started it, and /proc
+ * shows it with no memory and no command line.
  *
  * It borrows that thread's thread-local storage, so its function may not allocate, lock, set errno or call the JVM.
  * Nor may it use a descriptor. */
@@ -16,7 +17,8 @@ struct sibling {
     struct arena stack;
     pid_t pid;
     _Atomic uint32_t running; /* the kernel clears it, and wakes its waiters, at the exit */
-    uint64_t cpu_us;          /* known after sibling_finish */
+    _Atomic bool has_started, has_returned;
+    uint64_t cpu_us; /* known after sibling_finish */
 };
 
 typedef void sibling_fn(void *argument);

@@ -22,6 +22,7 @@ enum {
     FAILURES_FORGIVEN = 2,
     REST_MS = 250, /* for each failure beyond those, as every try costs the application a pause */
     RESTS_MAX = 40,
+    SPARE_THREADS_MIN = 8,
     NODES_MIN = 1 << 13,
     NODES_USUAL = 1 << 17,
     NODES_MAX = 1 << 21,
@@ -316,6 +317,9 @@ struct walk_outcome walker_run(const struct walk_order *order)
 {
     if (!walker_is_possible())
         return (struct walk_outcome){NULL, "this JVM's heap cannot be walked"};
+    /* The sibling counts as two threads, which a running application may be about to need. */
+    if (order->mode == WALK_BESIDE && process_spare_threads() < SPARE_THREADS_MIN)
+        return (struct walk_outcome){NULL, "the process is too near its limit on threads"};
     const uint32_t node_limit = affordable_nodes();
     struct job *job = node_limit ? open_job(order, node_limit) : NULL;
     if (!job) {

@@ -1,5 +1,6 @@
 #include "agent/hotspot/imports.h"
 
+#include "agent/base/cpu.h"
 #include "agent/hotspot/vmstructs.h"
 
 #include <dlfcn.h>
@@ -7,11 +8,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
-enum { PAGE_BYTES = 4096, LIBRARIES_MAX = 512 };
+enum { LIBRARIES_MAX = 512 };
 
 struct library {
-    uintptr_t base, end;
+    void *handle;
+    uintptr_t base, start, end;
     uintptr_t read_only_start, read_only_end; /* made so after relocation */
     const Elf64_Sym *symbols;
     const char *texts;
@@ -26,17 +29,24 @@ bool imports_is_libjvm(const char *file_name)
     return strcmp(file_name, "libjvm.so") == 0;
 }
 
+static uintptr_t page_of(uintptr_t address)
+{
+    return rounded_down(address, (uint64_t)sysconf(_SC_PAGESIZE));
+}
+
 static void read_dynamic_section(struct library *library, const Elf64_Dyn *entry)
 {
     size_t relative_count = 0;
     for (; entry->d_tag != DT_NULL; entry++) {
         const uintptr_t value = entry->d_un.d_val;
+        /* glibc relocates these addresses in place, and musl does not. */
+        const uintptr_t address = value < library->base ? library->base + value : value;
         if (entry->d_tag == DT_SYMTAB)
-            library->symbols = (const Elf64_Sym *)value;
+            library->symbols = (const Elf64_Sym *)address;
         else if (entry->d_tag == DT_STRTAB)
-            library->texts = (const char *)value;
+            library->texts = (const char *)address;
         else if (entry->d_tag == DT_JMPREL || entry->d_tag == DT_RELA)
-            library->relocations[entry->d_tag == DT_RELA].first = (const Elf64_Rela *)value;
+            library->relocations[entry->d_tag == DT_RELA].first = (const Elf64_Rela *)address;
         else if (entry->d_tag == DT_PLTRELSZ || entry->d_tag == DT_RELASZ)
             library->relocations[entry->d_tag == DT_RELASZ].count = value / sizeof(Elf64_Rela);
         else if (entry->d_tag == DT_RELACOUNT)
@@ -49,43 +59,63 @@ static void read_dynamic_section(struct library *library, const Elf64_Dyn *entry
     }
 }
 
-static struct library describe(const struct dl_phdr_info *loaded)
+static struct library describe(const struct dl_phdr_info *loaded, void *handle)
 {
-    struct library library = {.base = loaded->dlpi_addr};
+    struct library library = {.handle = handle, .base = loaded->dlpi_addr};
     for (const Elf64_Phdr *part = loaded->dlpi_phdr; part < loaded->dlpi_phdr + loaded->dlpi_phnum; part++) {
         const uintptr_t start = library.base + part->p_vaddr;
         if (part->p_type == PT_LOAD) {
+            library.start = library.end ? library.start : start;
             library.end = start + part->p_memsz;
         } else if (part->p_type == PT_DYNAMIC) {
             read_dynamic_section(&library, (const Elf64_Dyn *)start);
         } else if (part->p_type == PT_GNU_RELRO) {
-            library.read_only_start = start & ~(uintptr_t)(PAGE_BYTES - 1);
-            library.read_only_end = (start + part->p_memsz) & ~(uintptr_t)(PAGE_BYTES - 1);
+            library.read_only_start = page_of(start);
+            library.read_only_end = page_of(start + part->p_memsz);
         }
     }
     return library;
 }
 
+static bool is_lazy(const struct library *library, uintptr_t slot)
+{
+    return peek_word(slot) >= library->start && peek_word(slot) < library->end;
+}
+
+/* What the library calls through the slot, or NULL if that cannot be known. */
+static import_fn *target_of(const struct library *library, uintptr_t slot, const struct import_hook *hook)
+{
+    if (!is_lazy(library, slot))
+        return (import_fn *)peek_word(slot);
+    void *global = dlsym(RTLD_DEFAULT, hook->name);
+    void *own = dlsym(library->handle, hook->name);
+    /* A call to a function that nobody defines would end the process. */
+    if (!global && !own)
+        return NULL;
+    if (!hook->harmless_arguments)
+        return global && own && global != own ? NULL : (import_fn *)(global ? global : own);
+    cpu_call_import(slot, hook->harmless_arguments);
+    return is_lazy(library, slot) ? NULL : (import_fn *)peek_word(slot);
+}
+
 /* False if the slot could not be taken. The page is left writable: another agent that patches its own slots on that
  * page may count on having made it so. */
-static bool hook_slot(const struct library *library, uintptr_t slot, struct import_hook *hook, import_fn *usual)
+static bool hook_slot(const struct library *library, uintptr_t slot, struct import_hook *hook)
 {
-    import_fn *held = (import_fn *)peek_word(slot);
-    if (held == hook->hook)
+    import_fn *target = target_of(library, slot, hook);
+    if (target == hook->hook)
         return true;
-    const bool unbound = (uintptr_t)held >= library->base && (uintptr_t)held < library->end;
-    import_fn *target = unbound ? usual : held;
     if (!target || (hook->next && hook->next != target))
         return false;
     if (slot >= library->read_only_start && slot < library->read_only_end &&
-        mprotect((void *)(slot & ~(uintptr_t)(PAGE_BYTES - 1)), PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
+        mprotect((void *)page_of(slot), 1, PROT_READ | PROT_WRITE) != 0)
         return false;
     hook->next = target;
     __atomic_store_n((import_fn **)slot, hook->hook, __ATOMIC_RELEASE);
     return true;
 }
 
-static bool hook_library(const struct library *library, struct import_hook *hook, import_fn *usual)
+static bool hook_library(const struct library *library, struct import_hook *hook)
 {
     for (size_t table = 0; table < COUNT_OF(library->relocations); table++) {
         for (size_t i = 0; library->relocations[table].first && i < library->relocations[table].count; i++) {
@@ -96,7 +126,7 @@ static bool hook_library(const struct library *library, struct import_hook *hook
                 strcmp(library->texts + symbol->st_name, hook->name) != 0)
                 continue;
             /* A library that defines the function is an allocator of its own. */
-            if (symbol->st_shndx != SHN_UNDEF || !hook_slot(library, library->base + relocation->r_offset, hook, usual))
+            if (symbol->st_shndx != SHN_UNDEF || !hook_slot(library, library->base + relocation->r_offset, hook))
                 return false;
         }
     }
@@ -134,12 +164,10 @@ void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count
         void *handle = dlopen(loaded->dlpi_name, RTLD_LAZY | RTLD_NOLOAD);
         struct link_map *map = NULL;
         if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == loaded->dlpi_addr) {
-            const struct library library = describe(loaded);
-            for (struct import_hook *hook = hooks; library.symbols && library.texts && hook < hooks + count; hook++) {
-                void *usual = dlsym(RTLD_DEFAULT, hook->name);
-                if (!hook_library(&library, hook, (import_fn *)(usual ? usual : vm_export(hook->name))))
+            const struct library library = describe(loaded, handle);
+            for (struct import_hook *hook = hooks; library.symbols && library.texts && hook < hooks + count; hook++)
+                if (!hook_library(&library, hook))
                     break;
-            }
         }
         if (handle)
             dlclose(handle);

@@ -13,6 +13,9 @@ struct import_hook {
     const char *name;
     import_fn *hook;
     import_fn *next; /* what the hook must call; set before the first slot changes */
+    /* Three arguments with which the function may be called for no reason, or NULL. Such a call has the loader bind a
+     * lazy slot. Only the loader knows a library's order of look-up, which RTLD_DEEPBIND changes. */
+    const uintptr_t *harmless_arguments;
 };
 
 /* Chooses a library by the name of its file, without the folder. */
@@ -21,8 +24,8 @@ typedef bool import_filter(const char *file_name);
 bool imports_is_libjvm(const char *file_name);
 
 /* Installs the hooks, in order, in each loaded library that the filter accepts. Doing it again covers libraries that
- * were loaded since. A slot that leads elsewhere than `next` is left alone, and so are the hooks after it in that
- * library. Takes the loader's lock. */
+ * were loaded since. A slot that leads elsewhere than `next`, or whose target is in doubt, is left alone, and so are
+ * the hooks after it in that library. Takes the loader's lock. */
 void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count);
 
 /* Changes whenever a library is loaded. */

@@ -31,11 +31,10 @@ static bool find_allocator(thread_ptr thread, uintptr_t low, uintptr_t high, str
 {
     for (uintptr_t at = low; at + (uintptr_t)6 * WORD < high; at += WORD) {
         const uintptr_t fields = at + WORD + jdk.allocator_skip_bytes;
-        uintptr_t vtable = 0;
         if (!vm_library_holds(peek_word(at)) || peek_word(fields) != thread || !is_live(at, thread, low, high))
             continue;
         const klass_ptr klass = peek_word(fields + WORD);
-        if (!peek_safely(klass, &vtable))
+        if (!is_readable(klass))
             continue;
         const int32_t layout = klass_layout(klass);
         const uint64_t bytes = WORD * peek_word(fields + (uintptr_t)2 * WORD);

@@ -70,4 +70,7 @@ static inline uint8_t peek_u8(uintptr_t address)
 /* For memory that may be gone: false instead of a fault, at the price of a system call. */
 bool peek_safely(uintptr_t address, uintptr_t *word);
 
+/* For an address that may be nonsense, but whose memory is not going away. Unlike the above, no sandbox refuses it. */
+bool is_readable(uintptr_t address);
+
 #endif

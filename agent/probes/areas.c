@@ -172,7 +172,9 @@ static void read_process(struct area_readings *readings, uint64_t heap_committed
 
     /* A walk's tables are ours, and gone in a moment. */
     static uint64_t native_bytes = UNKNOWN;
-    if (process.heap_resident_bytes != UNKNOWN && !was_walking && !walker_holds_memory())
+    if (process.heap_resident_bytes == UNKNOWN)
+        native_bytes = UNKNOWN;
+    else if (!was_walking && !walker_holds_memory())
         native_bytes =
             excess(process.anonymous_bytes, process.heap_resident_bytes + explained_bytes + or_zero(stacks_bytes));
     add(readings, OOMEN__AREA__AREA_NATIVE, (struct space_usage){native_bytes, UNKNOWN, UNKNOWN});

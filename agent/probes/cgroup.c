@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 /* Version 1 spells "no limit" as a number near 2^63. */
 static const uint64_t NO_LIMIT_FROM = 1ULL << 60U;
@@ -126,47 +125,49 @@ static bool find_tightest(struct place *place, const char *limit_file)
 
 void cgroup_open(struct cgroup *cgroup, const char *process)
 {
-    *cgroup = (struct cgroup){false, -1, -1, -1, -1, -1};
+    *cgroup =
+        (struct cgroup){false, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE};
     struct place place = {.is_v2 = false};
     if (find_place(process, "memory", &place)) {
         const char *limit_file = place.is_v2 ? "memory.max" : "memory.limit_in_bytes";
         cgroup->is_v2 = place.is_v2;
         /* Version 1 also tells of a limit on an ancestor that a container cannot see. */
         const bool has_limit = find_tightest(&place, limit_file);
-        cgroup->memory_stat = has_limit || !place.is_v2 ? system_file_open(place.folder, "memory.stat") : -1;
-        cgroup->memory_limit = system_file_open(place.folder, limit_file);
-        cgroup->memory_usage = system_file_open(place.folder, place.is_v2 ? "memory.current" : "memory.usage_in_bytes");
+        cgroup->memory_stat =
+            has_limit || !place.is_v2 ? system_file_keep(place.folder, "memory.stat") : DESCRIPTOR_NONE;
+        cgroup->memory_limit = system_file_keep(place.folder, limit_file);
+        cgroup->memory_usage = system_file_keep(place.folder, place.is_v2 ? "memory.current" : "memory.usage_in_bytes");
         if (cgroup_read(cgroup).limit_bytes == UNKNOWN)
             cgroup_close(cgroup);
     }
     if (find_place(process, "pids", &place) && find_tightest(&place, "pids.max")) {
-        cgroup->pids_limit = system_file_open(place.folder, "pids.max");
-        cgroup->pids_usage = system_file_open(place.folder, "pids.current");
+        cgroup->pids_limit = system_file_keep(place.folder, "pids.max");
+        cgroup->pids_usage = system_file_keep(place.folder, "pids.current");
     }
 }
 
 void cgroup_close(struct cgroup *cgroup)
 {
-    int *const descriptors[] = {&cgroup->memory_limit, &cgroup->memory_usage, &cgroup->memory_stat, &cgroup->pids_limit,
-                                &cgroup->pids_usage};
-    for (size_t i = 0; i < COUNT_OF(descriptors); i++) {
-        if (*descriptors[i] >= 0)
-            close(*descriptors[i]);
-        *descriptors[i] = -1;
-    }
+    struct descriptor *const descriptors[] = {&cgroup->memory_limit, &cgroup->memory_usage, &cgroup->memory_stat,
+                                              &cgroup->pids_limit, &cgroup->pids_usage};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        descriptor_close(descriptors[i]);
 }
 
-struct cgroup_usage cgroup_read(const struct cgroup *cgroup)
+struct cgroup_usage cgroup_read(struct cgroup *cgroup)
 {
     static const char *const reclaimable[2][3] = {{"total_active_file", "total_inactive_file"},
                                                   {"active_file", "inactive_file", "slab_reclaimable"}};
-    struct cgroup_usage usage = {system_file_number(cgroup->memory_limit), system_file_number(cgroup->memory_usage),
-                                 system_file_number(cgroup->pids_limit), system_file_number(cgroup->pids_usage)};
+    struct cgroup_usage usage = {system_file_number(&cgroup->memory_limit), system_file_number(&cgroup->memory_usage),
+                                 system_file_number(&cgroup->pids_limit), system_file_number(&cgroup->pids_usage)};
     char stat[8192];
-    system_file_read(cgroup->memory_stat, stat, sizeof stat);
+    system_file_read(&cgroup->memory_stat, stat, sizeof stat);
     usage.limit_bytes = least(usage.limit_bytes, system_text_number(stat, "hierarchical_memory_limit"));
     if (usage.limit_bytes >= NO_LIMIT_FROM)
         usage.limit_bytes = UNKNOWN;
+    /* With the page cache left in, any busy container would seem full. */
+    if (system_text_number(stat, reclaimable[cgroup->is_v2][0]) == UNKNOWN)
+        usage.used_bytes = UNKNOWN;
     for (size_t i = 0; i < 3 && reclaimable[cgroup->is_v2][i] && usage.used_bytes != UNKNOWN; i++) {
         const uint64_t bytes = system_text_number(stat, reclaimable[cgroup->is_v2][i]);
         usage.used_bytes = excess(usage.used_bytes, bytes == UNKNOWN ? 0 : bytes);

@@ -2,14 +2,16 @@
 #ifndef OOMEN_AGENT_PROBES_CGROUP_H
 #define OOMEN_AGENT_PROBES_CGROUP_H
 
+#include "agent/base/descriptor.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
-/* The files stay open, so that reading needs no new descriptor. They are -1 where there is no limit. */
+/* The files stay open, so that reading needs no new descriptor. There are none where there is no limit. */
 struct cgroup {
     bool is_v2;
-    int memory_limit, memory_usage, memory_stat;
-    int pids_limit, pids_usage;
+    struct descriptor memory_limit, memory_usage, memory_stat;
+    struct descriptor pids_limit, pids_usage;
 };
 
 /* Each figure may be UNKNOWN. */
@@ -23,6 +25,6 @@ struct cgroup_usage {
 void cgroup_open(struct cgroup *cgroup, const char *process);
 void cgroup_close(struct cgroup *cgroup);
 
-struct cgroup_usage cgroup_read(const struct cgroup *cgroup);
+struct cgroup_usage cgroup_read(struct cgroup *cgroup);
 
 #endif

@@ -168,14 +168,20 @@ static void *library_aligned_alloc(size_t alignment, size_t size_bytes)
                  size_bytes);
 }
 
+/* Binding a library's lazy slots leaves it five of the smallest blocks, once. */
+static void *aligned_block;
+static const uintptr_t HARMLESS[CALL_COUNT][3] = {
+    [FREE] = {0},      [REALLOC] = {0, 1},         [MALLOC] = {1},
+    [CALLOC] = {1, 1}, [ALIGNED_ALLOC] = {16, 16}, [POSIX_MEMALIGN] = {(uintptr_t)&aligned_block, 16, 16}};
+
+#define HOOK(call, name, function) [call] = {name, (import_fn *)(function), NULL, HARMLESS[call]}
+
 static struct import_hook hooks[CALLER_COUNT][CALL_COUNT] = {
-    {{"free", (import_fn *)jvm_free}, {"realloc", (import_fn *)jvm_realloc}, {"malloc", (import_fn *)jvm_malloc}},
-    {{"free", (import_fn *)library_free},
-     {"realloc", (import_fn *)library_realloc},
-     {"malloc", (import_fn *)library_malloc},
-     {"calloc", (import_fn *)library_calloc},
-     {"posix_memalign", (import_fn *)library_posix_memalign},
-     {"aligned_alloc", (import_fn *)library_aligned_alloc}},
+    {HOOK(FREE, "free", jvm_free), HOOK(REALLOC, "realloc", jvm_realloc), HOOK(MALLOC, "malloc", jvm_malloc)},
+    {HOOK(FREE, "free", library_free), HOOK(REALLOC, "realloc", library_realloc),
+     HOOK(MALLOC, "malloc", library_malloc), HOOK(CALLOC, "calloc", library_calloc),
+     HOOK(POSIX_MEMALIGN, "posix_memalign", library_posix_memalign),
+     HOOK(ALIGNED_ALLOC, "aligned_alloc", library_aligned_alloc)},
 };
 
 static uint64_t interval_for(uint64_t limit_bytes)

@@ -1,6 +1,7 @@
 #include "agent/probes/process.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/notes.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
@@ -21,22 +22,27 @@ enum {
 };
 
 static struct {
-    bool is_open;
-    int status;
+    struct descriptor status;
     struct cgroup cgroup;
     struct cgroup_usage group;
     uint64_t others_bytes, other_tasks, next_cgroup_us;
     uint64_t system_thread_limit;
-} self;
+} self = {.status.fd = -1};
 
-static _Atomic uint64_t last_limit_bytes = UNKNOWN, last_headroom_bytes = UNKNOWN;
+static _Atomic uint64_t last_limit_bytes = UNKNOWN, last_headroom_bytes = UNKNOWN, last_spare_threads = UNKNOWN;
 static _Atomic Oomen__ThreadLimit last_thread_limit_kind;
 
+/* Again whenever the status file is lost: an application that closes one of our descriptors closes them all. */
 static void open_files(void)
 {
-    self.is_open = true;
-    self.status = system_file_open("/proc/self", "status");
+    static bool has_cgroup;
+    self.status = system_file_keep("/proc/self", "status");
+    if (self.status.fd < 0)
+        return;
+    if (has_cgroup)
+        cgroup_close(&self.cgroup);
     cgroup_open(&self.cgroup, "/proc/self");
+    has_cgroup = true;
     self.system_thread_limit = least(least(system_file_number_at("/proc/sys/kernel", "threads-max"),
                                            system_file_number_at("/proc/sys/kernel", "pid_max")),
                                      system_file_number_at("/proc/sys/vm", "max_map_count") / MAPPINGS_PER_THREAD);
@@ -45,7 +51,7 @@ static void open_files(void)
 static uint64_t status_bytes(const char *status, const char *key)
 {
     const uint64_t kib = system_text_number(status, key);
-    return kib == UNKNOWN ? 0 : KIB(kib);
+    return kib == UNKNOWN ? UNKNOWN : KIB(kib);
 }
 
 static uint64_t soft_limit(__rlimit_resource_t resource)
@@ -72,16 +78,18 @@ static void find_thread_limit(struct process_usage *usage)
     if (self.group.task_limit != UNKNOWN)
         consider_thread_limit(usage, OOMEN__THREAD_LIMIT__THREAD_LIMIT_CGROUP_PIDS,
                               excess(self.group.task_limit, self.other_tasks));
-    if (usage->address_limit_bytes != UNKNOWN && thread_starts_stack_bytes() != UNKNOWN)
+    if (usage->address_limit_bytes != UNKNOWN && usage->address_bytes != UNKNOWN && usage->threads != UNKNOWN &&
+        thread_starts_stack_bytes() != UNKNOWN)
         consider_thread_limit(usage, OOMEN__THREAD_LIMIT__THREAD_LIMIT_ADDRESS_SPACE,
                               usage->threads + excess(usage->address_limit_bytes, usage->address_bytes) /
                                                    most(thread_starts_stack_bytes(), 1));
+    last_spare_threads = usage->threads == UNKNOWN ? UNKNOWN : excess(usage->thread_limit, usage->threads);
     last_thread_limit_kind = usage->thread_limit_kind;
 }
 
 static void read_cgroup(uint64_t own_bytes, uint64_t own_tasks)
 {
-    const bool is_calm = (own_bytes + self.others_bytes) / 2 < self.group.limit_bytes / 4;
+    const bool is_calm = own_bytes / 2 + self.others_bytes / 2 < self.group.limit_bytes / 4;
     if (is_calm && clock_us() < self.next_cgroup_us)
         return;
     self.next_cgroup_us = clock_us() + SECONDS_US(CALM_CGROUP_PERIOD_S);
@@ -90,40 +98,69 @@ static void read_cgroup(uint64_t own_bytes, uint64_t own_tasks)
     self.other_tasks = self.group.tasks == UNKNOWN ? 0 : excess(self.group.tasks, own_tasks);
 }
 
+static void read_resident(struct process_usage *usage, const char *status, uint64_t heap_committed_bytes)
+{
+    uint64_t shared_bytes = status_bytes(status, "RssShmem:");
+    usage->anonymous_bytes = shared_bytes == UNKNOWN ? UNKNOWN : status_bytes(status, "RssAnon:");
+    if (usage->anonymous_bytes == UNKNOWN) {
+        usage->resident_bytes = status_bytes(status, "VmRSS:");
+        return;
+    }
+    /* ZGC's heap is shared memory, which it may map three times. */
+    if (hotspot_has(HOTSPOT_SPACES) && heap_shape.collector == COLLECTOR_Z) {
+        usage->heap_resident_bytes = least(shared_bytes, heap_committed_bytes);
+        usage->anonymous_bytes += usage->heap_resident_bytes;
+        shared_bytes = 0;
+    } else if (hotspot_has(HOTSPOT_SPACES)) {
+        usage->heap_resident_bytes = residency_of_heap(usage->anonymous_bytes, heap_committed_bytes);
+    }
+    usage->resident_bytes = usage->anonymous_bytes + shared_bytes;
+}
+
+/* Where the kernel gives one sum, as gVisor and Linux before 4.5 do, that sum includes mapped files. */
+static void trust_sum_where_safe(struct process_usage *usage)
+{
+    const bool counts_files = host.options.limit_bytes || usage->limit_bytes == UNKNOWN;
+    if (hotspot_has(HOTSPOT_SPACES) && heap_shape.collector == COLLECTOR_Z)
+        usage->resident_bytes = UNKNOWN;
+    else if (!counts_files && usage->resident_bytes != UNKNOWN)
+        usage->resident_bytes =
+            self.group.used_bytes == UNKNOWN ? UNKNOWN : least(usage->resident_bytes, self.group.used_bytes);
+}
+
 struct process_usage process_read(uint64_t heap_committed_bytes)
 {
-    if (!self.is_open)
+    if (!descriptor_check(&self.status))
         open_files();
     struct process_usage usage;
     memset(&usage, 0xFF, sizeof usage); /* all UNKNOWN */
-    char status[4096];
-    if (!system_file_read(self.status, status, sizeof status))
+    char status[8192];
+    if (!system_file_read(&self.status, status, sizeof status)) {
+        notes_add(
+            "/proc/self/status could not be read, so the process's memory, its threads and their limits are unknown.");
         return usage;
-    usage.anonymous_bytes = status_bytes(status, "RssAnon:");
+    }
     usage.address_bytes = status_bytes(status, "VmSize:");
     usage.address_limit_bytes = soft_limit(RLIMIT_AS);
     usage.threads = system_text_number(status, "Threads:");
-
-    /* ZGC's heap is shared memory, which it may map three times. */
-    uint64_t shared_bytes = status_bytes(status, "RssShmem:");
-    if (hotspot_has(HOTSPOT_SPACES) && heap_shape.collector == COLLECTOR_Z) {
-        usage.heap_resident_bytes = shared_bytes = least(shared_bytes, heap_committed_bytes);
-        usage.anonymous_bytes += shared_bytes;
-        shared_bytes = 0;
-    } else if (hotspot_has(HOTSPOT_SPACES)) {
-        usage.heap_resident_bytes = residency_of_heap(usage.anonymous_bytes, heap_committed_bytes);
-    }
-
-    usage.resident_bytes = usage.anonymous_bytes + shared_bytes;
+    read_resident(&usage, status, heap_committed_bytes);
     read_cgroup(usage.resident_bytes, usage.threads);
     if (host.options.limit_bytes)
         usage.limit_bytes = host.options.limit_bytes;
     else if (self.group.limit_bytes != UNKNOWN)
         usage.limit_bytes = excess(self.group.limit_bytes, self.others_bytes);
-    if (host.options.limit_bytes || usage.limit_bytes == UNKNOWN)
-        usage.resident_bytes += status_bytes(status, "RssFile:");
+
+    if (usage.anonymous_bytes == UNKNOWN) {
+        notes_add("The kernel does not say which resident memory is anonymous, so native memory is unknown.");
+        trust_sum_where_safe(&usage);
+    } else if (host.options.limit_bytes || usage.limit_bytes == UNKNOWN) {
+        const uint64_t file_bytes = status_bytes(status, "RssFile:");
+        usage.resident_bytes = file_bytes == UNKNOWN ? UNKNOWN : usage.resident_bytes + file_bytes;
+    }
     last_limit_bytes = usage.limit_bytes;
-    last_headroom_bytes = usage.limit_bytes == UNKNOWN ? UNKNOWN : excess(usage.limit_bytes, usage.resident_bytes);
+    last_headroom_bytes = usage.limit_bytes == UNKNOWN || usage.resident_bytes == UNKNOWN
+                              ? UNKNOWN
+                              : excess(usage.limit_bytes, usage.resident_bytes);
     find_thread_limit(&usage);
     return usage;
 }
@@ -136,6 +173,11 @@ uint64_t process_limit_bytes(void)
 uint64_t process_headroom_bytes(void)
 {
     return last_headroom_bytes;
+}
+
+uint64_t process_spare_threads(void)
+{
+    return last_spare_threads;
 }
 
 Oomen__ThreadLimit process_thread_limit_kind(void)

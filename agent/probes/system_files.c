@@ -16,20 +16,35 @@ int system_file_open(const char *folder, const char *name)
     return length < (int)sizeof path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
-bool system_file_read(int descriptor, char *text, size_t size_bytes)
+struct descriptor system_file_keep(const char *folder, const char *name)
+{
+    return descriptor_adopt(system_file_open(folder, name));
+}
+
+static bool read_text(int descriptor, char *text, size_t size_bytes)
 {
     const ssize_t length = descriptor < 0 ? 0 : pread(descriptor, text, size_bytes - 1, 0);
     text[length > 0 ? length : 0] = '\0';
     return length > 0;
 }
 
-bool system_file_read_path(const char *path, char *text, size_t size_bytes)
+bool system_file_read(struct descriptor *file, char *text, size_t size_bytes)
 {
-    const int descriptor = system_file_open("", path);
-    const bool read = system_file_read(descriptor, text, size_bytes);
+    return read_text(descriptor_check(file) ? file->fd : -1, text, size_bytes);
+}
+
+static bool read_once(const char *folder, const char *name, char *text, size_t size_bytes)
+{
+    const int descriptor = system_file_open(folder, name);
+    const bool read = read_text(descriptor, text, size_bytes);
     if (descriptor >= 0)
         close(descriptor);
     return read;
+}
+
+bool system_file_read_path(const char *path, char *text, size_t size_bytes)
+{
+    return read_once("", path, text, size_bytes);
 }
 
 static uint64_t number_in(const char *text)
@@ -39,20 +54,18 @@ static uint64_t number_in(const char *text)
     return end == text ? UNKNOWN : number;
 }
 
-uint64_t system_file_number(int descriptor)
+uint64_t system_file_number(struct descriptor *file)
 {
     char text[32];
-    system_file_read(descriptor, text, sizeof text);
+    system_file_read(file, text, sizeof text);
     return number_in(text);
 }
 
 uint64_t system_file_number_at(const char *folder, const char *name)
 {
-    const int descriptor = system_file_open(folder, name);
-    const uint64_t number = system_file_number(descriptor);
-    if (descriptor >= 0)
-        close(descriptor);
-    return number;
+    char text[32];
+    read_once(folder, name, text, sizeof text);
+    return number_in(text);
 }
 
 uint64_t system_text_number(const char *text, const char *key)

@@ -1,9 +1,9 @@
 #include "agent/recorder/herald.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/descriptor.h"
 #include "agent/host.h"
 #include "agent/recorder/journal.h"
-#include "agent/sinks/descriptor.h"
 #include "agent/sinks/log.h"
 
 #include <errno.h>

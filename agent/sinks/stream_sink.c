@@ -1,7 +1,7 @@
 #include "agent/sinks/stream_sink.h"
 
 #include "agent/base/clock.h"
-#include "agent/sinks/descriptor.h"
+#include "agent/base/descriptor.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/resolver.h"
 

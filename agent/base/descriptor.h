@@ -1,9 +1,11 @@
 /* A descriptor that stays open for long in a process whose other code knows nothing of it.
  *
  * That code may have closed stdin, stdout or stderr, whose numbers we would then get; or it may close every descriptor,
- * and get ours for a file of its own. Neither side must then write into the other's file. */
-#ifndef OOMEN_AGENT_SINKS_DESCRIPTOR_H
-#define OOMEN_AGENT_SINKS_DESCRIPTOR_H
+ * and get ours for a file of its own. Neither side must then write into the other's file.
+ * It may also fork, and the child must not keep the trace's lock or the collector's connection after the JVM has gone.
+ */
+#ifndef OOMEN_AGENT_BASE_DESCRIPTOR_H
+#define OOMEN_AGENT_BASE_DESCRIPTOR_H
 
 #include <stdbool.h>
 #include <sys/types.h>
@@ -13,6 +15,8 @@ struct descriptor {
     dev_t device;
     ino_t inode;
 };
+
+#define DESCRIPTOR_NONE ((struct descriptor){.fd = -1})
 
 /* Takes over fd, under another number if it has a standard stream's. With -1, errno is left as it was. */
 struct descriptor descriptor_adopt(int fd);
