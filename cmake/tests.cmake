@@ -10,7 +10,7 @@ target_compile_definitions(support PUBLIC SOURCE_DIR="${CMAKE_SOURCE_DIR}" BUILD
                            DEFAULT_JDK="${DEFAULT_JDK}")
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(CHECK REQUIRED check)
-target_link_libraries(support PUBLIC collector agent ${CHECK_LDFLAGS})
+target_link_libraries(support PUBLIC collector agent seccomp ${CHECK_LDFLAGS})
 
 # What the programs need at run time.
 add_custom_target(test_subjects DEPENDS oomen)

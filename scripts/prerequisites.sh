@@ -52,7 +52,7 @@ header_jdk() {
 
 need_build_tools() {
     local packages=(gcc libc6-dev cmake ninja-build pkg-config protobuf-c-compiler libprotobuf-c-dev libevent-dev
-        libjansson-dev zlib1g-dev libncurses-dev uthash-dev libxxhash-dev libunwind-dev libjs-dygraphs check)
+        libjansson-dev zlib1g-dev libncurses-dev uthash-dev libxxhash-dev libunwind-dev libjs-dygraphs check libseccomp-dev)
     [ -n "$(header_jdk)" ] || packages+=(default-jdk-headless)
     need_packages "${packages[@]}"
 }
@@ -61,9 +61,25 @@ need_build_tools() {
 need_test_libraries() {
     command -v apt-get >/dev/null || return 0
     local skipped="The tests that need these packages will be skipped."
-    install_packages curl tmux libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
+    install_packages curl tmux strace libjemalloc2 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
     # Apart, as older releases lack them.
     install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2
+    local docker
+    if docker=$(debian_files golang-github-docker-docker-dev); then
+        OOMEN_DOCKER_PROFILE=${OOMEN_DOCKER_PROFILE:-$(find "$docker" -path '*/seccomp/default.json' -print -quit)}
+        export OOMEN_DOCKER_PROFILE
+    fi
+}
+
+# Prints the folder in which a Debian package is unpacked, without its dependencies, fetching it first if need be.
+debian_files() {
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/oomen/$1
+    if [ ! -e "$folder/complete" ]; then
+        mkdir -p "$folder"
+        (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1" && dpkg-deb -x ./*.deb . && touch complete) >&2 ||
+            return 1
+    fi
+    echo "$folder"
 }
 
 # conda_prefix NAME SPEC: prints the folder in which conda-forge's SPEC is installed, installing it first if need be.

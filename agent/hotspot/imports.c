@@ -151,11 +151,12 @@ static int note_library(struct dl_phdr_info *loaded, size_t size_bytes, void *ar
     return 0;
 }
 
-void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count)
+bool imports_hook(import_filter *filter, struct import_hook *hooks, size_t count)
 {
     struct survey *survey = malloc(sizeof *survey);
     if (!survey)
-        return;
+        return false;
+    bool is_complete = true;
     survey->filter = filter;
     survey->count = 0;
     dl_iterate_phdr(note_library, survey);
@@ -166,14 +167,17 @@ void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count
         if (handle && dlinfo(handle, RTLD_DI_LINKMAP, &map) == 0 && map->l_addr == loaded->dlpi_addr) {
             const struct library library = describe(loaded, handle);
             for (struct import_hook *hook = hooks; library.symbols && library.texts && hook < hooks + count; hook++)
-                if (!hook_library(&library, hook))
+                if (!hook_library(&library, hook)) {
+                    is_complete = false;
                     break;
+                }
         }
         if (handle)
             dlclose(handle);
         free((void *)loaded->dlpi_name);
     }
     free(survey);
+    return is_complete;
 }
 
 static int note_load_count(struct dl_phdr_info *loaded, size_t size_bytes, void *count)

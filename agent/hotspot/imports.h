@@ -25,8 +25,8 @@ bool imports_is_libjvm(const char *file_name);
 
 /* Installs the hooks, in order, in each loaded library that the filter accepts. Doing it again covers libraries that
  * were loaded since. A slot that leads elsewhere than `next`, or whose target is in doubt, is left alone, and so are
- * the hooks after it in that library. Takes the loader's lock. */
-void imports_hook(import_filter *filter, struct import_hook *hooks, size_t count);
+ * the hooks after it in that library; the result is then false. Takes the loader's lock. */
+bool imports_hook(import_filter *filter, struct import_hook *hooks, size_t count);
 
 /* Changes whenever a library is loaded. */
 uint64_t imports_load_count(void);

@@ -3,13 +3,19 @@
 #include "agent/base/notes.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/imports.h"
 
 #include <dlfcn.h>
 #include <stdatomic.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 /* From libunwind's ABI for x86-64, which has been stable through all of libunwind.so.8. */
 enum { CURSOR_WORDS = 127, REGISTER_IP = 16, OWN_FRAMES_MAX = 8 };
+
+static const char LIBRARY_NAME[] = "libunwind.so.8";
 
 static struct {
     int (*get_context)(ucontext_t *context);
@@ -19,10 +25,24 @@ static struct {
     _Atomic bool is_open;
 } unwind;
 
+/* libunwind asks mincore whether an address is mapped, and systemd's @system-service kills a process for that call.
+ * msync answers the same question. */
+static int check_mapping(void *address, size_t size_bytes, unsigned char *pages)
+{
+    const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
+    memset(pages, 1, (size_bytes + page_bytes - 1) / page_bytes);
+    return msync(address, size_bytes, MS_ASYNC);
+}
+
+static bool is_libunwind(const char *file_name)
+{
+    return strncmp(file_name, LIBRARY_NAME, strlen(LIBRARY_NAME)) == 0;
+}
+
 void unwinder_open(void)
 {
-    void *library = dlopen("libunwind.so.8", RTLD_NOW | RTLD_LOCAL);
-    if (library) {
+    void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    if (library && imports_hook(is_libunwind, &(struct import_hook){"mincore", (import_fn *)check_mapping}, 1)) {
         *(void **)&unwind.get_context = dlsym(library, "_Ux86_64_getcontext");
         *(void **)&unwind.start = dlsym(library, "_ULx86_64_init_local");
         *(void **)&unwind.step = dlsym(library, "_ULx86_64_step");

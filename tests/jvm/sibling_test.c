@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void *fleeting_library;
@@ -68,6 +69,56 @@ START_TEST(the_walker_does_not_keep_a_killed_jvms_ports_open)
 }
 END_TEST
 
+static void wait_for_release(void *word)
+{
+    wait_while(word, 0, clock_us() + SECONDS_US(PATIENCE_S));
+}
+
+static bool shows_no_memory(pid_t pid)
+{
+    return strcmp(file_read(format("/proc/%d/statm", pid), NULL), "0 0 0 0 0 0 0\n") == 0;
+}
+
+START_TEST(the_walker_adds_nothing_to_the_size_of_the_process_tree)
+{
+    _Atomic uint32_t is_released = 0;
+    struct sibling sibling;
+    ck_assert(sibling_start(&sibling, wait_for_release, &is_released));
+    WAIT_UNTIL(shows_no_memory(sibling.pid));
+    ck_assert(!shows_no_memory(getpid()));
+    ck_assert_str_eq(file_read(format("/proc/%d/cmdline", sibling.pid), NULL), "");
+    ck_assert_uint_eq(sibling.running, 1);
+    is_released = 1;
+    wake_all(&is_released);
+    ck_assert(sibling_finish(&sibling, clock_us() + SECONDS_US(PATIENCE_S)));
+    ck_assert_int_eq(files_matching(format("/proc/%d", sibling.pid)), 0);
+}
+END_TEST
+
+static void announce_and_wait(void *word)
+{
+    *(_Atomic uint32_t *)word = 1;
+    wait_while(word, 1, UINT64_MAX);
+}
+
+START_TEST(the_walker_dies_with_the_jvm)
+{
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    const pid_t jvm = fork();
+    if (jvm == 0) {
+        _Atomic uint32_t is_running = 0;
+        struct sibling sibling;
+        const bool has_started = sibling_start(&sibling, announce_and_wait, &is_running);
+        while (has_started && !is_running)
+            usleep(1000);
+        raise(SIGKILL);
+    }
+    int status = 0;
+    ck_assert_int_eq(waitpid(jvm, &status, 0), jvm);
+    WAIT_UNTIL(waitpid(-1, &status, WNOHANG | __WALL) > 0);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("sibling");
@@ -75,5 +126,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, a_library_may_be_unloaded_while_its_function_is_named);
     tcase_add_test(tests, the_walker_does_not_keep_a_killed_jvms_ports_open);
     tcase_add_test(tests, a_function_is_named_where_no_sibling_can_be_started);
+    tcase_add_test(tests, the_walker_adds_nothing_to_the_size_of_the_process_tree);
+    tcase_add_test(tests, the_walker_dies_with_the_jvm);
     return suite;
 }

@@ -53,6 +53,15 @@ START_TEST(version_2_in_a_namespace_is_at_the_mount)
 }
 END_TEST
 
+START_TEST(use_is_unknown_where_the_page_cache_cannot_be_told_from_it)
+{
+    put("unified/memory.max", "7000\n");
+    put("unified/memory.current", "6900\n");
+    ck_assert_uint_eq(read_fixture("0::/\n", "30 20 0:25 / HERE/unified rw - cgroup2 cgroup2 rw\n").used_bytes,
+                      UINT64_MAX);
+}
+END_TEST
+
 #define V1_GROUPS "5:pids:/docker/abc\n4:cpu,memory:/docker/abc\n0::/elsewhere\n"
 #define V1_MOUNTS                                                                                                      \
     "30 20 0:25 / HERE/unified rw - cgroup2 cgroup2 rw\n"                                                              \
@@ -101,5 +110,6 @@ Suite *test_suite(void)
     tcase_add_test(all, version_1_wins_on_a_hybrid_machine);
     tcase_add_loop_test(all, version_1_tells_of_an_ancestor_that_cannot_be_seen, 0, 2);
     tcase_add_loop_test(all, what_is_missing_or_garbled_is_no_limit, 0, 2);
+    tcase_add_test(all, use_is_unknown_where_the_page_cache_cannot_be_told_from_it);
     return suite;
 }
