@@ -9,7 +9,14 @@
 #include <sys/syscall.h>
 #include <xxhash.h>
 
-enum { THREADS_MAX = 1 << 16, STACK_ROOTS_MAX = 1 << 20, THREAD_LOCALS_MAX = 4096, STANDSTILL_MS = 20 };
+enum {
+    THREADS_MAX = 1 << 16,
+    STACK_ROOTS_MAX = 1 << 20,
+    THREAD_LOCALS_MAX = 4096,
+    STANDSTILL_MS = 20,
+    RECENT_ROOTS = 1024,
+    THREADS_SEARCHED = 64, /* either side of a thread's place in the list, for its entry from before the pause */
+};
 
 /* A ThreadLocal that a static field holds. */
 struct thread_local_field {
@@ -32,6 +39,7 @@ void roots_open(struct roots *roots, struct arena *arena, jobject a_global)
                             ARENA_ARRAY(arena, thread_ptr, THREADS_MAX),
                             ARENA_ARRAY(arena, struct root_thread, THREADS_MAX),
                             ARENA_ARRAY(arena, struct stack_root, STACK_ROOTS_MAX),
+                            .recent_roots = ARENA_ARRAY(arena, uint32_t, RECENT_ROOTS),
                             .thread_locals = ARENA_ARRAY(arena, struct thread_local_field, THREAD_LOCALS_MAX)};
 }
 
@@ -57,42 +65,89 @@ void roots_await_standstill(struct roots *roots)
         sibling_try(await_thread, &step);
 }
 
+/* Frames are read from the youngest, so a repeated object ends up with the oldest frame that has it. */
+static void keep_root(struct roots *roots, struct stack_root root)
+{
+    uint32_t *recent = &roots->recent_roots[hash_pair(root.candidate, 0) % RECENT_ROOTS];
+    struct stack_root *same = &roots->stack_roots[*recent];
+    if (*recent < roots->stack_root_count && same->candidate == root.candidate && same->thread == root.thread) {
+        same->method = root.method ? root.method : same->method;
+    } else if (roots->stack_root_count < STACK_ROOTS_MAX) {
+        *recent = (uint32_t)roots->stack_root_count;
+        roots->stack_roots[roots->stack_root_count++] = root;
+    }
+}
+
 /* A candidate must lie below its space's top while nothing moves: above it are stale copies of moved objects. */
 static void read_range(struct roots *roots, uintptr_t low, uintptr_t high, struct stack_root root)
 {
     for (uintptr_t at = low; at < high; at += sizeof at) {
         uintptr_t guesses[GUESSES_MAX];
         const size_t count = reference_guesses(peek_word(at), guesses);
-        for (size_t i = 0; i < count && roots->stack_root_count < STACK_ROOTS_MAX; i++) {
+        for (size_t i = 0; i < count; i++) {
             root.candidate = guesses[i];
             if (root.candidate < spaces_span_at(root.candidate).top)
-                roots->stack_roots[roots->stack_root_count++] = root;
+                keep_root(roots, root);
         }
     }
 }
 
+static uint64_t place_of(thread_ptr thread)
+{
+    struct registers last;
+    return thread_last_frame(thread, &last)
+               ? hash_pair(hash_pair(last.sp, last.fp), thread_allocated_bytes(thread)) | 1U
+               : 0;
+}
+
+/* Adds the thread, or confirms the entry that it has from before the pause. The JVM's list keeps its order. */
 static void read_stack(void *argument)
 {
     const struct step *step = argument;
-    const thread_ptr thread = step->roots->threads[step->index].thread = step->roots->thread_list[step->index];
-    struct stack_root root = {.thread = (uint32_t)step->index};
+    struct roots *roots = step->roots;
+    const thread_ptr thread = roots->thread_list[step->index];
+    const uint64_t place = place_of(thread);
+    const size_t near = step->index > THREADS_SEARCHED ? step->index - THREADS_SEARCHED : 0;
+    for (size_t i = near; place && i < least(step->index + THREADS_SEARCHED, roots->thread_count); i++) {
+        struct root_thread *known = &roots->threads[i];
+        if (known->is_stale && known->thread == thread && known->place == place) {
+            known->is_stale = false;
+            return;
+        }
+    }
+    struct stack_root root = {.thread = (uint32_t)roots->thread_count};
+    roots->threads[roots->thread_count++] = (struct root_thread){thread, .place = place};
     struct frame_cursor cursor;
     frames_start(&cursor, thread);
     uintptr_t low = cursor.next.sp;
     for (struct machine_frame frame; hotspot_has(HOTSPOT_FRAMES) && frames_next(&cursor, &frame);
          low = cursor.next.sp) {
         root.method = frame_method(&frame);
-        read_range(step->roots, low, least(cursor.next.sp, cursor.bounds.high), root);
+        read_range(roots, low, least(cursor.next.sp, cursor.bounds.high), root);
     }
     root.method = 0;
     if (!cursor.reached_bottom && low >= cursor.bounds.low)
-        read_range(step->roots, low, cursor.bounds.high, root);
+        read_range(roots, low, cursor.bounds.high, root);
 }
 
-void roots_read_stacks(struct roots *roots)
+static void read_listed_stacks(void *argument)
 {
-    roots->thread_count = threads_list(roots->thread_list, THREADS_MAX);
-    for_each(roots, NULL, roots->thread_count, read_stack);
+    struct roots *roots = argument;
+    for_each(roots, NULL, threads_list(roots->thread_list, THREADS_MAX / 2), read_stack);
+}
+
+void roots_read_waiting_stacks(struct roots *roots)
+{
+    sibling_try(read_listed_stacks, roots);
+    for (size_t i = 0; i < roots->thread_count; i++)
+        roots->threads[i].is_stale = true;
+}
+
+void roots_read_stacks(struct roots *roots, bool have_objects_moved)
+{
+    if (have_objects_moved)
+        roots->thread_count = roots->stack_root_count = 0;
+    read_listed_stacks(roots);
 }
 
 static void note_thread_locals(struct roots *roots, struct kinds *kinds, klass_ptr klass, uintptr_t mirror)
@@ -153,7 +208,7 @@ static void add_thread(void *argument)
 {
     const struct step *step = argument;
     struct root_thread *thread = &step->roots->threads[step->index];
-    const uintptr_t object = thread_object(thread->thread);
+    const uintptr_t object = thread->is_stale ? 0 : thread_object(thread->thread);
     if (!object || !kinds_of_candidate(&step->traversal->kinds, object))
         return;
     if (!thread->name) {
@@ -198,13 +253,15 @@ static void add_stack_root(const struct step *step, bool takes_parts)
 {
     const struct stack_root *found = &step->roots->stack_roots[step->roots->stack_root_count - 1 - step->index];
     struct traversal *traversal = step->traversal;
+    const struct root_thread *thread = &step->roots->threads[found->thread];
+    if (thread->is_stale)
+        return;
     const uintptr_t moved_to = object_forwardee(found->candidate);
     const uintptr_t object = moved_to && moved_to < spaces_span_at(moved_to).top ? moved_to : found->candidate;
     const struct kind *kind =
         traversal_has_marked(traversal, object) ? NULL : kinds_of_candidate(&traversal->kinds, object);
     if (!kind || (!takes_parts && (kind->layout < 0 || is_link_of_chain(kind, object))))
         return;
-    const struct root_thread *thread = &step->roots->threads[found->thread];
     const struct root root = {ROOT_LOCAL, 0, found->method, thread->name};
     traversal_add_candidate(traversal, object,
                             tree_root_edge(&traversal->tree, hash_pair(found->method, thread->name_key), &root));

@@ -19,6 +19,8 @@ struct root_thread {
     thread_ptr thread;
     const char *name;
     uint64_t name_key; /* the same for all threads of a pool */
+    uint64_t place;    /* changes when it runs on or allocates; 0 while it is in Java code */
+    bool is_stale;     /* it has run since its stack was read */
 };
 
 struct roots {
@@ -28,6 +30,7 @@ struct roots {
     struct root_thread *threads;
     struct stack_root *stack_roots;
     size_t thread_count, stack_root_count;
+    uint32_t *recent_roots; /* by a hash of the candidate, to keep one root for an object that many frames pass on */
     struct thread_local_field *thread_locals;
     size_t thread_local_count;
     uint64_t stack_bytes; /* what only the stacks led to, when they were last followed */
@@ -40,8 +43,12 @@ void roots_open(struct roots *roots, struct arena *arena, jobject a_global);
 /* Waits briefly for the threads that are running Java code to stop. */
 void roots_await_standstill(struct roots *roots);
 
-/* The only part that needs the threads to stand still. */
-void roots_read_stacks(struct roots *roots);
+/* While the threads run: reads the stacks of those that are waiting, so that the pause need not. */
+void roots_read_waiting_stacks(struct roots *roots);
+
+/* The only part that needs the threads to stand still. Reads the stacks that have changed since the call above, or
+ * all of them if objects may have moved. */
+void roots_read_stacks(struct roots *roots, bool have_objects_moved);
 
 /* Walks all that is strongly reachable. */
 void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_stacks);

@@ -2,8 +2,10 @@
 
 #include "agent/base/clock.h"
 #include "agent/host.h"
+#include "agent/hotspot/safepoint.h"
 
 static jobject global;
+static bool has_biased_locking;
 
 bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to)
 {
@@ -27,6 +29,7 @@ void standstill_open(JNIEnv *jni)
     jvmtiEnv *jvmti = host.jvmti;
     jthread *threads = NULL;
     jint count = 0;
+    has_biased_locking = safepoint_open();
     if ((*jvmti)->AddCapabilities(jvmti, &(jvmtiCapabilities){.can_tag_objects = 1}) != JVMTI_ERROR_NONE ||
         (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
         return;
@@ -68,7 +71,9 @@ jobject standstill_global(void)
 void standstill_call(standstill_fn *function, void *argument)
 {
     const jvmtiHeapCallbacks callbacks = {.heap_reference_callback = at_first_root};
-    if (global)
+    if (has_biased_locking)
+        safepoint_call(host.jvmti, function, argument);
+    else if (global)
         (*host.jvmti)
             ->FollowReferences(host.jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL, NULL, &callbacks,
                                &(struct errand){function, argument});

@@ -1,7 +1,8 @@
 /* Holds every Java thread still for as long as the sibling needs, with no GC and no deoptimisation.
  *
  * JVMTI has no call for a bare safepoint. FollowReferences makes one, and calls back from inside it; we wait there and
- * then abort it, while it is still among the roots and has marked nothing. */
+ * then abort it, while it is still among the roots and has marked nothing. Under biased locking that call is dear, and
+ * agent/hotspot/safepoint.h stands in. */
 #ifndef OOMEN_AGENT_HEAP_STANDSTILL_H
 #define OOMEN_AGENT_HEAP_STANDSTILL_H
 

@@ -166,6 +166,9 @@ static void await_calm(const struct job *job)
 static bool read_stacks(struct job *job)
 {
     struct gate *gate = job->gate;
+    const uint32_t pauses = gc_pauses;
+    if (job->order.mode == WALK_BESIDE && !spaces_are_evacuating())
+        roots_read_waiting_stacks(&job->roots);
     if (job->order.mode == WALK_INSIDE_JVM)
         roots_await_standstill(&job->roots);
     else if (!gate_advance(gate, GATE_PREPARING, GATE_READY) ||
@@ -174,7 +177,7 @@ static bool read_stacks(struct job *job)
     job->result.began_us = clock_us();
     job->traversal.pauses_seen = gc_pauses;
     job->traversal.compactions_seen = gc_progress().compactions;
-    roots_read_stacks(&job->roots);
+    roots_read_stacks(&job->roots, pauses != gc_pauses);
     if (job->order.mode == WALK_BESIDE)
         gate_release(gate);
     return true;
