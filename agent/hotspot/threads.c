@@ -90,11 +90,16 @@ bool thread_runs_native(thread_ptr thread)
     return peek_u32(thread + at.state) == at.in_native;
 }
 
-uint64_t thread_allocated_bytes(thread_ptr thread)
+uint64_t thread_tlab_used_bytes(thread_ptr thread)
 {
     const uintptr_t top = peek_word(thread + at.tlab_top);
     const uintptr_t start = peek_word(thread + at.tlab_start);
-    return peek_word(thread + at.allocated) + (start ? excess(top, start) : 0);
+    return start ? excess(top, start) : 0;
+}
+
+uint64_t thread_allocated_bytes(thread_ptr thread)
+{
+    return peek_word(thread + at.allocated) + thread_tlab_used_bytes(thread);
 }
 
 uint32_t threads_count(void)

@@ -40,6 +40,7 @@ bool thread_runs_native(thread_ptr thread);
 
 /* All that a thread has ever allocated. While a pause retires its TLAB this may be off by that much. */
 uint64_t thread_allocated_bytes(thread_ptr thread);
+uint64_t thread_tlab_used_bytes(thread_ptr thread);
 
 /* Any context. */
 uint32_t threads_count(void);

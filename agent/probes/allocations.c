@@ -43,6 +43,7 @@ static _Thread_local struct {
     uint64_t allocated_bytes;             /* at its last sample */
     float unsampled_bytes, assumed_bytes; /* lately: what lay between its samples, and what their weights said did */
     uint32_t window_number;
+    uint32_t gc_pauses; /* at its last sample */
 } this_thread;
 
 uint64_t allocations_interval_bytes(void)
@@ -96,8 +97,8 @@ void allocations_apply_interval(void)
         interval_bytes = wanted_bytes;
 }
 
-/* G1 frees a dead humongous object at the next young pause, but not if a weak handle points to it. Such an object does
- * not move, so its address serves instead. */
+/* G1 frees a dead humongous object at the next young pause, but not if a weak handle points to it. Its address serves
+ * instead. */
 static uintptr_t humongous_address(jobject object, uint64_t size_bytes)
 {
     if (heap_shape.collector != COLLECTOR_G1 || size_bytes < heap_shape.region_bytes / 2 ||
@@ -128,6 +129,13 @@ static float calibrated(thread_ptr thread, float copies, uint64_t size_bytes)
     const bool is_first = this_thread.allocated_bytes == 0;
     const float between_bytes = (float)(int64_t)(allocated_bytes - this_thread.allocated_bytes - size_bytes);
     this_thread.allocated_bytes = allocated_bytes;
+    /* A collection takes away the thread's TLAB, and the sampler then counts the part that was never used. So the
+     * object that opens the next TLAB stands for no more than the thread has really allocated. */
+    const bool follows_collection = this_thread.gc_pauses != gc_pauses && allocated_bytes > size_bytes &&
+                                    thread_tlab_used_bytes(thread) == size_bytes;
+    this_thread.gc_pauses = gc_pauses;
+    if (follows_collection)
+        copies = fminf(copies, 1 + fmaxf(between_bytes, 0) / (float)size_bytes);
     if (is_first) {
         this_thread.unsampled_bytes = this_thread.assumed_bytes =
             (float)(CALIBRATION_SAMPLES * this_thread.drawn_interval_bytes);

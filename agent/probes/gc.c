@@ -1,6 +1,5 @@
 #include "agent/probes/gc.h"
 
-#include "agent/base/arena.h"
 #include "agent/base/clock.h"
 #include "agent/host.h"
 #include "agent/hotspot/counters.h"
@@ -8,6 +7,7 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/zgc.h"
 #include "agent/probes/headers.h"
+#include "agent/probes/humongous.h"
 #include "agent/recorder/journal.h"
 
 #include <string.h>
@@ -31,7 +31,7 @@ static struct {
     _Atomic uint64_t stalled_since_us; /* likewise; 0 if no thread has waited for it */
     _Atomic bool is_thorough;
     _Atomic uint32_t stalls, thorough_collections;
-    _Atomic uint32_t *not_humongous_at; /* per G1 region: the last pause that found it so */
+    _Atomic bool follows_humongous;
 } totals;
 
 /* The VM thread's. */
@@ -40,6 +40,7 @@ static struct {
     uint64_t before_bytes, old_before_bytes;
     uint64_t young_count, full_count, cycle_count;
     uint32_t collections, full_collections, g1_cycle_pauses;
+    bool was_full;
 } last;
 
 static void remember_counts(void)
@@ -64,9 +65,7 @@ void gc_open(void)
 {
     if (!hotspot_has(HOTSPOT_SPACES))
         return;
-    struct arena arena;
-    if (heap_shape.collector == COLLECTOR_G1 && arena_open(&arena, heap_shape.span_count * sizeof(uint32_t)))
-        totals.not_humongous_at = (_Atomic uint32_t *)arena.base;
+    totals.follows_humongous = humongous_open();
 }
 
 struct gc_progress gc_progress(void)
@@ -154,20 +153,6 @@ static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
     return heap_shape.collector == COLLECTOR_G1 ? OOMEN__GC_KIND__GC_CYCLE_PAUSE : OOMEN__GC_KIND__GC_UNKNOWN;
 }
 
-static void note_region(void *unused, size_t index, const struct span *span)
-{
-    (void)unused;
-    if (span->kind != OOMEN__REGION_KIND__REGION_HUMONGOUS || span->continues)
-        atomic_store_explicit(&totals.not_humongous_at[index], atomic_load_explicit(&gc_pauses, memory_order_relaxed),
-                              memory_order_relaxed);
-}
-
-bool gc_freed_humongous(uintptr_t address, uint32_t pauses)
-{
-    const size_t index = (address - heap_shape.low) / heap_shape.region_bytes;
-    return !totals.not_humongous_at || (int32_t)(totals.not_humongous_at[index] - pauses) > 0;
-}
-
 static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
 {
     const bool is_full = gc->kind == OOMEN__GC_KIND__GC_FULL;
@@ -226,12 +211,16 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     char cause[CAUSE_BYTES] = "";
     SET(&gc, pause_us, clock_us() - last.began_us);
     if (hotspot_has(HOTSPOT_SPACES)) {
-        const struct heap_usage after = spaces_usage(totals.not_humongous_at ? note_region : NULL, NULL);
+        uint32_t pauses = gc_pauses;
+        const struct heap_usage after = spaces_usage(totals.follows_humongous ? humongous_note_region : NULL, &pauses);
         if (heap_shape.collector == COLLECTOR_G1) /* the rough figure may lack a region */
             last.before_bytes = most(last.before_bytes, after.all.used_bytes);
         SET(&gc, kind, kind_of_pause(&after));
         SET(&gc, heap_before_bytes, last.before_bytes);
         SET(&gc, heap_after_bytes, after.all.used_bytes);
+        if (gc.kind == OOMEN__GC_KIND__GC_FULL)
+            humongous_note_full_collection(pauses, last.was_full && last.before_bytes <= totals.used_after_bytes);
+        last.was_full = gc.kind == OOMEN__GC_KIND__GC_FULL;
         count_pause(&gc, &after);
         remember_counts();
     } else {

@@ -34,9 +34,6 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti);
 /* Any context. */
 struct gc_progress gc_progress(void);
 
-/* True if G1 has freed the region at this address since the count of pauses was `pauses`. */
-bool gc_freed_humongous(uintptr_t address, uint32_t pauses);
-
 /* Totals since the agent came, given the heap's use now; UNKNOWN under a concurrent collector. */
 uint64_t gc_allocated_bytes(uint64_t heap_used_bytes);
 uint64_t gc_promoted_bytes(void);

@@ -5,6 +5,7 @@
 #include "agent/probes/allocations.h"
 #include "agent/probes/blocks.h"
 #include "agent/probes/gc.h"
+#include "agent/probes/humongous.h"
 #include "agent/recorder/tethers.h"
 
 #include <math.h>
@@ -19,7 +20,8 @@ struct sample {
     uintptr_t tether;
     uint64_t size_bytes, born_us;
     float copies;
-    uint32_t born_pauses, born_cycles;
+    uint32_t seen_pauses; /* when a humongous object was known to be at its address */
+    uint32_t born_cycles;
     uint8_t kind, reach;
     bool is_tried; /* it has come through a collection */
 };
@@ -134,12 +136,25 @@ static void unpin(struct pool *pool)
             remove_sample(pool, sample);
 }
 
-static bool is_gone(const struct sample *sample)
+/* False if it is gone. During a pause the regions' record is half written, so the answer waits. */
+static bool follow_humongous(struct sample *sample)
+{
+    const uint32_t pauses = gc_pauses;
+    const uintptr_t address = humongous_follow(sample->tether, sample->seen_pauses);
+    if (pauses % 2 || pauses != gc_pauses)
+        return true;
+    if (address && address != sample->tether)
+        tethers_set(slot_of(sample), TETHER_HUMONGOUS, sample->tether = address);
+    sample->seen_pauses = pauses;
+    return address != 0;
+}
+
+static bool is_gone(struct sample *sample)
 {
     if (sample->kind == TETHER_BLOCK)
         return !blocks_is_held(sample->tether);
     if (sample->kind == TETHER_HUMONGOUS)
-        return gc_freed_humongous(sample->tether, sample->born_pauses);
+        return !follow_humongous(sample);
     return tethers_is_gone(slot_of(sample));
 }
 
