@@ -92,6 +92,7 @@ static void trim_history(Oomen__Checkpoint *checkpoint, const struct allowance *
         series_thin(checkpoint->contenders[i]->size, allowance->contender_points);
     }
     series_thin(checkpoint->soft_references, allowance->contender_points);
+    series_thin(checkpoint->address_space, allowance->contender_points);
     series_thin(checkpoint->finalizer_backlog, allowance->contender_points);
     for (size_t i = 0; i < checkpoint->n_tracks; i++) {
         series_thin(checkpoint->tracks[i]->kept, allowance->track_points);
@@ -152,7 +153,7 @@ bool checkpoint_is_sound(const Oomen__Checkpoint *checkpoint)
     bool is_sound = checkpoint->n_tracks <= MODEL_FORECAST_AREA_COUNT && checkpoint->n_alerts <= MOST_ALERTS &&
                     checkpoint->n_contenders <= MOST_CONTENDERS && checkpoint->n_episodes <= MOST_EPISODES &&
                     checkpoint_regions_are_sound(checkpoint->regions) && series_is_sound(checkpoint->soft_references) &&
-                    series_is_sound(checkpoint->finalizer_backlog);
+                    series_is_sound(checkpoint->finalizer_backlog) && series_is_sound(checkpoint->address_space);
     for (size_t i = 0; is_sound && i < checkpoint->n_tracks; i++) {
         is_sound = series_is_sound(checkpoint->tracks[i]->kept) && series_is_sound(checkpoint->tracks[i]->occupied);
     }

@@ -78,6 +78,8 @@ static bool note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
     note_rates(model, snapshot);
     bool is_whole = tracks_note_snapshot(model, snapshot);
     is_whole &= message_set(&model->memory->snapshot, snapshot);
+    model->memory->has_pauses_at_snapshot = true;
+    model->memory->pauses_at_snapshot = model->memory->gc->pauses;
     model->memory->has_snapshot_at_us = true;
     model->memory->snapshot_at_us = model->now_us;
     is_whole &= forecast_update(model);
@@ -98,14 +100,16 @@ static bool note_walk(struct model *model, const Oomen__Walk *walk)
 /* The agent and those who watch from outside each know a part. */
 static bool note_end(struct model *model, const Oomen__End *end)
 {
-    const Oomen__End *known = model->memory->end;
+    static const Oomen__End nothing = OOMEN__END__INIT;
+    const Oomen__End *known = model->memory->end ? model->memory->end : &nothing;
     Oomen__End both = *end;
-    if (known && known->exited) {
-        both.has_exited = both.exited = true;
-    }
-    if (known && known->oom_killed) {
-        both.has_oom_killed = both.oom_killed = true;
-    }
+    both.has_exited |= known->has_exited;
+    both.exited |= known->exited;
+    both.has_oom_killed |= known->has_oom_killed;
+    both.oom_killed |= known->oom_killed;
+    both.has_crashed = both.crashed = end->crashed || known->crashed;
+    both.has_skipped_shutdown = both.skipped_shutdown = end->skipped_shutdown || known->skipped_shutdown;
+    both.fault = end->fault ? end->fault : known->fault;
     return message_set(&model->memory->end, &both);
 }
 

@@ -68,13 +68,20 @@ struct model_forecast model_forecast(const struct model *model, Oomen__Area area
 /* Failures of the area so far. */
 uint64_t model_failure_count(const struct model *model, Oomen__Area area);
 
-enum model_ending { MODEL_RUNNING, MODEL_EXITED, MODEL_KILLED };
+enum model_ending { MODEL_RUNNING, MODEL_EXITED, MODEL_KILLED, MODEL_CRASHED };
 
 /* Only the caller can know whether more records may come. An End record overrules it. */
 enum model_ending model_ending(const struct model *model, bool is_live);
 
-/* True when the process was killed at, or close to, its memory limit. */
-bool model_was_killed_for_memory(const struct model *model, bool is_live);
+/* Whether a lack of memory ended the run. */
+enum model_cause {
+    MODEL_CAUSE_NONE, /* it is running, or exited in the usual way with no failure just before */
+    MODEL_CAUSE_MEMORY,
+    MODEL_CAUSE_OTHER, /* it crashed for another reason */
+    MODEL_CAUSE_UNKNOWN,
+};
+
+enum model_cause model_cause(const struct model *model, bool is_live);
 
 /* The verdict that a report leads with. Free it with model_verdict_free. NULL when out of memory. */
 Oomen__Verdict *model_verdict(const struct model *model, bool is_live);

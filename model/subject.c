@@ -20,6 +20,9 @@ struct subject subject_of(const struct model *model, Oomen__Track *track)
     subject.is_choked = area == OOMEN__AREA__AREA_HEAP && subject.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
                         thrashing_is_strained(model);
     subject.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
+    if (isnan(subject.scale)) {
+        subject.scale = subject.limit;
+    }
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;
     subject.large_growth = fmax(floor, WATCH_GROWTH_OF_LEVEL * subject.occupied.value);
     /* What collections leave is a rough measure: it includes what was allocated while they ran. */

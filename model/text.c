@@ -117,7 +117,8 @@ const char *text_level_key(Oomen__Level level)
 
 const char *text_ending_key(enum model_ending ending)
 {
-    static const char *const keys[] = {[MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed"};
+    static const char *const keys[] = {
+        [MODEL_RUNNING] = "running", [MODEL_EXITED] = "exit", [MODEL_KILLED] = "killed", [MODEL_CRASHED] = "crashed"};
     return keys[ending];
 }
 

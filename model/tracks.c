@@ -115,6 +115,19 @@ double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot)
     return used_in(snapshot, OOMEN__AREA__AREA_PROCESS) - (double)snapshot->heap_resident_bytes;
 }
 
+/* What is resident outside the heap when the address space runs out, if the two go on rising in the same proportion. */
+static double native_limit_by_addresses(const struct model *model, double outside_heap)
+{
+    const Oomen__Track *track = tracks_find(model, OOMEN__AREA__AREA_NATIVE);
+    const Oomen__Series *addresses = model->memory->address_space;
+    const double used = series_last(addresses).value;
+    const double since_s = track && track->growth ? track->growth->began_s : state_now_s(model) / 2;
+    const double resident_share = (outside_heap - series_lowest_since(track ? track->kept : NULL, since_s)) /
+                                  (used - series_lowest_since(addresses, since_s));
+    return outside_heap + (state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) - used) *
+                              (resident_share > 0 ? fmin(resident_share, 1) : 1);
+}
+
 double tracks_limit(const struct model *model, Oomen__Area area)
 {
     const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
@@ -122,7 +135,8 @@ double tracks_limit(const struct model *model, Oomen__Area area)
     const Oomen__Track *track = tracks_find(model, area);
     double limit = state_limit(model, area);
     if (area == OOMEN__AREA__AREA_NATIVE) {
-        limit = process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap);
+        limit = fmin(process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap),
+                     native_limit_by_addresses(model, outside_heap));
     } else if (area == OOMEN__AREA__AREA_HEAP) {
         limit = fmin(limit, process_limit - outside_heap);
     } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
@@ -167,10 +181,9 @@ static double occupied_heap(const struct model *model, const Oomen__Snapshot *sn
         return used;
     }
     /* Shenandoah moves no more than it must, so what it leaves stands still while live objects replace the garbage. */
-    const double sampled =
-        state_has_collector(model, "Shenandoah") && gc->has_heap_after_bytes && state_walks_heap(model)
-            ? sampled_heap_bytes(model)
-            : NAN;
+    const bool is_by_samples =
+        gc->has_heap_after_bytes ? state_has_collector(model, "Shenandoah") && state_walks_heap(model) : gc->pauses > 0;
+    const double sampled = is_by_samples ? sampled_heap_bytes(model) : NAN;
     if (sampled > 0) {
         return fmin(used, (1 + MOST_SAMPLING_ERROR / 2) * sampled);
     }
@@ -245,7 +258,10 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
         return false;
     }
     if (is_heap) {
-        return true;
+        /* With public JVMTI alone a pause says nothing of the heap, but the samples that came through it do. */
+        const bool is_opaque = !model->memory->gc->has_heap_after_bytes && !snapshot->has_old_collections;
+        return !is_opaque || model->memory->gc->pauses == model->memory->pauses_at_snapshot ||
+               measure(model, track, occupied);
     }
     const bool is_nearly_empty = series_count(track->kept) == 0 &&
                                  used <= WARNING_GROWTH_SHARE * state_limit(model, area) && !state_walks_heap(model);
@@ -279,6 +295,8 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
                 measure(model, tracks_find(model, OOMEN__AREA__AREA_HEAP), (double)memory->gc->cycle_trough_bytes);
         }
     }
+    const Oomen__Gauge *addresses = tracks_gauge(snapshot, OOMEN__AREA__AREA_ADDRESS_SPACE);
+    is_whole &= !addresses || note_count(model, &memory->address_space, addresses->has_used, addresses->used);
     is_whole &= note_count(model, &memory->soft_references, snapshot->has_soft_references, snapshot->soft_references);
     return note_count(model, &memory->finalizer_backlog, snapshot->has_finalizer_backlog,
                       snapshot->finalizer_backlog) &&

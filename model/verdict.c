@@ -1,6 +1,7 @@
 #include "model/verdict.h"
 
 #include "model/alerts.h"
+#include "model/ending.h"
 #include "model/episodes.h"
 #include "model/forecast.h"
 #include "model/message.h"
@@ -10,9 +11,6 @@
 #include "model/wording.h"
 
 #include <string.h>
-
-/* A run that ends within this time of a failure was ended by it: shutdown hooks and heap dumps take a while. */
-static const double DYING_S = 30;
 
 /* Work in flight: memory that a running method holds, and that came after a longer time without growth. */
 static bool is_burst(const struct diagnosis *diagnosis)
@@ -46,11 +44,30 @@ static Oomen__Verdict *blame_contents(const struct model *model, struct diagnosi
     return wording_verdict(model, diagnosis);
 }
 
+/* The heap and what lies outside it share the process's memory: the one that grew more is to blame. */
+static Oomen__Verdict *blame_process(const struct model *model, enum stage stage, const Oomen__Episode *episode)
+{
+    const Oomen__Growth *heap = forecast_growth(model, OOMEN__AREA__AREA_HEAP);
+    const Oomen__Growth *native = forecast_growth_to_blame(model, OOMEN__AREA__AREA_NATIVE);
+    struct diagnosis diagnosis = {
+        .area = OOMEN__AREA__AREA_NATIVE, .stage = stage, .growth = native, .episode = episode, .is_of_process = true};
+    const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
+    if (heap ? !native || heap->grown > native->grown
+             : !native && outside_heap < state_used(model, OOMEN__AREA__AREA_PROCESS) / 2) {
+        diagnosis.area = OOMEN__AREA__AREA_HEAP;
+        diagnosis.growth = heap;
+    }
+    return blame_contents(model, &diagnosis);
+}
+
 Oomen__Verdict *verdict_of_episode(const struct model *model, const Oomen__Episode *episode)
 {
     const Oomen__Area area = episode->failure->area;
     struct diagnosis diagnosis = {
         .area = area, .limited_area = area, .stage = STAGE_FAILED, .growth = episode->growth, .episode = episode};
+    if (area == OOMEN__AREA__AREA_NATIVE && episode->failure->fatal) {
+        return blame_process(model, STAGE_FAILED, episode);
+    }
     if (area != OOMEN__AREA__AREA_STACK && !episode->oversized) {
         return blame_contents(model, &diagnosis);
     }
@@ -69,54 +86,6 @@ Oomen__Verdict *verdict_of_alert(const struct model *model, Oomen__Area area)
         diagnosis.growth = forecast_growth_to_blame(model, area);
     }
     return blame_contents(model, &diagnosis);
-}
-
-/* The heap and what lies outside it share the process's limit: the one that grew more is to blame. */
-static Oomen__Verdict *verdict_of_kill(const struct model *model)
-{
-    const Oomen__Growth *heap = forecast_growth(model, OOMEN__AREA__AREA_HEAP);
-    const Oomen__Growth *native = forecast_growth_to_blame(model, OOMEN__AREA__AREA_NATIVE);
-    struct diagnosis diagnosis = {.area = OOMEN__AREA__AREA_NATIVE, .stage = STAGE_KILLED, .growth = native};
-    const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
-    if (heap ? !native || heap->grown > native->grown
-             : !native && outside_heap < state_used(model, OOMEN__AREA__AREA_PROCESS) / 2) {
-        diagnosis.area = OOMEN__AREA__AREA_HEAP;
-        diagnosis.growth = heap;
-    }
-    return blame_contents(model, &diagnosis);
-}
-
-enum model_ending model_ending(const struct model *model, bool is_live)
-{
-    const Oomen__End *end = model->memory->end;
-    if (!end) {
-        return is_live ? MODEL_RUNNING : MODEL_KILLED;
-    }
-    return end->exited || (end->has_exit_status && !end->has_signal) ? MODEL_EXITED : MODEL_KILLED;
-}
-
-bool model_was_killed_for_memory(const struct model *model, bool is_live)
-{
-    const Oomen__End *end = model->memory->end;
-    return model_ending(model, is_live) == MODEL_KILLED && (precursors_is_near_kill(model) || (end && end->oom_killed));
-}
-
-/* Of failures near the end, the first is the cause of the others. A stack overflow, which ends one thread at most, and
- * a full code cache, which ends none, yield to any other. */
-static const Oomen__Episode *fatal_episode(const struct model *model, enum model_ending ending)
-{
-    for (size_t i = 0; i < model->memory->n_episodes; i++) {
-        const Oomen__Episode *episode = model->memory->episodes[i];
-        const Oomen__Area area = episode->failure->area;
-        const bool is_recent = state_now_s(model) - state_seconds(episode->last_at_us) <= DYING_S;
-        const bool can_kill = area != OOMEN__AREA__AREA_STACK && area != OOMEN__AREA__AREA_CODE_CACHE;
-        const bool is_outlived =
-            (episode->oversized || episodes_is_thrashing(episode->failure)) && i + 1 < model->memory->n_episodes;
-        if (episode->failure->fatal || (ending != MODEL_RUNNING && is_recent && can_kill && !is_outlived)) {
-            return episode;
-        }
-    }
-    return NULL;
 }
 
 /* Of the areas at this level that have something to tell, the one with the least time left. */
@@ -157,30 +126,49 @@ static const Oomen__Episode *foretold_episode(const struct model *model, Oomen__
     return NULL;
 }
 
-Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
+/* What there is to say of a JVM that memory did not end. NULL in *verdict when out of memory. */
+static bool find_trouble(const struct model *model, Oomen__Verdict **verdict)
 {
     const Oomen__Checkpoint *memory = model->memory;
-    const enum model_ending ending = model_ending(model, is_live);
-    const Oomen__Episode *episode = fatal_episode(model, ending);
-    if (episode) {
-        return frozen_verdict(model, episode);
-    }
-    if (model_was_killed_for_memory(model, is_live)) {
-        return verdict_of_kill(model);
-    }
+    const Oomen__Episode *episode = NULL;
     Oomen__Area area = most_pressing(model, OOMEN__LEVEL__LEVEL_WARNING);
     if (area != OOMEN__AREA__AREA_NONE) {
         episode = foretold_episode(model, area);
-        return episode ? frozen_verdict(model, episode) : verdict_of_alert(model, area);
     }
-    for (size_t i = 0; i < memory->n_episodes; i++) {
+    for (size_t i = 0; area == OOMEN__AREA__AREA_NONE && i < memory->n_episodes; i++) {
         episode = !episode || memory->episodes[i]->last_at_us >= episode->last_at_us ? memory->episodes[i] : episode;
     }
+    if (area == OOMEN__AREA__AREA_NONE) {
+        area = most_pressing(model, OOMEN__LEVEL__LEVEL_WATCH);
+    }
+    if (!episode && area == OOMEN__AREA__AREA_NONE) {
+        return false;
+    }
+    *verdict = episode ? frozen_verdict(model, episode) : verdict_of_alert(model, area);
+    return true;
+}
+
+Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
+{
+    const enum model_ending ending = model_ending(model, is_live);
+    const Oomen__Episode *episode = ending_fatal_episode(model, ending);
     if (episode) {
         return frozen_verdict(model, episode);
     }
-    area = most_pressing(model, OOMEN__LEVEL__LEVEL_WATCH);
-    return area != OOMEN__AREA__AREA_NONE ? verdict_of_alert(model, area) : wording_healthy(model, ending);
+    if (ending_was_memory_kill(model, ending)) {
+        return blame_process(model, STAGE_KILLED, NULL);
+    }
+    if (ending_left_heap_full(model, ending)) {
+        const Oomen__Area heap = OOMEN__AREA__AREA_HEAP;
+        return blame_contents(model, &(struct diagnosis){.area = heap,
+                                                         .stage = STAGE_VANISHED,
+                                                         .growth = forecast_growth_to_blame(model, heap)});
+    }
+    Oomen__Verdict *verdict = NULL;
+    if (!find_trouble(model, &verdict)) {
+        verdict = wording_healthy(model);
+    }
+    return verdict && model_cause(model, is_live) != MODEL_CAUSE_NONE ? wording_after_death(model, verdict) : verdict;
 }
 
 void model_verdict_free(Oomen__Verdict *verdict)

@@ -5,7 +5,7 @@
 #include "model/state.h"
 #include "model/suspects.h"
 
-enum stage { STAGE_WATCH, STAGE_WARNING, STAGE_FAILED, STAGE_KILLED };
+enum stage { STAGE_WATCH, STAGE_WARNING, STAGE_FAILED, STAGE_KILLED, STAGE_VANISHED };
 
 /* A verdict before it is put into words. */
 struct diagnosis {
@@ -13,6 +13,7 @@ struct diagnosis {
     Oomen__Area limited_area; /* whose limit is in question: native, where the area is filling the process */
     Oomen__Pattern pattern;
     enum stage stage;
+    bool is_of_process;            /* it is the process's memory that ran out, whichever area took it */
     const Oomen__Growth *growth;   /* or NULL */
     const Oomen__Episode *episode; /* or NULL */
     Oomen__Growth whole_growth;    /* where `growth` points once it has been traced to its onset */

@@ -91,6 +91,10 @@ static void add_event(struct text *text, const struct model *model, const struct
             text_add(text, " (%s of %s)", text_size(state_used(model, OOMEN__AREA__AREA_PROCESS)).text,
                      text_size(state_limit(model, OOMEN__AREA__AREA_PROCESS)).text);
         }
+    } else if (diagnosis->stage == STAGE_VANISHED) {
+        text_add(text, "the JVM ended abruptly with its heap full, so the heap probably ran out");
+    } else if (diagnosis->is_of_process) {
+        text_add(text, "the JVM crashed because the system refused it more memory");
     } else if (episodes_is_thrashing(diagnosis->episode->failure)) {
         text_add(text, "heap is full, and the collector is thrashing");
     } else if (diagnosis->area == OOMEN__AREA__AREA_CODE_CACHE) {
@@ -125,7 +129,7 @@ static void add_summary(struct text *text, const struct model *model, const stru
         } else {
             text_add(text, ": an overload");
         }
-        if (diagnosis->stage == STAGE_KILLED) {
+        if (diagnosis->is_of_process) {
             text_add(text, " in %s", text_area_name(diagnosis->area));
         }
         text_add(text, "%s", growth ? "." : ", with no steady growth before it.");
@@ -140,9 +144,9 @@ static void add_summary(struct text *text, const struct model *model, const stru
 
 static void add_advice(struct text *text, const struct model *model, const struct diagnosis *diagnosis)
 {
-    const bool process_comes_first = diagnosis->limited_area == OOMEN__AREA__AREA_HEAP &&
-                                     diagnosis->stage != STAGE_FAILED &&
-                                     (diagnosis->stage == STAGE_KILLED || precursors_limits_overlap(model));
+    const bool process_comes_first =
+        diagnosis->limited_area == OOMEN__AREA__AREA_HEAP &&
+        (diagnosis->is_of_process || (diagnosis->stage < STAGE_FAILED && precursors_limits_overlap(model)));
     const Oomen__Area limited = process_comes_first || diagnosis->limited_area == OOMEN__AREA__AREA_NATIVE
                                     ? OOMEN__AREA__AREA_PROCESS
                                     : diagnosis->limited_area;
@@ -204,17 +208,11 @@ Oomen__Verdict *wording_verdict(const struct model *model, const struct diagnosi
     return message_copy(&verdict);
 }
 
-Oomen__Verdict *wording_healthy(const struct model *model, enum model_ending ending)
+Oomen__Verdict *wording_healthy(const struct model *model)
 {
     static char summary[] = "healthy: no area failed, and none is growing.";
     static char advice[] = "Nothing to do.";
     struct sentences evidence = {0};
-    if (ending == MODEL_KILLED) {
-        text_add(sentences_next(&evidence), "The record just stops, %s.",
-                 isnan(state_limit(model, OOMEN__AREA__AREA_PROCESS))
-                     ? "and the process had no known memory limit"
-                     : "but resident memory was not near its limit when last seen");
-    }
     precursors_tell(model, &evidence);
     Oomen__Verdict verdict = OOMEN__VERDICT__INIT;
     verdict.area = OOMEN__AREA__AREA_NONE;
@@ -224,4 +222,61 @@ Oomen__Verdict *wording_healthy(const struct model *model, enum model_ending end
     verdict.evidence = evidence.lines;
     verdict.n_evidence = evidence.count;
     return message_copy(&verdict);
+}
+
+static void add_death(struct text *text, const struct model *model)
+{
+    const Oomen__End *end = model->memory->end;
+    if (model_cause(model, false) == MODEL_CAUSE_OTHER) {
+        text_add(text, "the JVM crashed%s%.200s, and a lack of memory was not the cause.", end->fault ? " with " : "",
+                 end->fault ? end->fault : "");
+    } else {
+        text_add(text, "the JVM %s, and whether memory was the cause cannot be told.",
+                 model_ending(model, false) == MODEL_CRASHED ? "crashed"
+                 : end && end->has_signal                    ? "was killed"
+                                                             : "was killed or its record was cut off");
+    }
+}
+
+static void tell_of_last_sight(const struct model *model, struct sentences *evidence)
+{
+    const double used = state_used(model, OOMEN__AREA__AREA_PROCESS);
+    const double limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    if (isnan(used)) {
+        return;
+    }
+    struct text *text = sentences_next(evidence);
+    text_add(text, "When last seen, the process had %s resident, %s%s. A burst in its last second would not show.",
+             text_size(used).text, isnan(limit) ? "with no known limit" : "under a limit of ",
+             isnan(limit) ? "" : text_size(limit).text);
+}
+
+Oomen__Verdict *wording_after_death(const struct model *model, Oomen__Verdict *verdict)
+{
+    static char after_crash[] = "Read the JVM's hs_err_pid file, which has the stack of the crash.";
+    static char after_kill[] =
+        "Look for the reason outside the JVM: in the kernel's log (dmesg), or in the state of its "
+        "container or service.";
+    const bool was_healthy = verdict->pattern == OOMEN__PATTERN__PATTERN_HEALTHY;
+    const bool is_unknown = model_cause(model, false) == MODEL_CAUSE_UNKNOWN;
+    char summary[2 * SENTENCE_BYTES];
+    struct text text = text_in(summary, sizeof summary);
+    add_death(&text, model);
+    text_add(&text, " %s%s",
+             was_healthy ? "No area had failed or was growing." : "Before that: ", was_healthy ? "" : verdict->summary);
+    struct sentences evidence = {0};
+    if (is_unknown) {
+        tell_of_last_sight(model, &evidence);
+    }
+    for (size_t i = 0; i < verdict->n_evidence; i++) {
+        text_add(sentences_next(&evidence), "%s", verdict->evidence[i]);
+    }
+    Oomen__Verdict told = *verdict;
+    told.summary = summary;
+    told.advice = !was_healthy ? verdict->advice : is_unknown ? after_kill : after_crash;
+    told.evidence = evidence.lines;
+    told.n_evidence = evidence.count;
+    Oomen__Verdict *copy = message_copy(&told);
+    message_free(verdict);
+    return copy;
 }

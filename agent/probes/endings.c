@@ -2,8 +2,9 @@
 
 #include "agent/base/numbers.h"
 #include "agent/host.h"
-#include "agent/hotspot/hotspot.h"
+
 #include "agent/hotspot/imports.h"
+#include "agent/probes/crashes.h"
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/threads.h"
 #include "agent/recorder/recorder.h"
@@ -29,6 +30,9 @@ static void note_end(uint64_t exit_status, uint64_t signal_number)
     SET(&end, exited, true);
     SET_KNOWN(&end, exit_status, exit_status);
     SET_KNOWN(&end, signal, signal_number);
+    if (!host.is_closing)
+        SET(&end, skipped_shutdown, true);
+    crashes_describe(&end);
     recorder_end(&end);
 }
 
@@ -65,8 +69,10 @@ void endings_watch(void)
     hooks[BY_EXIT] = (struct import_hook){"exit", (import_fn *)exit_hook};
     hooks[BY_QUICK_EXIT] = (struct import_hook){"_exit", (import_fn *)quick_exit_hook};
     hooks[BY_ABORT] = (struct import_hook){"abort", abort_hook};
-    if (hotspot_has(HOTSPOT_TABLES))
-        imports_hook(imports_is_libjvm, hooks, WAY_COUNT);
+    if (!host.options.internals)
+        return;
+    imports_hook(imports_is_libjvm, hooks, WAY_COUNT);
+    crashes_watch();
 }
 
 void endings_note_death(void)

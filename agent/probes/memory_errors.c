@@ -264,6 +264,14 @@ static const struct raiser {
     {".hugeCapacity", OOMEN__AREA__AREA_HEAP, "Required array length exceeds VM limit", -1},
 };
 
+/* JNI code raises the error when malloc or mmap fails. These native methods raise it for another reason: a thread that
+ * could not start has been reported by the JVM, and reflection only constructs what it is asked to. */
+static bool is_native_raiser(const jvmtiFrameInfo *frame, const char *name)
+{
+    return frame->location < 0 && !strstr(name, "java.lang.Thread.start") && !strstr(name, ".newInstance") &&
+           !strstr(name, "java.lang.invoke.");
+}
+
 /* The first frame below the error's own constructors, if it is one of the raisers. */
 static const struct raiser *find_raiser(JNIEnv *jni, jint *depth)
 {
@@ -279,7 +287,8 @@ static const struct raiser *find_raiser(JNIEnv *jni, jint *depth)
         for (const struct raiser *raiser = raisers; raiser < raisers + COUNT_OF(raisers); raiser++)
             if (strstr(name.text, raiser->frame))
                 return raiser;
-        break;
+        static const struct raiser native = {NULL, OOMEN__AREA__AREA_NATIVE, "A native method ran out of memory", -1};
+        return is_native_raiser(&frames[*depth], name.text) ? &native : NULL;
     }
     return NULL;
 }

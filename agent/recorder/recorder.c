@@ -151,7 +151,7 @@ static void record_end(Oomen__Record *record)
         code_cache_review(record_failure);
     }
     recorder.has_ended = true;
-    if (!recorder.has_failed && !record->end->has_signal && clock_us() < MS_US(FLEETING_MS))
+    if (!recorder.has_failed && !record->end->has_signal && !record->end->crashed && clock_us() < MS_US(FLEETING_MS))
         journal_discard();
     journal_write(record);
 }

@@ -20,8 +20,11 @@ static enum severity parse_severity(const char *text)
 static enum severity severity_of(const struct model *model, bool is_live)
 {
     const Oomen__Checkpoint *state = model_state(model);
-    if (state->n_episodes > 0 || model_was_killed_for_memory(model, is_live))
+    const enum model_cause cause = model_cause(model, is_live);
+    if (state->n_episodes > 0 || cause == MODEL_CAUSE_MEMORY || model_ending(model, is_live) == MODEL_CRASHED)
         return SEVERITY_FAILURE;
+    if (cause == MODEL_CAUSE_UNKNOWN)
+        return SEVERITY_WARNING;
     enum severity severity = SEVERITY_NONE;
     for (size_t i = 0; i < state->n_alerts; i++) {
         if (state->alerts[i]->alert->level == OOMEN__LEVEL__LEVEL_WARNING)

@@ -58,7 +58,8 @@ static void draw_title(struct canvas *canvas, const struct model *model)
     if (now_s > 600)
         canvas_add(canvas, STYLE_PLAIN, " (%s)", text_duration(now_s).text);
     if (state->end)
-        canvas_add(canvas, STYLE_PLAIN, "  %s", model_ending(model, false) == MODEL_EXITED ? "exited" : "killed");
+        canvas_add(canvas, STYLE_PLAIN, "  %s",
+                   model_ending(model, false) == MODEL_EXITED ? "exited" : text_ending_key(model_ending(model, false)));
     canvas_end_line(canvas);
 }
 

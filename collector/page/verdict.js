@@ -46,7 +46,7 @@ function suspectCard(area, suspect, rank) {
 function showVerdict({ verdict, jvm, ending, duration_s }) {
   const tone = verdict.pattern === "healthy" ? "good" : verdict.pattern === "growth" ? "caution" : "bad";
   const title = words(verdict.area === "none" ? verdict.pattern : `${verdict.area}: ${verdict.pattern}`);
-  const end = { exit: "exited", killed: "killed", running: "running" }[ending];
+  const end = { exit: "exited", killed: "killed", crashed: "crashed", running: "running" }[ending];
   document.title = `${jvm.service ?? "JVM"}: ${title}`;
   part("run").append(
     [jvm.service, jvm.pid && `pid ${jvm.pid}`, jvm.version && `JDK ${jvm.version}`, jvm.collector, `${end} after ${duration(duration_s)}`]

@@ -28,4 +28,7 @@ json_t *census_value(const Oomen__Census *census);
 /* True when records follow the model's moment, or may yet. */
 bool report_is_live(struct recording *recording, const struct model *model);
 
+/* As model_verdict, but it opens by saying so if the trace is torn. */
+Oomen__Verdict *report_verdict(struct recording *recording, const struct model *model);
+
 #endif

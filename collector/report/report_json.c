@@ -17,6 +17,26 @@ bool report_is_live(struct recording *recording, const struct model *model)
     return is_earlier;
 }
 
+Oomen__Verdict *report_verdict(struct recording *recording, const struct model *model)
+{
+    const bool is_live = report_is_live(recording, model);
+    Oomen__Verdict *verdict = model_verdict(model, is_live);
+    char *summary = NULL;
+    if (verdict && !is_live && recording_health(recording)->is_torn &&
+        asprintf(&summary, "the trace is torn, so its end is missing. From what is left: %s", verdict->summary) >= 0) {
+        free(verdict->summary);
+        verdict->summary = summary;
+    }
+    return verdict;
+}
+
+static json_t *cause_value(enum model_cause cause)
+{
+    static const char *const keys[] = {
+        [MODEL_CAUSE_MEMORY] = "memory", [MODEL_CAUSE_OTHER] = "other", [MODEL_CAUSE_UNKNOWN] = "unknown"};
+    return json_name(keys[cause]);
+}
+
 static json_t *names_or_null(char *const *names, size_t count)
 {
     return count > 0 ? json_names(names, count) : json_null();
@@ -165,15 +185,16 @@ json_t *report_value(struct recording *recording, const struct model *model)
     const Oomen__Checkpoint *state = model_state(model);
     const struct recording_health *health = recording_health(recording);
     const bool is_live = report_is_live(recording, model);
-    Oomen__Verdict *verdict = model_verdict(model, is_live);
+    Oomen__Verdict *verdict = report_verdict(recording, model);
     if (!verdict)
         return NULL;
-    json_t *report = json_pack(
-        "{so so ss so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
-        json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)), "verdict",
-        verdict_value(verdict), "alerts", alerts_value(state), "failures", failures_value(state), "forecasts",
-        forecasts_value(model), "gc", gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model),
-        "notes", notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));
+    json_t *report =
+        json_pack("{so so ss so so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
+                  json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)),
+                  "ended_by", cause_value(model_cause(model, is_live)), "verdict", verdict_value(verdict), "alerts",
+                  alerts_value(state), "failures", failures_value(state), "forecasts", forecasts_value(model), "gc",
+                  gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model), "notes",
+                  notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));
     model_verdict_free(verdict);
     return report;
 }

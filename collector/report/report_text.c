@@ -37,11 +37,12 @@ static void print_suspect(const struct printer *printer, const Oomen__Verdict *v
         printer_path(printer, "          held by ", suspect->holder, suspect->n_holder);
 }
 
-static void print_verdict(const struct printer *printer, const Oomen__Verdict *verdict)
+static void print_verdict(const struct printer *printer, const Oomen__Verdict *verdict, bool has_died)
 {
-    const enum tone tone = verdict->pattern == OOMEN__PATTERN__PATTERN_HEALTHY  ? TONE_GOOD
-                           : verdict->pattern == OOMEN__PATTERN__PATTERN_GROWTH ? TONE_CAUTION
-                                                                                : TONE_BAD;
+    const enum tone tone = has_died                                              ? TONE_BAD
+                           : verdict->pattern == OOMEN__PATTERN__PATTERN_HEALTHY ? TONE_GOOD
+                           : verdict->pattern == OOMEN__PATTERN__PATTERN_GROWTH  ? TONE_CAUTION
+                                                                                 : TONE_BAD;
     printer_line(printer, tone, "Verdict: %s", verdict->summary);
     printer_line(printer, TONE_PLAIN, "%s", verdict->advice);
     if (verdict->n_suspects > 0)
@@ -61,7 +62,7 @@ static void add_ending(struct text *text, const struct model *model, bool is_liv
     text_add(text, "%s after %s",
              ending == MODEL_RUNNING  ? "running"
              : ending == MODEL_EXITED ? "exited"
-                                      : "killed",
+                                      : text_ending_key(ending),
              time_of(model_now_us(model)).text);
     if (end && end->has_signal)
         text_add(text, " (signal %d)", end->signal);
@@ -208,10 +209,10 @@ bool report_text(FILE *out, struct recording *recording, const struct model *mod
 {
     const struct printer printer = {out, has_colour};
     const bool is_live = report_is_live(recording, model);
-    Oomen__Verdict *verdict = model_verdict(model, is_live);
+    Oomen__Verdict *verdict = report_verdict(recording, model);
     if (!verdict)
         return false;
-    print_verdict(&printer, verdict);
+    print_verdict(&printer, verdict, model_cause(model, is_live) != MODEL_CAUSE_NONE);
     model_verdict_free(verdict);
     print_run(&printer, model, is_live);
     print_events(&printer, model_state(model));

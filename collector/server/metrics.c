@@ -82,7 +82,7 @@ static double is_connected(const struct run *run)
 
 static double was_killed(const struct run *run)
 {
-    return run->summary.ending == MODEL_KILLED;
+    return run->summary.ending == MODEL_KILLED || run->summary.ending == MODEL_CRASHED;
 }
 
 static double uptime_s(const struct run *run)

@@ -37,8 +37,10 @@ static void add_escaped(struct evbuffer *out, const char *markup, const char *un
 
 static void write_row(struct evbuffer *out, const struct run *run)
 {
-    static const char *const LEADS[] = {
-        [MODEL_RUNNING] = "up for", [MODEL_EXITED] = "exited after", [MODEL_KILLED] = "gone after"};
+    static const char *const LEADS[] = {[MODEL_RUNNING] = "up for",
+                                        [MODEL_EXITED] = "exited after",
+                                        [MODEL_KILLED] = "gone after",
+                                        [MODEL_CRASHED] = "crashed after"};
     const struct run_summary *summary = &run->summary;
     const char *rank = summary_rank_key(summary->rank);
     evbuffer_add_printf(out, "<tr><td class=%s>%s<td><a href='jvm/%016" PRIx64 "'", rank, rank, run->id);

@@ -34,7 +34,7 @@ struct run_summary summary_of(const struct model *model, bool is_live)
                                   .seconds_left = INFINITY};
     copy_name(summary.service, sizeof summary.service, jvm->service);
     copy_name(summary.host, sizeof summary.host, jvm->host);
-    if (summary.ending == MODEL_KILLED)
+    if (summary.ending == MODEL_KILLED || summary.ending == MODEL_CRASHED)
         raise_rank(&summary, RUN_KILLED);
     for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
         const struct model_forecast forecast = model_forecast(model, MODEL_FORECAST_AREAS[i]);
