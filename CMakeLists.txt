@@ -60,7 +60,7 @@ add_part(model proto m)
 add_part(agent model jni ${CMAKE_DL_LIBS} pthread)
 
 if(EXISTS ${CMAKE_SOURCE_DIR}/agent/agent.c AND NOT SANITIZE)
-  add_library(liboomen SHARED agent/agent.c)
+  add_library(liboomen SHARED agent/agent.c agent/self_attach.c)
   set_target_properties(liboomen PROPERTIES OUTPUT_NAME oomen)
   target_link_libraries(liboomen PRIVATE agent)
   target_link_options(liboomen PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,now,-z,defs,-z,nodelete

@@ -26,6 +26,7 @@
 #include "agent/reply.h"
 #include "agent/sinks/log.h"
 
+#include "agent/base/thread_names.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -46,6 +47,13 @@ static void learn_jvm(JNIEnv *jni)
     gc_open();
 }
 
+/* A short program can end while the agent is still attaching. What then fails is not worth a line. */
+static bool has_jvm_ended(void)
+{
+    jvmtiPhase phase = JVMTI_PHASE_LIVE;
+    return (*host.jvmti)->GetPhase(host.jvmti, &phase) == JVMTI_ERROR_NONE && phase == JVMTI_PHASE_DEAD;
+}
+
 static void start_probes(JNIEnv *jni)
 {
     gc_watch(true);
@@ -55,11 +63,13 @@ static void start_probes(JNIEnv *jni)
     memory_errors_watch(jni);
     overflows_watch();
     if (!envoy_start(jni)) {
-        log_say("the JVM would not start the agent's thread, so only gauges and failures are recorded");
+        if (!has_jvm_ended())
+            log_say("the JVM would not start the agent's thread, so only gauges and failures are recorded");
         return;
     }
     thread_starts_open(jni);
-    allocations_start();
+    if (!has_jvm_ended())
+        allocations_start();
 }
 
 static void JNICALL on_init(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread)
@@ -162,6 +172,7 @@ JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
         return JNI_OK; /* named twice, as by the command line and JAVA_TOOL_OPTIONS */
     clock_start(0);
     options_parse(options, &host.options, complain);
+    thread_names_keep_full(host.options.full_thread_names);
     if (open_jvmti(vm) && start_recorder())
         host_enable(JVMTI_EVENT_VM_INIT, true);
     return JNI_OK;
@@ -172,6 +183,7 @@ static void attach(JavaVM *vm, JNIEnv *jni, const struct options *options)
     const bool is_first = !host.jvmti;
     if (is_first || (!host.is_recording && !options->inspect))
         host.options = *options;
+    thread_names_keep_full(host.options.full_thread_names);
     if (is_first) {
         clock_start(process_age_us());
         if (!open_jvmti(vm))

@@ -9,7 +9,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum kind { TEXT, SIZE, INTERVAL, SWITCH };
+enum kind { TEXT, SIZE, INTERVAL, SWITCH, LABEL, THREAD_NAMES };
 
 static const struct option {
     const char *key;
@@ -24,6 +24,9 @@ static const struct option {
     {"collector", TEXT, offsetof(struct options, collector), 1, OPTION_NAME_BYTES - 1, "unix:PATH or HOST:PORT"},
     {"tokenfile", TEXT, offsetof(struct options, token_file), 1, OPTION_TEXT_BYTES - 1, "a path"},
     {"service", TEXT, offsetof(struct options, service), 1, OPTION_NAME_BYTES - 1, "a name of up to 255 bytes"},
+    {"label", LABEL, offsetof(struct options, labels), 0, 0,
+     "KEY:VALUE, for up to 8 keys of up to 63 letters, digits and _.-/, with values of up to 255 bytes"},
+    {"threadnames", THREAD_NAMES, offsetof(struct options, full_thread_names), 0, 0, "pattern or full"},
     {"limit", SIZE, offsetof(struct options, limit_bytes), 1U << 20U, 1ULL << 50U, "a size of at least 1m, such as 2g"},
     {"interval", INTERVAL, offsetof(struct options, interval_bytes), 1024, 1U << 30U,
      "auto, off or a size from 1k to 1g"},
@@ -44,12 +47,52 @@ static char *trimmed(char *text)
     return text;
 }
 
-static bool take_switch(const char *value, bool *on)
+/* The words are parted by spaces. */
+static bool is_one_of(const char *value, const char *words)
 {
-    const bool off = strcasecmp(value, "off") == 0;
-    if (!off && strcasecmp(value, "auto") != 0 && strcasecmp(value, "on") != 0)
+    while (*words) {
+        const size_t length = strcspn(words, " ");
+        if (strlen(value) == length && strncasecmp(value, words, length) == 0)
+            return true;
+        words += length + (words[length] == ' ');
+    }
+    return false;
+}
+
+static bool take_choice(const char *value, const char *words_for_on, const char *words_for_off, bool *is_on)
+{
+    if (!is_one_of(value, words_for_on) && !is_one_of(value, words_for_off))
         return false;
-    *on = !off;
+    *is_on = is_one_of(value, words_for_on);
+    return true;
+}
+
+static bool take_switch(const char *value, bool *is_on)
+{
+    return take_choice(value, "auto on true yes enabled 1", "off false no disabled 0", is_on);
+}
+
+/* A key that is given again gets the later value. */
+static bool take_label(const char *pair, struct options *options)
+{
+    static const char KEY_CHARACTERS[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-/";
+    const size_t key_length = strspn(pair, KEY_CHARACTERS);
+    const char *value = pair + key_length + strspn(pair + key_length, " \t");
+    if (key_length == 0 || key_length >= LABEL_KEY_BYTES || (*value != ':' && *value != '='))
+        return false;
+    value += 1 + strspn(value + 1, " \t");
+    if (!*value || strlen(value) >= LABEL_VALUE_BYTES)
+        return false;
+    struct option_label label = {0};
+    memcpy(label.key, pair, key_length);
+    memcpy(label.value, value, strlen(value) + 1);
+    size_t index = 0;
+    while (index < options->label_count && strcmp(options->labels[index].key, label.key) != 0)
+        index++;
+    if (index == LABELS_MAX)
+        return false;
+    options->labels[index] = label;
+    options->label_count += index == options->label_count;
     return true;
 }
 
@@ -58,7 +101,11 @@ static bool take_value(const struct option *option, const char *value, struct op
     void *field = (char *)options + option->offset;
     if (option->kind == SWITCH)
         return take_switch(value, field);
-    if (option->kind == INTERVAL && take_switch(value, &options->samples)) {
+    if (option->kind == LABEL)
+        return take_label(value, options);
+    if (option->kind == THREAD_NAMES)
+        return take_choice(value, "full", "pattern", field);
+    if (option->kind == INTERVAL && strcmp(value, "1") != 0 && take_switch(value, &options->samples)) {
         options->interval_bytes = 0;
         return true;
     }
@@ -97,8 +144,8 @@ static void take_option(char *text, struct options *options, options_complaint *
         return;
     }
     (void)snprintf(line, sizeof line,
-                   "unknown option '%.100s': the options are file, maxsize, collector, tokenfile, service, limit, "
-                   "interval, holders, internals, termination and audit",
+                   "unknown option '%.100s': the options are file, maxsize, collector, tokenfile, service, label, "
+                   "threadnames, limit, interval, holders, internals, termination and audit",
                    key);
     complain(line);
 }

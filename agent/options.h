@@ -2,10 +2,18 @@
 #ifndef OOMEN_AGENT_OPTIONS_H
 #define OOMEN_AGENT_OPTIONS_H
 
+#include "proto/identity_limits.h"
+
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { OPTION_TEXT_BYTES = 4096, OPTION_NAME_BYTES = 256 };
+
+struct option_label {
+    char key[LABEL_KEY_BYTES];
+    char value[LABEL_VALUE_BYTES];
+};
 
 /* An empty text, or a size of 0, was not given. */
 struct options {
@@ -15,8 +23,10 @@ struct options {
     char reply[OPTION_TEXT_BYTES]; /* where `oomen attach` and `oomen inspect` await the answer */
     char collector[OPTION_NAME_BYTES];
     char service[OPTION_NAME_BYTES];
+    struct option_label labels[LABELS_MAX];
+    size_t label_count;
     uint64_t maxsize_bytes, limit_bytes, interval_bytes;
-    bool samples, holders, internals, audit, inspect;
+    bool samples, holders, internals, audit, inspect, full_thread_names;
 };
 
 typedef void options_complaint(const char *line);

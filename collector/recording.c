@@ -1,10 +1,10 @@
 #include "collector/recording.h"
 
 #include "collector/cli.h"
+#include "collector/spool.h"
 #include "model/text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +17,7 @@ struct recording {
     char *path;
     int fd;
     bool is_live;
+    bool is_cut_gzip;
     struct trace_reader *reader;
     bool is_checked;
     struct recording_health health;
@@ -43,15 +44,14 @@ static struct recording *wrap(int fd, const char *name, enum trace_status *statu
     return NULL;
 }
 
-/* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-static int open_to_read(const char *path)
-{
-    return open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-}
-
 struct recording *recording_try(const char *path, enum trace_status *status)
 {
-    return wrap(open_to_read(path), path, status);
+    const struct spool spool = spool_open(path);
+    *status = spool.status;
+    struct recording *recording = spool.fd >= 0 ? wrap(spool.fd, spool_name(path), status) : NULL;
+    if (recording)
+        recording->is_cut_gzip = spool.is_cut;
+    return recording;
 }
 
 void recording_explain(enum trace_status status, const char *name, char *text, size_t size_bytes)
@@ -80,7 +80,11 @@ struct recording *recording_adopt(int fd, const char *name)
 
 struct recording *recording_open(const char *path)
 {
-    return recording_adopt(open_to_read(path), path);
+    enum trace_status status;
+    struct recording *recording = recording_try(path, &status);
+    if (!recording)
+        say_failure(status, spool_name(path));
+    return recording;
 }
 
 void recording_close(struct recording *recording)
@@ -266,8 +270,13 @@ bool recording_visit(struct recording *recording, trace_visitor *visitor, void *
 
 const struct recording_health *recording_health(struct recording *recording)
 {
-    if (!recording->is_checked)
-        recording->health = health_check(recording->reader, recording->is_live);
+    struct recording_health *health = &recording->health;
+    if (!recording->is_checked) {
+        *health = health_check(recording->reader, recording->is_live);
+        if (recording->is_cut_gzip && health->note_count < HEALTH_MAX_NOTES)
+            snprintf(health->notes[health->note_count++], HEALTH_NOTE_BYTES,
+                     "The gzip file is cut short or damaged, so the run may have gone on for longer than is shown.");
+    }
     recording->is_checked = true;
     return &recording->health;
 }

@@ -14,7 +14,8 @@
 
 struct recording;
 
-/* NULL on failure. recording_try says nothing, and leaves the reason in *status. */
+/* The path may be that of a gzip file or a pipe, or "-" for standard input. NULL on failure. recording_try says
+ * nothing, and leaves the reason in *status. */
 struct recording *recording_open(const char *path);
 struct recording *recording_try(const char *path, enum trace_status *status);
 

@@ -1,6 +1,5 @@
 #include "proto/trace_reader.h"
 
-#include "proto/segment.h"
 #include "proto/unpacker.h"
 
 #include <errno.h>
@@ -9,9 +8,6 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* How far to look for a sound header when the first is not: past two slots of the largest size. */
-enum { SEARCH_BYTES = 2 * SEGMENT_MAX_BYTES };
 
 struct trace_reader {
     int fd;
@@ -42,7 +38,7 @@ static enum trace_status find_sound_header(int fd, struct segment_header *header
     const enum header_status first = read_header(fd, 0, header);
     if (first == HEADER_SOUND)
         return TRACE_OK;
-    for (uint64_t at_bytes = SEGMENT_MIN_BYTES; at_bytes <= SEARCH_BYTES; at_bytes += SEGMENT_MIN_BYTES)
+    for (uint64_t at_bytes = SEGMENT_MIN_BYTES; at_bytes <= TRACE_SEARCH_BYTES; at_bytes += SEGMENT_MIN_BYTES)
         if (read_header(fd, at_bytes, header) == HEADER_SOUND && at_bytes % header->capacity_bytes == 0)
             return TRACE_OK;
     return first == HEADER_NEWER ? TRACE_NEWER : first == HEADER_DAMAGED ? TRACE_RUINED : TRACE_FOREIGN;
@@ -75,7 +71,7 @@ enum trace_status trace_reader_open(int fd, struct trace_reader **reader)
     if (fstat(fd, &file) != 0)
         return TRACE_UNREADABLE;
     if (!S_ISREG(file.st_mode))
-        return TRACE_NOT_A_FILE;
+        return S_ISDIR(file.st_mode) ? TRACE_DIRECTORY : TRACE_NOT_A_FILE;
     if (file.st_size == 0)
         return TRACE_EMPTY;
     struct segment_header known;
@@ -119,12 +115,14 @@ const char *trace_status_text(enum trace_status status)
     static const char *const TEXTS[] = {
         [TRACE_OK] = "is a trace",
         [TRACE_UNREADABLE] = "cannot be read",
-        [TRACE_NOT_A_FILE] = "is not a regular file",
+        [TRACE_NOT_A_FILE] = "is neither a file nor a pipe",
+        [TRACE_DIRECTORY] = "is a directory: name one trace in it, or give it to oomen report",
         [TRACE_EMPTY] = "is empty: nothing was recorded in it",
         [TRACE_FOREIGN] = "is not an oomen trace",
         [TRACE_NEWER] = "is in a newer trace format: upgrade oomen to read it",
         [TRACE_RUINED] = "is cut short or damaged before its first record",
         [TRACE_TOO_LARGE] = "is larger than a trace can be (65,536 segments)",
+        [TRACE_BAD_GZIP] = "is a gzip file that is cut short or damaged before its first record",
     };
     return TEXTS[status];
 }
@@ -204,6 +202,15 @@ struct trace_damage trace_reader_verify(struct trace_reader *reader)
 const char *trace_reader_refusal(const struct trace_reader *reader)
 {
     return unpacker_refusal(reader->unpacker);
+}
+
+bool trace_has_magic(int fd)
+{
+    uint8_t bytes[HEADER_BYTES] = {0};
+    struct segment_header header;
+    const enum header_status status =
+        pread(fd, bytes, sizeof bytes, 0) > 0 ? header_decode(bytes, &header) : HEADER_FOREIGN;
+    return status != HEADER_FOREIGN && status != HEADER_VACANT;
 }
 
 bool trace_is_being_written(int fd)

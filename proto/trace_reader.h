@@ -5,19 +5,24 @@
 #ifndef OOMEN_PROTO_TRACE_READER_H
 #define OOMEN_PROTO_TRACE_READER_H
 
-#include "proto/frame.h"
+#include "proto/segment.h"
 
-enum { TRACE_MAX_SLOTS = 65536 };
+enum {
+    TRACE_MAX_SLOTS = 65536,
+    TRACE_SEARCH_BYTES = 2 * SEGMENT_MAX_BYTES, /* how far to look for a sound header when the first is not */
+};
 
 enum trace_status {
     TRACE_OK,
     TRACE_UNREADABLE, /* see errno */
     TRACE_NOT_A_FILE,
+    TRACE_DIRECTORY,
     TRACE_EMPTY,
     TRACE_FOREIGN,
     TRACE_NEWER,
     TRACE_RUINED, /* ours, but with no sound header */
     TRACE_TOO_LARGE,
+    TRACE_BAD_GZIP,
 };
 
 struct trace_segment {
@@ -56,6 +61,9 @@ struct trace_damage trace_reader_verify(struct trace_reader *reader);
 
 /* Why a record whose checksum was right was last skipped, to follow "a record that". NULL if none has been. */
 const char *trace_reader_refusal(const struct trace_reader *reader);
+
+/* True if the file starts as a trace of any version does, sound or not. */
+bool trace_has_magic(int fd);
 
 /* True while an agent or a collector has the file open for writing. */
 bool trace_is_being_written(int fd);

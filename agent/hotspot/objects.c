@@ -1,5 +1,6 @@
 #include "agent/hotspot/objects.h"
 
+#include "agent/base/thread_names.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
 
@@ -194,10 +195,11 @@ void object_name_thread(uintptr_t thread, struct name *name)
     const uint32_t coder = klass_field_offset(object_class(&object_format, string), "coder");
     if (!coder || peek_u8(string + coder)) {
         name_add_utf16(name, (const uint16_t *)data, size_bytes / 2);
-        return;
+    } else {
+        for (uintptr_t i = 0; i < size_bytes; i++)
+            name_add_utf16(name, &(uint16_t){peek_u8(data + i)}, 1);
     }
-    for (uintptr_t i = 0; i < size_bytes; i++)
-        name_add_utf16(name, &(uint16_t){peek_u8(data + i)}, 1);
+    thread_name_screen(name);
 }
 
 /* From JDK 21 a platform thread keeps it in a holder. */

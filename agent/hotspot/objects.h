@@ -150,7 +150,7 @@ uintptr_t object_follow(uintptr_t object, const char *field);
 /* The address of a class's loader; 0 for the boot loader. In the sibling only. */
 uintptr_t klass_loader(klass_ptr klass);
 
-/* Adds the name of a java.lang.Thread. In the sibling, or while no pause can begin. */
+/* Fills an empty name with a java.lang.Thread's, screened. In the sibling, or while no pause can begin. */
 void object_name_thread(uintptr_t thread, struct name *name);
 
 /* Its state, in JVMTI's bits. In the sibling only. */

@@ -1,6 +1,7 @@
 #include "agent/probes/failures.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/thread_names.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
@@ -67,6 +68,7 @@ void failure_name_thread(struct failure *failure, thread_ptr thread, bool is_own
         char text[17] = "";
         bare_syscall(SYS_prctl, PR_GET_NAME, (uintptr_t)text, 0, 0);
         name_add(&name, text);
+        thread_name_screen(&name);
     }
     failure->message.thread = name.length ? failure_keep(failure, &name) : NULL;
 }

@@ -123,6 +123,19 @@ static void read_heap_format(Oomen__Jvm *jvm)
     SET(jvm, header_bytes, object_format.header_bytes);
 }
 
+static void read_labels(struct identity *identity)
+{
+    for (size_t i = 0; i < host.options.label_count; i++) {
+        Oomen__Label *label = identity->labels[i] = &identity->label_messages[i];
+        oomen__label__init(label);
+        name_add(name_clear(&identity->label_values[i]), host.options.labels[i].value);
+        label->key = host.options.labels[i].key;
+        label->value = identity->label_values[i].text;
+    }
+    identity->jvm.labels = identity->labels;
+    identity->jvm.n_labels = host.options.label_count;
+}
+
 Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path)
 {
     Oomen__Jvm *jvm = &identity->jvm;
@@ -142,6 +155,7 @@ Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path)
     jvm->notes = identity->notes;
     jvm->n_notes = notes_list(identity->notes);
     jvm->flags = identity->flags;
+    read_labels(identity);
     if (!host.is_live)
         return jvm;
     SET(jvm, samples_allocations, allocations_interval_bytes() != 0);

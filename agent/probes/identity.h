@@ -4,6 +4,7 @@
 
 #include "agent/base/names.h"
 #include "agent/base/notes.h"
+#include "proto/identity_limits.h"
 #include "proto/oomen.pb-c.h"
 
 enum { IDENTITY_FLAGS_MAX = 48, IDENTITY_FLAG_BYTES = 64 };
@@ -13,6 +14,8 @@ struct identity {
     Oomen__Jvm jvm;
     struct name host_name, trace_path;
     char *notes[NOTES_MAX], *flags[IDENTITY_FLAGS_MAX];
+    Oomen__Label label_messages[LABELS_MAX], *labels[LABELS_MAX];
+    struct name label_values[LABELS_MAX];
     char flag_texts[IDENTITY_FLAGS_MAX][IDENTITY_FLAG_BYTES];
 };
 

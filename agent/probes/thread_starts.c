@@ -1,6 +1,7 @@
 #include "agent/probes/thread_starts.h"
 
 #include "agent/base/clock.h"
+#include "agent/base/thread_names.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/imports.h"
@@ -106,6 +107,7 @@ void thread_starts_label_sites(void)
             continue;
         struct name name;
         name_add_raw(name_clear(&name), (struct raw_text){text, strcspn(text, "\n")});
+        thread_name_screen(&name);
         name_fold_digits(&name);
         site->label = strdup(name.text);
         site->defined_in = 0; /* so that it is defined again */

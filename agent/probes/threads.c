@@ -2,6 +2,7 @@
 
 #include "agent/base/arena.h"
 #include "agent/base/sibling.h"
+#include "agent/base/thread_names.h"
 #include "agent/heap/standstill.h"
 #include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
@@ -30,6 +31,7 @@ void threads_name(JNIEnv *jni, jthread thread, struct name *name)
     if ((*host.jvmti)->GetThreadInfo(host.jvmti, thread, &info) != JVMTI_ERROR_NONE)
         return;
     name_add(name, info.name ? info.name : "");
+    thread_name_screen(name);
     host_free(info.name);
     (*jni)->DeleteLocalRef(jni, info.thread_group);
     (*jni)->DeleteLocalRef(jni, info.context_class_loader);

@@ -13,7 +13,7 @@ size_t threads_record(JNIEnv *jni);
 /* The same from inside the JVM, on a failing or exiting thread, where JVMTI is forbidden. Not under JDK 11's ZGC. */
 void threads_record_without_jvmti(void);
 
-/* Adds a thread's name; NULL is the calling thread. */
+/* Fills an empty name with a thread's, screened; NULL is the calling thread. */
 void threads_name(JNIEnv *jni, jthread thread, struct name *name);
 
 /* Per thread, as last recorded; UNKNOWN before that. Any thread. */

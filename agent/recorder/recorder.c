@@ -13,6 +13,7 @@
 #include "agent/probes/failures.h"
 #include "agent/probes/gc.h"
 #include "agent/probes/identity.h"
+#include "agent/probes/launched.h"
 #include "agent/probes/regions.h"
 #include "agent/probes/thread_starts.h"
 #include "agent/recorder/findings.h"
@@ -76,7 +77,9 @@ static void write_identity_if_changed(void)
     (void)snprintf(trace_path, sizeof trace_path, "%s", path);
     pthread_mutex_unlock(&path_lock);
     struct identity identity;
-    JOURNAL_WRITE(jvm, JVM, identity_read(&identity, path));
+    Oomen__Jvm *jvm = identity_read(&identity, path);
+    launched_describe(jvm);
+    JOURNAL_WRITE(jvm, JVM, jvm);
 }
 
 static void write_snapshot(void)
@@ -233,6 +236,8 @@ static void announce_default_file(void)
 static void tick(void)
 {
     census_review(false);
+    if (launched_review())
+        recorder.noted = 0; /* so that the identity is written again */
     observe(false);
     failures_record_quiet_ones(record_failure, false);
     code_cache_review(record_failure);

@@ -32,11 +32,14 @@ static void say_failure(struct file_sink *sink, const char *why)
 static void claim_file(struct file_sink *sink)
 {
     const char *why = "there is no descriptor to be had";
-    sink->file = descriptor_adopt(trace_name_claim(sink->wanted, sink->path, &why));
+    bool is_foreign = false;
+    sink->file = descriptor_adopt(trace_name_claim(sink->wanted, sink->path, &is_foreign, &why));
     sink->has_data = false;
     trace_writer_reset(sink->writer, sink->file.fd);
     if (sink->file.fd < 0)
         say_failure(sink, why);
+    else if (is_foreign)
+        log_say("%s is not a trace, so it is left alone: recording to %s", sink->wanted, sink->path);
 }
 
 struct file_sink *file_sink_open(const struct sinks_config *config)
@@ -99,5 +102,7 @@ void file_sink_flush(struct file_sink *sink, const struct segment *segment)
 
 bool file_sink_discard(struct file_sink *sink)
 {
-    return sink->file.fd >= 0 && (sink->is_default || strcmp(sink->path, sink->wanted) != 0) && unlink(sink->path) == 0;
+    struct stat named;
+    const bool is_ours = sink->file.fd >= 0 && lstat(sink->path, &named) == 0 && named.st_ino == sink->file.inode;
+    return is_ours && (sink->is_default || strcmp(sink->path, sink->wanted) != 0) && unlink(sink->path) == 0;
 }

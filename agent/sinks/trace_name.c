@@ -1,5 +1,6 @@
 #include "agent/sinks/trace_name.h"
 
+#include "proto/trace_reader.h"
 #include "proto/trace_writer.h"
 
 #include <errno.h>
@@ -65,8 +66,18 @@ static bool is_older(const struct timespec *a, const struct timespec *b)
     return a->tv_sec != b->tv_sec ? a->tv_sec < b->tv_sec : a->tv_nsec < b->tv_nsec;
 }
 
-/* Renames the file to the first free number. With none free it replaces the oldest but PATH.0, which in a crash loop
- * shows how the trouble began. */
+static bool is_trace_at(const char *path)
+{
+    const int fd = open(path, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return false;
+    const bool is_trace = trace_has_magic(fd);
+    close(fd);
+    return is_trace;
+}
+
+/* Renames the file to the first free number. With none free it replaces the oldest trace but PATH.0, which in a crash
+ * loop shows how the trouble began. */
 static bool set_aside(const char *path)
 {
     char name[PATH_MAX + SUFFIX_BYTES];
@@ -77,13 +88,14 @@ static bool set_aside(const char *path)
         snprintf(name, sizeof name, "%s.%d", path, number);
         if (lstat(name, &file) != 0)
             return rename(path, name) == 0;
-        if (number == 1 || is_older(&file.st_mtim, &oldest)) {
+        if (number > 0 && (chosen == 0 || is_older(&file.st_mtim, &oldest)) && S_ISREG(file.st_mode) &&
+            is_trace_at(name)) {
             oldest = file.st_mtim;
             chosen = number;
         }
     }
     snprintf(name, sizeof name, "%s.%d", path, chosen);
-    return rename(path, name) == 0;
+    return chosen > 0 && rename(path, name) == 0;
 }
 
 /* app.trace becomes app-PID.trace, then app-PID-2.trace: in containers, pids repeat. */
@@ -98,7 +110,19 @@ static void name_alternative(const char *wanted, int number, char path[PATH_MAX]
         snprintf(path, PATH_MAX, "%.*s-%d-%d%s", stem, wanted, (int)getpid(), number, wanted + stem);
 }
 
-enum claim { CLAIM_DONE, CLAIM_AGAIN, CLAIM_BUSY, CLAIM_FAILED };
+enum claim { CLAIM_DONE, CLAIM_AGAIN, CLAIM_BUSY, CLAIM_FOREIGN, CLAIM_FAILED };
+
+/* A log that the shell has just opened for the JVM is still empty, and no less someone else's for that. */
+static bool is_standard_output(int fd, const struct stat *file)
+{
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        struct stat output;
+        if (stream != fd && fstat(stream, &output) == 0 && output.st_dev == file->st_dev &&
+            output.st_ino == file->st_ino)
+            return true;
+    }
+    return false;
+}
 
 static enum claim claim_open_file(int fd, const char *path)
 {
@@ -110,13 +134,15 @@ static enum claim claim_open_file(int fd, const char *path)
         return CLAIM_FAILED;
     if (lstat(path, &named) != 0 || named.st_ino != opened.st_ino)
         return CLAIM_AGAIN;
+    if (opened.st_size > 0 ? !trace_has_magic(fd) : is_standard_output(fd, &opened))
+        return CLAIM_FOREIGN;
     if (opened.st_size > 0)
         return set_aside(path) ? CLAIM_AGAIN : CLAIM_BUSY;
     fchmod(fd, S_IRUSR | S_IWUSR);
     return CLAIM_DONE;
 }
 
-int trace_name_claim(const char *wanted, char path[PATH_MAX], const char **why)
+int trace_name_claim(const char *wanted, char path[PATH_MAX], bool *is_foreign, const char **why)
 {
     int alternatives = 0;
     snprintf(path, PATH_MAX, "%s", wanted);
@@ -137,9 +163,10 @@ int trace_name_claim(const char *wanted, char path[PATH_MAX], const char **why)
             close(fd);
         if (claim == CLAIM_FAILED)
             return -1;
-        if (claim == CLAIM_BUSY)
+        *is_foreign |= claim == CLAIM_FOREIGN && alternatives == 0;
+        if (claim == CLAIM_BUSY || claim == CLAIM_FOREIGN)
             name_alternative(wanted, ++alternatives, path);
     }
-    *why = "other JVMs are writing to every name that was tried";
+    *why = "every name that was tried is taken";
     return -1;
 }

@@ -3,13 +3,11 @@
 #include "collector/output.h"
 #include "collector/recording.h"
 
-static struct model *load(const char *path, struct moment moment)
+static struct model *load(struct recording *recording, struct moment moment, bool says_notes)
 {
-    struct recording *recording = recording_open(path);
     struct model *model = recording ? recording_load_moment(recording, moment) : NULL;
-    if (model)
+    if (model && says_notes)
         recording_say_notes(recording);
-    recording_close(recording);
     return model;
 }
 
@@ -32,8 +30,14 @@ static int run(const struct command *command, int argc, char **argv)
     const struct moment second = moment_from_option(command, to);
     if (!operands[1] && !from)
         return cli_misuse(command, "name two traces, or one trace and --from TIME");
-    struct model *before = load(operands[0], first);
-    struct model *after = before ? load(operands[operands[1] ? 1 : 0], second) : NULL;
+    struct recording *recording = recording_open(operands[0]);
+    struct model *before = load(recording, first, true);
+    if (before && operands[1]) {
+        recording_close(recording);
+        recording = recording_open(operands[1]);
+    }
+    struct model *after = before ? load(recording, second, operands[1] != NULL) : NULL;
+    recording_close(recording);
     int status = EXIT_CANNOT;
     if (after) {
         status = output_close(stdout, NULL,

@@ -1,6 +1,8 @@
 #include "collector/report/report.h"
 #include "collector/commands/commands.h"
+#include "collector/json.h"
 #include "collector/output.h"
+#include "collector/report/survey.h"
 
 #include <strings.h>
 
@@ -34,15 +36,53 @@ static enum severity severity_of(const struct model *model, bool is_live)
     return severity;
 }
 
-static int write_report(struct recording *recording, const struct model *model, bool as_json, const char *html_path)
+static int grade(struct recording *recording, const struct model *model)
+{
+    return (int)severity_of(model, report_is_live(recording, model));
+}
+
+static bool write_text(FILE *out, const struct survey *survey, const struct survey_lead *lead)
+{
+    const struct printer printer = {out, cli_has_colour(out)};
+    if (lead->is_one_of_many) {
+        printer_line(&printer, TONE_PLAIN, "The run that went worst is in %s", lead->path);
+        fputc('\n', out);
+    }
+    survey_print_launched(lead->model, &printer);
+    const bool is_written = report_text(out, lead->recording, lead->model, printer.has_colour);
+    survey_print_others(survey, &printer);
+    return is_written;
+}
+
+static bool write_json(FILE *out, const struct survey *survey, const struct survey_lead *lead)
+{
+    json_t *report = report_value(lead->recording, lead->model);
+    json_object_set_new(report, "trace", json_name(lead->path));
+    json_object_set_new(report, "launched", survey_launched_value(lead->model));
+    json_object_set_new(report, "other_runs", survey_others_value(survey));
+    return json_print(out, report, true);
+}
+
+static bool write_page(FILE *out, const struct survey *survey, const struct survey_lead *lead)
+{
+    const struct printer printer = {stderr, false};
+    survey_print_launched(lead->model, &printer);
+    if (lead->is_one_of_many)
+        cli_note("the page shows the run that went worst, in %s", lead->path);
+    survey_print_others(survey, &printer);
+    return report_html(out, lead->recording, lead->model);
+}
+
+static int write_report(const struct survey *survey, const struct survey_lead *lead, bool as_json,
+                        const char *html_path)
 {
     FILE *out = output_open(html_path);
     if (!out)
         return EXIT_CANNOT;
-    const bool is_written = html_path ? report_html(out, recording, model)
-                            : as_json ? report_json(out, recording, model)
-                                      : report_text(out, recording, model, cli_has_colour(out));
-    return output_close(out, html_path, is_written);
+    return output_close(out, html_path,
+                        (html_path ? write_page
+                         : as_json ? write_json
+                                   : write_text)(out, survey, lead));
 }
 
 static int run(const struct command *command, int argc, char **argv)
@@ -68,23 +108,30 @@ static int run(const struct command *command, int argc, char **argv)
         return cli_misuse(command, "--fail-on takes watch, warning or failure, not %s", fail_on);
     if (as_json && html_path)
         return cli_misuse(command, "choose one of --json and --html");
-    struct recording *recording = recording_open(operands[0]);
-    struct model *model = recording ? recording_load_moment(recording, moment) : NULL;
-    int status = model ? write_report(recording, model, as_json, html_path) : EXIT_CANNOT;
-    if (status == EXIT_DONE && severity_of(model, report_is_live(recording, model)) >= threshold)
+    struct survey *survey = survey_new(grade, moment);
+    if (!survey)
+        return cli_fail("out of memory");
+    bool has_read_all = true;
+    for (char **path = operands; *path; path++)
+        has_read_all &= survey_add(survey, *path);
+    const struct survey_lead lead = survey_lead(survey);
+    int status = lead.recording ? write_report(survey, &lead, as_json, html_path) : EXIT_CANNOT;
+    if (status == EXIT_DONE && lead.grade >= (int)threshold)
         status = EXIT_FOUND;
-    model_free(model);
-    recording_close(recording);
+    else if (fail_on && !has_read_all)
+        status = EXIT_CANNOT; /* a gate must not pass on what it could not read */
+    survey_free(survey);
     return status;
 }
 
 const struct command COMMAND_REPORT = {
     .name = "report",
     .summary = "Say what ran out or is growing, why, and whose code did it",
-    .operands = "TRACE",
+    .operands = "TRACE...",
     .min_operands = 1,
-    .max_operands = 1,
-    .details = MOMENT_HELP,
+    .max_operands = SIZE_MAX,
+    .details =
+        "Given several traces or a directory, it reports the run that went worst and lists the others.\n" MOMENT_HELP,
     .example = "oomen report oomen-4711-20270102-120000.trace --html report.html",
     .run = run,
 };

@@ -1,7 +1,9 @@
 #include "collector/commands/commands.h"
+#include "collector/host/agent_flags.h"
 #include "collector/host/agent_path.h"
 #include "collector/host/procfs.h"
 #include "collector/report/report.h"
+#include "collector/report/survey.h"
 #include "proto/trace_writer.h"
 
 #include <errno.h>
@@ -34,7 +36,7 @@ struct watch {
 static bool add_to_environment(const char *flag)
 {
     const char *others = getenv("JAVA_TOOL_OPTIONS");
-    const char *quote = strpbrk(flag, " \t") ? "\"" : "";
+    const char *quote = strchr(flag, '"') ? "'" : strpbrk(flag, " \t'") ? "\"" : "";
     char *value;
     if (asprintf(&value, "%s%s%s%s%s", quote, flag, quote, others ? " " : "", others ? others : "") < 0)
         return false;
@@ -43,27 +45,39 @@ static bool add_to_environment(const char *flag)
     return is_set;
 }
 
-/* Returns 0 or an errno. The slot before the command is free to use. */
+/* The command with the flags after its first word, or with them in the environment. NULL when out of memory. */
+static char **add_flags(char **program, const struct agent_flags *flags)
+{
+    const bool is_java = agent_flags_go_on_command_line(program[0]);
+    for (size_t i = flags->count; !is_java && i-- > 0;)
+        if (!add_to_environment(flags->texts[i]))
+            return NULL;
+    size_t count = 1;
+    while (program[count])
+        count++;
+    const size_t added = is_java ? flags->count : 0;
+    char **command = calloc(count + added + 1, sizeof *command);
+    if (!command)
+        return NULL;
+    command[0] = program[0];
+    memcpy(command + 1, flags->texts, added * sizeof *command);
+    memcpy(command + 1 + added, program + 1, count * sizeof *command);
+    return command;
+}
+
+/* Returns 0 or an errno. */
 static int start(char **program, const char *agent, const char *options, const sigset_t *mask, pid_t *pid)
 {
-    char *flag;
-    if (asprintf(&flag, "-agentpath:%s%s%s", agent, *options ? "=" : "", options) < 0)
-        return ENOMEM;
-    int error = 0;
-    if (strcmp(basename(program[0]), "java") == 0) {
-        program[-1] = program[0];
-        *program-- = flag;
-    } else if (!add_to_environment(flag)) {
-        error = ENOMEM;
-    }
+    struct agent_flags flags;
+    char **command = agent_flags_make(program, agent, options, &flags) ? add_flags(program, &flags) : NULL;
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     posix_spawnattr_setsigmask(&attributes, mask);
-    if (!error)
-        error = posix_spawnp(pid, program[0], NULL, &attributes, program, environ);
+    const int error = command ? posix_spawnp(pid, command[0], NULL, &attributes, command, environ) : ENOMEM;
     posix_spawnattr_destroy(&attributes);
-    free(flag);
+    free(command);
+    agent_flags_free(&flags);
     return error;
 }
 
@@ -149,6 +163,17 @@ static void report_death(const Oomen__End *end, const char *trace_path)
     recording_close(recording);
 }
 
+static void report_launched(const char *trace_path)
+{
+    enum trace_status status;
+    struct recording *recording = recording_try(trace_path, &status);
+    struct model *model = recording ? recording_try_load(recording, RECORDING_END) : NULL;
+    if (model)
+        survey_print_launched(model, &(struct printer){stderr, cli_has_colour(stderr)});
+    model_free(model);
+    recording_close(recording);
+}
+
 static int run(const struct command *command, int argc, char **argv)
 {
     const char *options = "";
@@ -169,18 +194,19 @@ static int run(const struct command *command, int argc, char **argv)
     sigprocmask(SIG_BLOCK, &awaited, &usual);
     signal(SIGCHLD, SIG_DFL);
 
-    const char *name = program[0];
     struct watch watch = {.trace_fd = -1, .oom_kills = procfs_oom_kills()};
     const int error = start(program, agent, options, &usual, &watch.pid);
     if (error)
-        return cli_fail("cannot run %s: %s", name, strerror(error));
+        return cli_fail("cannot run %s: %s", program[0], strerror(error));
     wait_for_end(&watch, &awaited);
 
     const Oomen__End end = describe_end(&watch);
     char trace_path[PATH_MAX];
     const bool has_trace = watch.trace_fd >= 0 && realpath(procfs_own_fd(watch.trace_fd).text, trace_path);
-    if (has_trace)
+    if (has_trace) {
         append_end(watch.trace_fd, &end);
+        report_launched(trace_path);
+    }
     if (!end.exited)
         report_death(&end, has_trace ? trace_path : NULL);
     return end.exited ? end.exit_status : SIGNAL_STATUS_BASE + end.signal;

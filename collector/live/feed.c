@@ -3,6 +3,7 @@
 #include "collector/host/procfs.h"
 #include "collector/live/fetch.h"
 #include "collector/recording.h"
+#include "collector/spool.h"
 #include "proto/address.h"
 
 #include <dirent.h>
@@ -210,6 +211,6 @@ struct feed_state feed_read(struct feed *feed, int step)
     else if (feed->is_process)
         read_process(feed, step, &state);
     else
-        load(&state, feed->source, feed->source);
+        load(&state, feed->source, spool_name(feed->source));
     return state;
 }

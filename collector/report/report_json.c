@@ -42,15 +42,23 @@ static json_t *names_or_null(char *const *names, size_t count)
     return count > 0 ? json_names(names, count) : json_null();
 }
 
+static json_t *labels_value(const Oomen__Jvm *jvm)
+{
+    json_t *labels = json_object();
+    for (size_t i = 0; i < jvm->n_labels; i++)
+        json_object_set_new(labels, text_safe(jvm->labels[i]->key).text, json_name(jvm->labels[i]->value));
+    return labels;
+}
+
 static json_t *jvm_value(const Oomen__Jvm *jvm)
 {
     static const Oomen__Jvm unknown = OOMEN__JVM__INIT;
     jvm = jvm ? jvm : &unknown;
-    return json_pack("{so so so so so so so so}", "pid", JSON_KNOWN(jvm, pid), "service", json_name(jvm->service),
+    return json_pack("{so so so so so so so so so}", "pid", JSON_KNOWN(jvm, pid), "service", json_name(jvm->service),
                      "version", json_name(jvm->version), "collector", json_name(jvm->collector), "host",
                      json_name(jvm->host), "start_epoch_ms", JSON_KNOWN(jvm, start_epoch_ms), "attached_at_s",
                      json_seconds_if(jvm->has_attached_at_us, jvm->attached_at_us), "flags",
-                     json_names(jvm->flags, jvm->n_flags));
+                     json_names(jvm->flags, jvm->n_flags), "labels", labels_value(jvm));
 }
 
 static json_t *first_own_value(char *const *names, size_t count)

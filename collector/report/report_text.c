@@ -84,6 +84,8 @@ static void print_run(const struct printer *printer, const struct model *model, 
     }
     add_ending(&text, model, is_live);
     printer_line(printer, TONE_PLAIN, "  %s", line);
+    for (size_t i = 0; state->jvm && i < state->jvm->n_labels; i++)
+        printer_line(printer, TONE_PLAIN, "  %s: %s", state->jvm->labels[i]->key, state->jvm->labels[i]->value);
     printer_line(printer, TONE_PLAIN, "  %" PRIu64 " GC pauses (%" PRIu64 " full) took %s; the longest, %s",
                  state->gc->pauses, state->gc->full_collections, time_of(state->gc->pause_us).text,
                  time_of(state->gc->longest_pause_us).text);

@@ -1,4 +1,6 @@
-/* The agent's options, of any bytes, and then what parses their values; and TIME on the command line. */
+/* The agent's options, of any bytes, and then what parses their values; TIME on the command line; and a thread's name.
+ */
+#include "agent/base/thread_names.h"
 #include "agent/options.h"
 #include "agent/sinks/trace_name.h"
 #include "collector/moment.h"
@@ -14,6 +16,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     static const char *const SEEDS[][2] = {
         {"file", "file=/tmp/a-%p-%t.trace, MaxSize=2g,service=shop,limit=512M,holders=off,internals=auto"},
         {"stream", "collector=[::1]:7464,tokenfile=t,interval=64k,collector=unix:/run/s,reply=/tmp/r,inspect=on"},
+        {"labels", "label=pod:a-1,label=app.io/name=b,threadnames=full,limit=1.5Gi,holders=false"},
         {"offset", "-1h30.5min"},
         {"time", "2027-01-02T12:00:00.5+01:00"},
     };
@@ -47,6 +50,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size_bytes)
         address_resolve(&address, false, &endpoints);
     struct moment moment;
     moment_parse(text, &moment);
+    struct name name;
+    name_add(name_clear(&name), text);
+    thread_name_screen(&name);
     free(text);
     return 0;
 }

@@ -18,6 +18,7 @@ import java.util.List;
  * </pre>
  */
 public class Puppet {
+    static Process launched;
     static final List<byte[]> KEPT = new ArrayList<>();
     static final int BLOCKS_PER_MB = 64;
     static volatile Object garbage;
@@ -52,6 +53,9 @@ public class Puppet {
                     for (int i = 0; i < 100_000; i++) {
                         startThreadIf(i % 10_000 == 0);
                     }
+                    break;
+                case "launch":
+                    launched = new ProcessBuilder("bash", words[1]).start();
                     break;
                 case "oom":
                     keep(Integer.MAX_VALUE, 1000);

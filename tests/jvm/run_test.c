@@ -65,6 +65,23 @@ START_TEST(a_start_script_gets_the_agent_from_the_environment)
 }
 END_TEST
 
+START_TEST(a_jvm_that_dumps_a_cds_archive_starts_and_is_recorded)
+{
+    jdk_require(17, "dynamic CDS archives");
+    const struct jvm jvm = puppet((struct jvm){.no_agent = true});
+    process_must(format("'%s' cfe app.jar Puppet -C '%s' .", jdk_tool("jar"), jvm_compile(&jvm)));
+    const char *java = format("'%s' -Xmx64m", jdk_tool("java"));
+    file_write_text("flags", "-XX:ArchiveClassesAtExit=app.jsa\n");
+    file_write_text("start.sh", format("exec %s -XX:ArchiveClassesAtExit=app.jsa -jar app.jar\n", java));
+    const char *const commands[] = {format("%s -XX:ArchiveClassesAtExit=app.jsa -jar app.jar", java),
+                                    format("%s @flags -jar app.jar", java), "sh start.sh"};
+    struct process *process = start(commands[_i]);
+    ck_assert_int_eq(process_finish(process)->status, 0);
+    ck_assert_str_eq(json_text_at(report(), "ending"), "exit");
+    ck_assert_int_gt(file_size("app.jsa"), 0);
+}
+END_TEST
+
 START_TEST(a_missing_program_or_agent_gets_one_line)
 {
     ck_assert_str_eq(oomen("run ./java")->err, "oomen: cannot run ./java: No such file or directory\n");
@@ -81,7 +98,8 @@ Suite *test_suite(void)
     tcase_add_test(tests, input_output_and_the_status_pass_through);
     tcase_add_test(tests, signals_reach_the_jvm);
     tcase_add_test(tests, a_killed_jvm_is_reported);
-    tcase_add_test(tests, a_start_script_gets_the_agent_from_the_environment);
+    tcase_add_loop_test(test_case(suite, "cds", "quick"), a_jvm_that_dumps_a_cds_archive_starts_and_is_recorded, 0, 3);
     tcase_add_test(tests, a_missing_program_or_agent_gets_one_line);
+    tcase_add_test(tests, a_start_script_gets_the_agent_from_the_environment);
     return suite;
 }

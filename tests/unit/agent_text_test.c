@@ -1,5 +1,6 @@
 /* The text that the agent takes in: its options, and the JVM's names. */
 #include "agent/base/names.h"
+#include "agent/base/thread_names.h"
 #include "agent/options.h"
 #include "tests/support/harness.h"
 
@@ -39,12 +40,77 @@ START_TEST(a_wrong_option_is_named_and_the_others_hold)
                                     {"interval=sometimes", "it takes auto, off or a size"},
                                     {"holders", "holders=: it takes auto or off"},
                                     {"limit=99999999999999999999g", "wrong option limit="},
-                                    {format("file=%05000d", 1), "it takes a path"}};
+                                    {format("file=%05000d", 1), "it takes a path"},
+                                    {"label=pod", "it takes KEY:VALUE"},
+                                    {"label=a b:c", "it takes KEY:VALUE"},
+                                    {format("label=a:%0256d", 1), "up to 255 bytes"},
+                                    {"threadnames=true", "it takes pattern or full"}};
     options_parse(format("service=shop,%s,internals=off", wrong[_i][0]), &options, collect);
     ck_assert_int_eq(text_count(complaints, "\n"), 1);
     ASSERT_HAS(complaints, wrong[_i][1]);
     ck_assert_str_eq(options.service, "shop");
     ck_assert(!options.internals && options.holders && options.samples && !options.limit_bytes && !*options.file);
+}
+END_TEST
+
+START_TEST(switches_take_the_usual_words)
+{
+    options_parse("holders=False,internals=no,interval=0,audit=TRUE,inspect=yes,ThreadNames=Full", &options, collect);
+    ck_assert_str_eq(complaints, "");
+    ck_assert(!options.holders && !options.internals && !options.samples);
+    ck_assert(options.audit && options.inspect && options.full_thread_names);
+}
+END_TEST
+
+START_TEST(labels_are_repeated_up_to_their_limit)
+{
+    options_parse("label=pod:old, label = zone : Zürich:2 ,label=pod=new", &options, collect);
+    ck_assert_str_eq(complaints, "");
+    ck_assert_uint_eq(options.label_count, 2);
+    ck_assert_str_eq(options.labels[0].value, "new");
+    ck_assert_str_eq(options.labels[1].key, "zone");
+    ck_assert_str_eq(options.labels[1].value, "Zürich:2");
+    options_parse("label=a:1,label=b:1,label=c:1,label=d:1,label=e:1,label=f:1,label=g:1,label=h:1,label=i:1", &options,
+                  collect);
+    ck_assert_uint_eq(options.label_count, LABELS_MAX);
+    ASSERT_HAS(complaints, "wrong option label=i:1");
+}
+END_TEST
+
+START_TEST(a_threads_name_keeps_its_pool_and_loses_its_data)
+{
+    static const char *const pairs[][2] = {
+        {"main", "main"},
+        {"", ""},
+        {"pool-3-thread-12", "pool-N-thread-N"},
+        {"Reference Handler", "Reference Handler"},
+        {"ForkJoinPool.commonPool-worker-1", "ForkJoinPool.commonPool-worker-N"},
+        {"NIOWorkerThread-4", "NIOWorkerThread-N"},
+        {"Bücherei-7", "Bücherei-N"},
+        {"qtp1234-56 - /cart?user=bob", "qtpN-N - *"},
+        {"http-nio-8080-exec-7 GET /reset?token=secret", "http-nio-N-exec-N *"},
+        {"Executor task launch worker for task 1.0 in stage 2.0 (TID 3)", "Executor task launch worker for task N.N *"},
+        {"query SELECT lock FROM index", "query *"},
+        {"tenant-acme-corp-worker-3", "tenant-*-worker-N"},
+        {"session-9f8a7b6c", "session-*"},
+        {"deadbeef-0a1b-4c2d", "*"},
+        {"eyJhbGciOiJIUzI1NiJ9", "*"},
+        {"alice.smith@example.org", "*"},
+        {"mail-bob@example.org", "mail-*"},
+        {"/orders/17", "*"},
+        {"RMI TCP Connection(4)-10.0.0.7", "RMI TCP Connection(N)-N.N.N.N"},
+        {"worker\n[oomen] forged", "worker*"},
+    };
+    struct name name;
+    for (int i = 0; i < COUNT_OF(pairs); i++) {
+        name_add(name_clear(&name), pairs[i][0]);
+        thread_name_screen(&name);
+        ck_assert_str_eq(name.text, pairs[i][1]);
+    }
+    name_add(name_clear(&name), format("%0500d", 1));
+    memset(name.text, 'z', name.length);
+    thread_name_screen(&name);
+    ck_assert_str_eq(name.text, "*");
 }
 END_TEST
 
@@ -98,7 +164,10 @@ Suite *test_suite(void)
     TCase *all = test_case(suite, "options and names", NULL);
     tcase_add_loop_test(all, no_options_are_the_defaults, 0, 2);
     tcase_add_test(all, case_spaces_and_line_ends_do_not_matter);
-    tcase_add_loop_test(all, a_wrong_option_is_named_and_the_others_hold, 0, 6);
+    tcase_add_loop_test(all, a_wrong_option_is_named_and_the_others_hold, 0, 10);
+    tcase_add_test(all, switches_take_the_usual_words);
+    tcase_add_test(all, labels_are_repeated_up_to_their_limit);
+    tcase_add_test(all, a_threads_name_keeps_its_pool_and_loses_its_data);
     tcase_add_test(all, too_small_a_trace_gets_the_smallest);
     tcase_add_test(all, classes_read_as_in_java_source);
     tcase_add_test(all, frames_have_lines_and_long_names_are_cut_at_a_character);

@@ -92,11 +92,21 @@ START_TEST(what_is_no_trace_gets_one_clear_line)
     static const char *const READERS[] = {"report", "replay", "top", "diff --from 0", "export --format pprof"};
     pretender_write("good", (struct pretender_plan){0}, 3);
     process_must("touch empty; mkfifo pipe; seq 9999 >foreign; head -c 20 good >stub; head -c 50 good >header; "
-                 "{ head -c 8 good; printf '\\2'; tail -c +10 good; } >newer; head -c -3 good >torn");
-    const char *const cases[][2] = {{"missing", "No such file"},       {"empty", "is empty"},
-                                    {".", "not a regular file"},       {"pipe", "not a regular file"},
-                                    {"foreign", "not an oomen trace"}, {"stub", "cut short"},
-                                    {"header", "cut short"},           {"newer", "newer trace format"}};
+                 "{ head -c 8 good; printf '\\2'; tail -c +10 good; } >newer; head -c -3 good >torn; "
+                 "mkdir folder; gzip -k foreign; gzip <good | head -c 12 >stub.gz");
+    const char *const cases[][2] = {{"missing", "No such file"},
+                                    {"empty", "is empty"},
+                                    {"folder", "is a directory"},
+                                    {"pipe", "is empty"},
+                                    {"/dev/zero", "neither a file nor a pipe"},
+                                    {"foreign.gz", "not an oomen trace"},
+                                    {"stub.gz", "is a gzip file that is cut short"},
+                                    {"- <foreign", "standard input is not an oomen trace"},
+                                    {"- < <(yes 2>&-)", "standard input is not an oomen trace"},
+                                    {"foreign", "not an oomen trace"},
+                                    {"stub", "cut short"},
+                                    {"header", "cut short"},
+                                    {"newer", "newer trace format"}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         expect_one_line(format("%s %s", READERS[_i], cases[i][0]), 1, cases[i][1]);
     const struct process *torn = oomen(format("%s torn", READERS[_i]));

@@ -52,6 +52,40 @@ START_TEST(earlier_traces_are_kept_beside_the_new_one)
 }
 END_TEST
 
+START_TEST(a_file_that_is_no_trace_is_left_alone)
+{
+    capture_log();
+    const char *const contents[] = {"precious\n", "o", format("%9999s", "")};
+    file_write_text("app.log", contents[_i]);
+    chmod("app.log", 0644);
+    pretender_write("app.log", (struct pretender_plan){0}, 2);
+    ck_assert_str_eq(file_read("app.log", NULL), contents[_i]);
+    ck_assert_str_eq(process_must("stat -c %a app.log*")->out, "644\n");
+    ck_assert_double_eq(duration_s(format("app-%d.log", getpid())), 2);
+    ASSERT_HAS(file_read("log", NULL), "app.log is not a trace, so it is left alone: recording to /");
+}
+END_TEST
+
+START_TEST(the_jvms_own_empty_log_is_left_alone)
+{
+    capture_log();
+    pretender_write("log", (struct pretender_plan){0}, 2);
+    ck_assert_int_eq(strncmp(file_read("log", NULL), "[oomen] ", 8), 0);
+    ck_assert_double_eq(duration_s(format("log-%d", getpid())), 2);
+}
+END_TEST
+
+START_TEST(numbered_files_that_are_no_traces_are_not_replaced)
+{
+    process_must("for n in {0..19}; do echo precious >app.$n; done");
+    pretender_write("app", (struct pretender_plan){.run_id = 1}, 1);
+    pretender_write("app", (struct pretender_plan){.run_id = 2}, 2);
+    ck_assert_int_eq(text_count(process_must("cat app.*")->out, "precious\n"), TRACE_EARLIER_KEPT);
+    ck_assert_double_eq(duration_s("app"), 1);
+    ck_assert_double_eq(duration_s(format("app-%d", getpid())), 2);
+}
+END_TEST
+
 START_TEST(a_trace_that_is_being_written_is_left_alone)
 {
     struct pretender *parent = start("app.trace", 1);
@@ -191,14 +225,19 @@ START_TEST(the_log_outlives_a_full_or_closed_pipe)
 }
 END_TEST
 
-START_TEST(sizes_are_spelt_as_for_the_jvm)
+START_TEST(sizes_are_taken_as_people_spell_them)
 {
     uint64_t bytes;
     ck_assert(size_parse("512k", &bytes) && bytes == 512 << 10);
     ck_assert(size_parse("64M", &bytes) && bytes == 64 << 20);
     ck_assert(size_parse("2 GiB", &bytes) && bytes == 2ULL << 30);
     ck_assert(size_parse("100", &bytes) && bytes == 100);
-    const char *const bad[] = {"", "m", "-1", "1.5g", "1x", "1ib", "99999999999t", "99999999999999999999"};
+    ck_assert(size_parse("512Mi", &bytes) && bytes == 512 << 20);
+    ck_assert(size_parse(" 1.5g\r\n", &bytes) && bytes == 1536 << 20);
+    ck_assert(size_parse(".25GB", &bytes) && bytes == 256 << 20);
+    ck_assert(size_parse("0.1k", &bytes) && bytes == 102);
+    const char *const bad[] = {"",       "m",    "-1", "1.5", ".g",           "1,5g",
+                               "1.2.3g", "1e3k", "1x", "1ib", "99999999999t", "99999999999999999999"};
     for (int i = 0; i < COUNT_OF(bad); i++)
         ck_assert_msg(!size_parse(bad[i], &bytes), "%s", bad[i]);
 }
@@ -223,6 +262,9 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "sinks", NULL);
     tcase_add_loop_test(tests, the_name_is_expanded_and_the_file_is_private, 0, 2);
     tcase_add_test(tests, earlier_traces_are_kept_beside_the_new_one);
+    tcase_add_loop_test(tests, a_file_that_is_no_trace_is_left_alone, 0, 3);
+    tcase_add_test(tests, the_jvms_own_empty_log_is_left_alone);
+    tcase_add_test(tests, numbered_files_that_are_no_traces_are_not_replaced);
     tcase_add_test(tests, a_trace_that_is_being_written_is_left_alone);
     tcase_add_test(tests, only_a_name_that_the_user_did_not_choose_is_discarded);
     tcase_add_loop_test(tests, a_deleted_or_emptied_trace_starts_again, 0, 2);
@@ -233,7 +275,7 @@ Suite *test_suite(void)
     tcase_add_test(tests, the_trace_does_not_take_the_place_of_a_closed_stderr);
     tcase_add_test(tests, every_log_line_is_prefixed_and_harmless);
     tcase_add_test(tests, the_log_outlives_a_full_or_closed_pipe);
-    tcase_add_test(tests, sizes_are_spelt_as_for_the_jvm);
+    tcase_add_test(tests, sizes_are_taken_as_people_spell_them);
     tcase_add_test(tests, addresses_are_parsed_or_refused);
     return suite;
 }
