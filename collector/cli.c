@@ -1,6 +1,6 @@
 #include "collector/cli.h"
 
-#include "model/text.h"
+#include "model/render/text.h"
 
 #include <ctype.h>
 #include <getopt.h>

@@ -1,6 +1,6 @@
 #include "collector/json.h"
 
-#include "model/text.h"
+#include "model/render/text.h"
 
 #include <math.h>
 

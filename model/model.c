@@ -1,12 +1,12 @@
-#include "model/alerts.h"
-#include "model/checkpoint.h"
-#include "model/contenders.h"
-#include "model/episodes.h"
-#include "model/forecast.h"
-#include "model/message.h"
-#include "model/precursors.h"
-#include "model/thrashing.h"
-#include "model/tracks.h"
+#include "model/detect/forecast.h"
+#include "model/detect/risk_signs.h"
+#include "model/detect/thrashing.h"
+#include "model/explain/failure_groups.h"
+#include "model/measure/area_history.h"
+#include "model/measure/owner_history.h"
+#include "model/store/alerts.h"
+#include "model/store/checkpoint.h"
+#include "model/store/message.h"
 
 #include <stdlib.h>
 #include <string.h>

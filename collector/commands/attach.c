@@ -1,7 +1,7 @@
 #include "collector/host/attach.h"
 #include "collector/commands/commands.h"
 #include "collector/host/procfs.h"
-#include "model/text.h"
+#include "model/render/text.h"
 
 #include <string.h>
 

@@ -4,7 +4,7 @@
 
 #include "collector/live/canvas.h"
 #include "model/query.h"
-#include "model/text.h"
+#include "model/render/text.h"
 
 /* The whole view: the JVM and its alerts, the areas as bars, the heap's inside, and the threads. */
 void panels_draw(struct canvas *canvas, const struct model *model);

@@ -1,7 +1,7 @@
 #include "collector/report/printer.h"
 
 #include "collector/ranking.h"
-#include "model/names.h"
+#include "model/render/names.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_REPORT_PRINTER_H
 #define OOMEN_COLLECTOR_REPORT_PRINTER_H
 
-#include "model/text.h"
+#include "model/render/text.h"
 
 #include <stdio.h>
 

@@ -1,8 +1,8 @@
 #include "collector/ranking.h"
 #include "collector/report/printer.h"
 #include "collector/report/report.h"
-#include "model/names.h"
-#include "model/say.h"
+#include "model/render/log_lines.h"
+#include "model/render/names.h"
 
 #include <inttypes.h>
 #include <math.h>

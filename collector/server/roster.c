@@ -1,6 +1,6 @@
 #include "collector/server/roster.h"
 
-#include "model/text.h"
+#include "model/render/text.h"
 
 #include <event2/http.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 /* The model's rules outside the simulated heap, each on a few made-up records. */
-#include "model/series.h"
-#include "model/text.h"
+#include "model/render/text.h"
+#include "model/store/series.h"
 #include "tests/support/harness.h"
 #include "tests/support/simulation.h"
 

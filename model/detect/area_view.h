@@ -1,0 +1,42 @@
+/* One area as the forecast and the pacing of walks both see it, at the latest record. */
+#ifndef OOMEN_MODEL_DETECT_AREA_VIEW_H
+#define OOMEN_MODEL_DETECT_AREA_VIEW_H
+
+#include "model/store/series.h"
+#include "model/store/state.h"
+
+enum finding {
+    FOUND_NOTHING,
+    FOUND_UNMEASURED, /* occupied memory grows, and nothing says yet whether it is garbage */
+    FOUND_GROWTH,
+};
+
+/* An area's track, with what its judgement needs. */
+struct subject {
+    Oomen__Track *track;
+    double now_s;
+    double limit;
+    double scale; /* what shares of growth are taken of */
+    double least_growth;
+    double large_growth; /* notable whatever the limit */
+    struct point kept;
+    struct point occupied;
+    Oomen__Level open_level;
+    bool is_choked; /* warned of, and held back by the collector's struggle rather than levelled off */
+};
+
+struct subject subject_of(const struct model *model, Oomen__Track *track);
+
+/* News of a growth is good for a quarter of its length: the same span that each of its troughs stands for. */
+bool subject_is_fresh(const Oomen__Growth *growth, double at_s, double now_s);
+
+/* Two measurements that are closer than this say little about a growth's pace. */
+double subject_second_look_s(const Oomen__Growth *growth);
+
+/* Growth outlives its last sighting for a while, so that alerts do not flap, unless most of it has been freed. */
+bool subject_grows(const struct subject *subject);
+
+/* True when the growth is large enough to extrapolate to the limit. */
+bool subject_is_in_reach(const struct subject *subject, const Oomen__Growth *growth);
+
+#endif
