@@ -1,6 +1,6 @@
 #include "collector/cli.h"
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <ctype.h>
 #include <getopt.h>

@@ -1,6 +1,6 @@
 #include "collector/json.h"
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <math.h>
 

@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_RANKING_H
 #define OOMEN_COLLECTOR_RANKING_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 /* Ends with NULL. The caller frees the list; the sites are the model's. NULL when out of memory. */
 const struct model_site **ranking_sites(const struct model *model);

@@ -2,7 +2,7 @@
 
 #include "collector/cli.h"
 #include "collector/spool.h"
-#include "model/text.h"
+#include "model/model.h"
 
 #include <errno.h>
 #include <limits.h>

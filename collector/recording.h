@@ -7,7 +7,7 @@
 
 #include "collector/health.h"
 #include "collector/moment.h"
-#include "model/query.h"
+#include "model/model.h"
 #include "proto/trace_reader.h"
 
 #define RECORDING_END UINT64_MAX

@@ -1,12 +1,24 @@
+#include "model/model.h"
+
+#include "model/detect/alert_levels.h"
 #include "model/detect/forecast.h"
-#include "model/detect/risk_signs.h"
+#include "model/detect/pace.h"
 #include "model/detect/thrashing.h"
+#include "model/detect/time_left.h"
+#include "model/detect/walk_schedule.h"
+#include "model/explain/ending.h"
 #include "model/explain/failure_groups.h"
+#include "model/explain/verdict.h"
 #include "model/measure/area_history.h"
+#include "model/measure/gc_history.h"
 #include "model/measure/owner_history.h"
+#include "model/render/summary.h"
+#include "model/render/verdict_text.h"
 #include "model/store/alerts.h"
 #include "model/store/checkpoint.h"
+#include "model/store/episodes.h"
 #include "model/store/message.h"
+#include "model/store/upgrade.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -55,7 +67,7 @@ static void average(protobuf_c_boolean *has_rate, double *rate, double added, do
     }
 }
 
-static void note_rates(const struct model *model, const Oomen__Snapshot *snapshot)
+static void note_rates(struct model *model, const Oomen__Snapshot *snapshot)
 {
     Oomen__Checkpoint *memory = model->memory;
     const Oomen__Snapshot *before = memory->snapshot;
@@ -73,28 +85,77 @@ static void note_rates(const struct model *model, const Oomen__Snapshot *snapsho
             elapsed_s);
 }
 
+/* An owned message, or NULL when out of memory. */
+static Oomen__Verdict *put_into_words(const struct diagnosis *diagnosis)
+{
+    struct worded_verdict worded;
+    verdict_text_of(diagnosis, &worded);
+    return message_copy(&worded.verdict);
+}
+
+static Oomen__Verdict *judge_episode(const struct model *model, const Oomen__Episode *episode)
+{
+    struct diagnosis diagnosis;
+    verdict_of_episode(model, episode, &diagnosis);
+    return put_into_words(&diagnosis);
+}
+
+static bool renew_verdict(const struct model *model, Oomen__Episode *episode)
+{
+    Oomen__Verdict *verdict = failure_groups_trace_growth(model, episode) ? judge_episode(model, episode) : NULL;
+    if (verdict) {
+        message_free(episode->verdict);
+        episode->verdict = verdict;
+    }
+    return verdict != NULL;
+}
+
+/* An episode's verdict is worked out while its evidence comes in. The next Snapshot settles it, because the error's
+ * unwinding frees what caused it. */
+static bool review_episodes(struct model *model, bool settles)
+{
+    bool is_whole = true;
+    for (size_t i = 0; i < model->memory->n_episodes; i++) {
+        Oomen__Episode *episode = model->memory->episodes[i];
+        if (!episode->settled) {
+            is_whole &= renew_verdict(model, episode);
+            episode->settled = settles;
+        }
+    }
+    return is_whole;
+}
+
+static bool note_failure(struct model *model, const Oomen__Failure *failure)
+{
+    if (!failure_groups_note(model, failure)) {
+        return false;
+    }
+    Oomen__Episode *latest = model->memory->episodes[model->memory->n_episodes - 1];
+    return latest->verdict || latest->settled || renew_verdict(model, latest);
+}
+
 static bool note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
 {
     note_rates(model, snapshot);
-    bool is_whole = tracks_note_snapshot(model, snapshot);
+    bool is_whole = area_history_note_snapshot(model, snapshot);
     is_whole &= message_set(&model->memory->snapshot, snapshot);
     model->memory->has_pauses_at_snapshot = true;
     model->memory->pauses_at_snapshot = model->memory->gc->pauses;
     model->memory->has_snapshot_at_us = true;
     model->memory->snapshot_at_us = model->now_us;
     is_whole &= forecast_update(model);
-    return episodes_review(model, true) && is_whole;
+    return review_episodes(model, true) && is_whole;
 }
 
 static bool note_walk(struct model *model, const Oomen__Walk *walk)
 {
-    bool is_whole = contenders_note_walk(model, walk);
-    is_whole &= tracks_note_walk(model, walk);
+    bool is_whole = owner_history_note_walk(model, walk);
+    is_whole &= area_history_note_walk(model, walk);
     is_whole &= message_set(&model->memory->walk, walk);
     model->memory->has_walk_at_us = true;
     model->memory->walk_at_us = model->now_us;
     is_whole &= forecast_update(model);
-    return episodes_review(model, false) && is_whole;
+    return review_episodes(model, false) && is_whole;
 }
 
 /* The agent and those who watch from outside each know a part. */
@@ -125,14 +186,13 @@ static bool note(struct model *model, const Oomen__Record *record)
         return sites_define(&model->sites, record->names);
     case OOMEN__RECORD__BODY_SITE_TOTALS: {
         const bool is_whole = sites_update(&model->sites, record->site_totals);
-        return contenders_note_sites(model, record->site_totals) && is_whole;
+        return owner_history_note_sites(model, record->site_totals) && is_whole;
     }
     case OOMEN__RECORD__BODY_SNAPSHOT:
         return note_snapshot(model, record->snapshot);
     case OOMEN__RECORD__BODY_GC:
-        thrashing_note_gc(model, record->gc);
-        precursors_note_gc(model, record->gc);
-        return tracks_note_gc(model, record->gc);
+        gc_history_note(model, record->gc);
+        return area_history_note_gc(model, record->gc);
     case OOMEN__RECORD__BODY_AGES:
         return message_set(&memory->ages, record->ages);
     case OOMEN__RECORD__BODY_REGIONS:
@@ -148,7 +208,7 @@ static bool note(struct model *model, const Oomen__Record *record)
     case OOMEN__RECORD__BODY_WALK:
         return note_walk(model, record->walk);
     case OOMEN__RECORD__BODY_FAILURE:
-        return episodes_note_failure(model, record->failure);
+        return note_failure(model, record->failure);
     case OOMEN__RECORD__BODY_ALERT:
         return alerts_note(model, record->alert);
     case OOMEN__RECORD__BODY_END:
@@ -158,16 +218,16 @@ static bool note(struct model *model, const Oomen__Record *record)
     }
 }
 
-/* A record made in memory may hold anything in a field that it marks as absent, where one read from a trace holds 0.
- * The kinds whose numbers the model reads before it stores them are therefore copied first. */
+/* The kinds that may need upgrading are copied first. So is a Snapshot, whose numbers are read before it is stored: a
+ * record made in memory may hold anything in a field that it marks as absent, where one read from a trace holds 0. */
 static bool note_as_read(struct model *model, const Oomen__Record *record)
 {
     const Oomen__Record__BodyCase body = record->body_case;
-    if (body != OOMEN__RECORD__BODY_SNAPSHOT && body != OOMEN__RECORD__BODY_GC && body != OOMEN__RECORD__BODY_WALK) {
+    if (body != OOMEN__RECORD__BODY_SNAPSHOT && !upgrade_applies_to(body)) {
         return note(model, record);
     }
     Oomen__Record *copy = message_copy(record);
-    const bool is_whole = copy && note(model, copy);
+    const bool is_whole = copy && upgrade_record(copy) && note(model, copy);
     message_free(copy);
     return is_whole;
 }
@@ -193,24 +253,142 @@ const Oomen__Checkpoint *model_state(const struct model *model)
     return model->memory;
 }
 
+uint64_t model_dropped(const struct model *model)
+{
+    return model->memory->rejected + (model->memory->snapshot ? model->memory->snapshot->dropped : 0);
+}
+
+Oomen__Checkpoint *model_checkpoint(const struct model *model, size_t budget_bytes)
+{
+    return checkpoint_make(model, budget_bytes);
+}
+
+bool model_next_alert(const struct model *model, Oomen__Alert *alert)
+{
+    return alert_levels_next(model, alert);
+}
+
+bool model_next_failure(const struct model *model, Oomen__Failure *failure)
+{
+    if (!thrashing_has_failed(model)) {
+        return false;
+    }
+    oomen__failure__init(failure);
+    failure->area = OOMEN__AREA__AREA_HEAP;
+    failure->has_kind = true;
+    failure->kind = OOMEN__FAILURE_KIND__FAILURE_THRASHING;
+    failure->message = (char *)SUMMARY_THRASHING;
+    return true;
+}
+
+enum model_walk_need model_walk_need(const struct model *model)
+{
+    return walk_schedule_need(model);
+}
+
+bool model_wants_attribution(const struct model *model, Oomen__Area area)
+{
+    return pace_wants_attribution(model, area);
+}
+
+bool model_is_near_limit(const struct model *model)
+{
+    return pace_is_near_limit(model);
+}
+
+bool model_is_rising_fast(const struct model *model)
+{
+    return pace_is_rising_fast(model);
+}
+
+bool model_is_oversized(const struct model *model, const Oomen__Failure *failure)
+{
+    return failure_is_oversized(model, failure);
+}
+
 const Oomen__Gauge *model_gauge(const struct model *model, Oomen__Area area)
 {
-    return tracks_gauge(model->memory->snapshot, area);
+    return state_gauge(model, area);
 }
 
 const char *model_flag(const struct model *model, const char *name)
 {
-    const Oomen__Jvm *jvm = model->memory->jvm;
-    const size_t length = strlen(name);
-    for (size_t i = 0; jvm && i < jvm->n_flags; i++) {
-        if (strncmp(jvm->flags[i], name, length) == 0 && jvm->flags[i][length] == '=') {
-            return jvm->flags[i] + length + 1;
-        }
-    }
-    return NULL;
+    return state_flag(model, name);
 }
 
-uint64_t model_dropped(const struct model *model)
+const struct model_site *model_site(const struct model *model, uint32_t id)
 {
-    return model->memory->rejected + (model->memory->snapshot ? model->memory->snapshot->dropped : 0);
+    return state_site(model, id);
+}
+
+const struct model_site *model_next_site(const struct model *model, const struct model_site *previous)
+{
+    return state_next_site(model, previous);
+}
+
+double model_site_growth_bytes(const struct model *model, const struct model_site *site)
+{
+    return owner_history_site_rise(model, site, state_growth(model, site->area)).amount;
+}
+
+struct model_forecast model_forecast(const struct model *model, Oomen__Area area)
+{
+    return time_left_of(model, area);
+}
+
+uint64_t model_failure_count(const struct model *model, Oomen__Area area)
+{
+    return episodes_count(model, area);
+}
+
+enum model_ending model_ending(const struct model *model, bool is_live)
+{
+    return ending_of(model, is_live);
+}
+
+enum model_cause model_cause(const struct model *model, bool is_live)
+{
+    return ending_cause(model, is_live);
+}
+
+void model_say_warning(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
+{
+    struct diagnosis diagnosis;
+    struct worded_verdict worded;
+    struct text line = text_in(text, size_bytes);
+    verdict_of_alert(model, area, &diagnosis);
+    verdict_text_of(&diagnosis, &worded);
+    say_warning(&line, &worded.verdict);
+}
+
+void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
+{
+    const Oomen__Episode *episode = episodes_latest(model, area);
+    struct text lines = text_in(text, size_bytes);
+    say_verdict(&lines, area, episode ? episode->verdict : NULL);
+}
+
+Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
+{
+    struct diagnosis diagnosis;
+    const Oomen__Episode *episode = verdict_of_run(model, is_live, &diagnosis);
+    Oomen__Verdict *verdict = !episode           ? put_into_words(&diagnosis)
+                              : episode->verdict ? message_copy(episode->verdict)
+                                                 : judge_episode(model, episode);
+    const struct death death = {ending_of(model, is_live), ending_cause(model, is_live), model->memory->end,
+                                state_used(model, OOMEN__AREA__AREA_PROCESS),
+                                state_limit(model, OOMEN__AREA__AREA_PROCESS)};
+    if (!verdict || death.cause == MODEL_CAUSE_NONE || death.cause == MODEL_CAUSE_MEMORY) {
+        return verdict;
+    }
+    struct worded_verdict worded;
+    verdict_text_after_death(&death, verdict, &worded);
+    Oomen__Verdict *after_death = message_copy(&worded.verdict);
+    message_free(verdict);
+    return after_death;
+}
+
+void model_verdict_free(Oomen__Verdict *verdict)
+{
+    message_free(verdict);
 }

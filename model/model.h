@@ -6,7 +6,10 @@
 #ifndef OOMEN_MODEL_MODEL_H
 #define OOMEN_MODEL_MODEL_H
 
-#include "proto/oomen.pb-c.h"
+#include "model/render/log_lines.h"
+#include "model/render/names.h"
+#include "model/render/text.h"
+#include "model/store/types.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,22 +36,16 @@ bool model_next_alert(const struct model *model, Oomen__Alert *alert);
  * on and on. The agent records it like any other, with its walk and its verdict. It has no count and owns no memory. */
 bool model_next_failure(const struct model *model, Oomen__Failure *failure);
 
-enum model_walk_need {
-    MODEL_WALK_NONE,
-    MODEL_WALK_USEFUL, /* an area may have grown since the last walk: walk if the CPU budget allows */
-    MODEL_WALK_URGENT, /* a warning waits for it */
-};
-
 enum model_walk_need model_walk_need(const struct model *model);
 
 /* True when the area is growing enough that the agent should start to attribute it to sites. */
 bool model_wants_attribution(const struct model *model, Oomen__Area area);
 
 /* True when some area is close enough to its limit, in size or in time, to deserve frequent snapshots. */
-bool model_is_tense(const struct model *model);
+bool model_is_near_limit(const struct model *model);
 
 /* True when some area has just risen fast enough to fill within minutes, so that its trend is needed soon. */
-bool model_is_brisk(const struct model *model);
+bool model_is_rising_fast(const struct model *model);
 
 /* True when the failure's request alone explains it, so that a walk would add nothing. */
 bool model_is_oversized(const struct model *model, const Oomen__Failure *failure);
@@ -56,5 +53,50 @@ bool model_is_oversized(const struct model *model, const Oomen__Failure *failure
 /* The log's words, starting "warning: " (one line) or "verdict: " (at most nine), cut to fit. */
 void model_say_warning(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
+
+/* The rest is for views. Pointers are borrowed until the next model_apply, and NULL means "not known". Every string in
+ * the answers came from the observed program, except a verdict's sentences. */
+
+/* The time of the latest record. */
+uint64_t model_now_us(const struct model *model);
+
+/* All that the model remembers, never NULL: the latest jvm, snapshot, regions, ages, headers, threads, censuses, walk
+ * and end (each may be NULL), the allocation and promotion rates, gc totals (never NULL), alerts and episodes of
+ * failure (oldest first). proto/oomen.proto describes each. The columns of Regions are of equal length. */
+const Oomen__Checkpoint *model_state(const struct model *model);
+
+/* The area's gauge in the latest Snapshot. */
+const Oomen__Gauge *model_gauge(const struct model *model, Oomen__Area area);
+
+/* The value of one of Jvm.flags. */
+const char *model_flag(const struct model *model, const char *name);
+
+/* What the agent could not keep, plus the records that the model rejected. */
+uint64_t model_dropped(const struct model *model);
+
+const struct model_site *model_site(const struct model *model, uint32_t id);
+
+/* The first site when `previous` is NULL, and NULL after the last. */
+const struct model_site *model_next_site(const struct model *model, const struct model_site *previous);
+
+/* How much the site's kept bytes grew in the later part of its area's growth, or else in the last third of the run.
+ * 0 for a site that was never among its area's largest. */
+double model_site_growth_bytes(const struct model *model, const struct model_site *site);
+
+/* For one of MODEL_FORECAST_AREAS. */
+struct model_forecast model_forecast(const struct model *model, Oomen__Area area);
+
+/* Failures of the area so far. */
+uint64_t model_failure_count(const struct model *model, Oomen__Area area);
+
+/* Only the caller can know whether more records may come. An End record overrules it. */
+enum model_ending model_ending(const struct model *model, bool is_live);
+
+/* Whether a lack of memory ended the run. */
+enum model_cause model_cause(const struct model *model, bool is_live);
+
+/* The verdict that a report leads with. Free it with model_verdict_free. NULL when out of memory. */
+Oomen__Verdict *model_verdict(const struct model *model, bool is_live);
+void model_verdict_free(Oomen__Verdict *verdict);
 
 #endif

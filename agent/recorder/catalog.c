@@ -29,9 +29,9 @@ static struct {
 } catalog;
 
 static struct site *sites[CATALOG_SITES_MAX];
-static struct text *texts[TEXTS_MAX + 1]; /* 0 is no text */
+static struct site_text *texts[TEXTS_MAX + 1]; /* 0 is no text */
 
-struct text *catalog_text(uint16_t index)
+struct site_text *catalog_text(uint16_t index)
 {
     return texts[index];
 }
@@ -47,7 +47,7 @@ static uint16_t intern(const char *chars)
 {
     const size_t length = strlen(chars);
     const uint64_t key = XXH3_64bits(chars, length) | 1U;
-    struct text *text = keymap_get(&catalog.texts_by_content, key);
+    struct site_text *text = keymap_get(&catalog.texts_by_content, key);
     if (text)
         return text->index;
     do
@@ -167,7 +167,7 @@ static bool keep_site(void *site)
 
 static bool keep_text(void *value)
 {
-    struct text *text = value;
+    struct site_text *text = value;
     if (text->is_used) {
         text->is_used = false;
         return true;

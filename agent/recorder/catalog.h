@@ -10,7 +10,7 @@
 
 enum { STACK_FRAMES_MAX = 256, CATALOG_SITES_MAX = 1 << 15 };
 
-struct text {
+struct site_text {
     uint32_t id;
     uint32_t defined_in; /* the segment that last defined it */
     uint16_t index;      /* for catalog_text */
@@ -52,7 +52,7 @@ void catalog_add_route(const struct route_message *message);
 /* NULL if the route was lost; its next sample then brings it again. */
 struct site *catalog_site_of(uint64_t route);
 
-struct text *catalog_text(uint16_t index);
+struct site_text *catalog_text(uint16_t index);
 
 /* Borrowed until the catalog next changes. */
 struct site *const *catalog_sites(size_t *count);

@@ -75,7 +75,7 @@ static void write_batch(void)
 
 static size_t text_cost_bytes(uint16_t index)
 {
-    const struct text *text = catalog_text(index);
+    const struct site_text *text = catalog_text(index);
     return !text || text->defined_in == journal_segment_number() ? 0 : strlen(text->chars) + TEXT_BYTES;
 }
 
@@ -89,7 +89,7 @@ static size_t definition_cost_bytes(const struct site *site, size_t frame_count)
 
 static uint32_t add_text(uint16_t index)
 {
-    struct text *text = catalog_text(index);
+    struct site_text *text = catalog_text(index);
     if (text->defined_in != journal_segment_number()) {
         text->defined_in = journal_segment_number();
         batch.text_ids[batch.text_count] = text->id;

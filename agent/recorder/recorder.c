@@ -248,11 +248,11 @@ static void tick(void)
         record_failure(RECORD_OF(failure, FAILURE, &thrashing));
         envoy_ask(ENVOY_THRASHING | ENVOY_THREADS);
     }
-    const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_tense(model);
-    const uint64_t period_ms = is_tense                ? TENSE_PERIOD_MS
-                               : model_is_brisk(model) ? BRISK_PERIOD_MS
-                               : recorder.saw_activity ? BUSY_PERIOD_MS
-                                                       : IDLE_PERIOD_MS;
+    const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_near_limit(model);
+    const uint64_t period_ms = is_tense                      ? TENSE_PERIOD_MS
+                               : model_is_rising_fast(model) ? BRISK_PERIOD_MS
+                               : recorder.saw_activity       ? BUSY_PERIOD_MS
+                                                             : IDLE_PERIOD_MS;
     recorder.next_tick_us = clock_us() + MS_US(period_ms);
     recorder.saw_activity = false;
     if (host.is_live) {

@@ -1,7 +1,7 @@
 #include "collector/host/attach.h"
 #include "collector/commands/commands.h"
 #include "collector/host/procfs.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <string.h>
 

@@ -1,7 +1,7 @@
 #include "collector/export/export.h"
 #include "collector/commands/commands.h"
 #include "collector/output.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <strings.h>
 #include <unistd.h>

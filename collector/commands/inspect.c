@@ -3,7 +3,7 @@
 #include "collector/host/procfs.h"
 #include "collector/output.h"
 #include "collector/report/report.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 static int explain_refusal(pid_t pid, const Oomen__Jvm *jvm)
 {

@@ -1,7 +1,7 @@
 /* One line for each site: its frames root first and then its class, joined by ';', then a space and a number. */
 #include "collector/export/export.h"
 #include "collector/ranking.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 /* One row for each area in each Snapshot. It holds only numbers and our own names, so no cell can be a formula. */
 #include "collector/export/export.h"
 #include "collector/output.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 

@@ -2,7 +2,7 @@
  * instants. It is written event by event, so a full trace takes no more memory than a short one. */
 #include "collector/export/export.h"
 #include "collector/json.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
  * Protobuf messages merge when they are concatenated, so the profile is written as many small ones. */
 #include "collector/export/export.h"
 #include "collector/ranking.h"
-#include "model/render/text.h"
+#include "model/model.h"
 #include "proto/pprof.pb-c.h"
 
 #include <jansson.h>

@@ -6,7 +6,7 @@
 #ifndef OOMEN_COLLECTOR_HOST_ATTACH_H
 #define OOMEN_COLLECTOR_HOST_ATTACH_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 #include <sys/types.h>
 

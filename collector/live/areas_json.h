@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_LIVE_AREAS_JSON_H
 #define OOMEN_COLLECTOR_LIVE_AREAS_JSON_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 #include <jansson.h>
 

@@ -1,7 +1,7 @@
 #include "collector/live/canvas.h"
 
 #include "collector/cli.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <stdarg.h>
 #include <string.h>

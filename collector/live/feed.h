@@ -4,7 +4,7 @@
 #ifndef OOMEN_COLLECTOR_LIVE_FEED_H
 #define OOMEN_COLLECTOR_LIVE_FEED_H
 
-#include "model/query.h"
+#include "model/model.h"
 #include "proto/stream.h"
 
 struct feed_state {

@@ -3,8 +3,7 @@
 #define OOMEN_COLLECTOR_LIVE_PANELS_H
 
 #include "collector/live/canvas.h"
-#include "model/query.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 /* The whole view: the JVM and its alerts, the areas as bars, the heap's inside, and the threads. */
 void panels_draw(struct canvas *canvas, const struct model *model);

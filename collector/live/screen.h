@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_LIVE_SCREEN_H
 #define OOMEN_COLLECTOR_LIVE_SCREEN_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 enum { SCREEN_NO_KEY = 0, SCREEN_QUIT = -1, SCREEN_LEFT = -2, SCREEN_RIGHT = -3 };
 

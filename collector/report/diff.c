@@ -2,7 +2,7 @@
 
 #include "collector/json.h"
 #include "collector/report/printer.h"
-#include "model/render/names.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>

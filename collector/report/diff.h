@@ -3,7 +3,7 @@
 #ifndef OOMEN_COLLECTOR_REPORT_DIFF_H
 #define OOMEN_COLLECTOR_REPORT_DIFF_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 #include <stdio.h>
 

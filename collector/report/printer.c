@@ -1,7 +1,7 @@
 #include "collector/report/printer.h"
 
 #include "collector/ranking.h"
-#include "model/render/names.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 #include <stdarg.h>

@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_REPORT_PRINTER_H
 #define OOMEN_COLLECTOR_REPORT_PRINTER_H
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <stdio.h>
 

@@ -1,7 +1,7 @@
 #include "collector/json.h"
 #include "collector/ranking.h"
 #include "collector/report/report.h"
-#include "model/render/names.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <stdlib.h>

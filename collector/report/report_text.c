@@ -1,8 +1,7 @@
 #include "collector/ranking.h"
 #include "collector/report/printer.h"
 #include "collector/report/report.h"
-#include "model/render/log_lines.h"
-#include "model/render/names.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 #include <math.h>

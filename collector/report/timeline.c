@@ -2,7 +2,7 @@
 
 #include "collector/json.h"
 #include "collector/json_message.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 /* About one point per pixel. Lists of threads are large, so there are fewest of them. */
 enum { CHART_POINTS = 1000, PICTURES = 120, THREAD_LISTS = 24 };

@@ -1,6 +1,6 @@
 #include "collector/server/metrics.h"
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <inttypes.h>
 #include <math.h>

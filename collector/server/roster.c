@@ -1,6 +1,6 @@
 #include "collector/server/roster.h"
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <event2/http.h>
 #include <inttypes.h>

@@ -1,7 +1,7 @@
 #include "collector/server/store.h"
 
 #include "collector/cli.h"
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "collector/server/summary.h"
 
-#include "model/render/text.h"
+#include "model/model.h"
 
 #include <math.h>
 #include <string.h>

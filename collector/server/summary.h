@@ -2,7 +2,7 @@
 #ifndef OOMEN_COLLECTOR_SERVER_SUMMARY_H
 #define OOMEN_COLLECTOR_SERVER_SUMMARY_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 /* From best to worst. The disk budget deletes in this order, and lists show the reverse. */
 enum run_rank { RUN_HEALTHY, RUN_WATCHED, RUN_KILLED, RUN_WARNED, RUN_FAILED };

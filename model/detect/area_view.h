@@ -12,8 +12,8 @@ enum finding {
 };
 
 /* An area's track, with what its judgement needs. */
-struct subject {
-    Oomen__Track *track;
+struct area_view {
+    const Oomen__Track *track;
     double now_s;
     double limit;
     double scale; /* what shares of growth are taken of */
@@ -22,21 +22,23 @@ struct subject {
     struct point kept;
     struct point occupied;
     Oomen__Level open_level;
-    bool is_choked; /* warned of, and held back by the collector's struggle rather than levelled off */
+    bool is_gc_bound; /* warned of, and held back by the collector's struggle rather than levelled off */
 };
 
-struct subject subject_of(const struct model *model, Oomen__Track *track);
+struct area_view area_view_of(const struct model *model, const Oomen__Track *track);
 
 /* News of a growth is good for a quarter of its length: the same span that each of its troughs stands for. */
-bool subject_is_fresh(const Oomen__Growth *growth, double at_s, double now_s);
+bool area_view_is_fresh(const Oomen__Growth *growth, double at_s, double now_s);
 
 /* Two measurements that are closer than this say little about a growth's pace. */
-double subject_second_look_s(const Oomen__Growth *growth);
+double area_view_second_look_s(const Oomen__Growth *growth);
 
 /* Growth outlives its last sighting for a while, so that alerts do not flap, unless most of it has been freed. */
-bool subject_grows(const struct subject *subject);
+bool area_view_grows(const struct area_view *view);
 
 /* True when the growth is large enough to extrapolate to the limit. */
-bool subject_is_in_reach(const struct subject *subject, const Oomen__Growth *growth);
+bool area_view_is_in_reach(const struct area_view *view, const Oomen__Growth *growth);
+
+bool area_walks_are_cheap(const struct model *model);
 
 #endif

@@ -8,9 +8,6 @@
 /* Brings the tracks' growth and the outlooks up to date. False when out of memory. */
 bool forecast_update(struct model *model);
 
-/* The area's growth if it goes on, else NULL. */
-const Oomen__Growth *forecast_growth(const struct model *model, Oomen__Area area);
-
 /* The growth that accounts for the area running out now, else NULL. */
 const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__Area area);
 

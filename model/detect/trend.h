@@ -20,4 +20,10 @@ static inline double trend_length_s(const Oomen__Growth *growth)
     return growth->seen_s - growth->began_s;
 }
 
+/* Where the top of its swings would be by now. */
+static inline double trend_projected_peak(const Oomen__Growth *growth, double now_s)
+{
+    return growth->peak + growth->per_s * (now_s - growth->seen_s);
+}
+
 #endif

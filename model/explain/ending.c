@@ -1,8 +1,8 @@
 #include "model/explain/ending.h"
 
-#include "model/detect/forecast.h"
 #include "model/detect/risk_signs.h"
-#include "model/explain/failure_groups.h"
+#include "model/detect/time_left.h"
+#include "model/store/episodes.h"
 #include "model/store/thresholds.h"
 
 #include <signal.h>
@@ -18,7 +18,7 @@ static bool is_crash_signal(int32_t number)
     return number == SIGABRT || number == SIGSEGV || number == SIGBUS || number == SIGILL || number == SIGFPE;
 }
 
-enum model_ending model_ending(const struct model *model, bool is_live)
+enum model_ending ending_of(const struct model *model, bool is_live)
 {
     const Oomen__End *end = model->memory->end;
     if (!end) {
@@ -33,7 +33,7 @@ enum model_ending model_ending(const struct model *model, bool is_live)
 bool ending_was_memory_kill(const struct model *model, enum model_ending ending)
 {
     const Oomen__End *end = model->memory->end;
-    return ending == MODEL_KILLED && (precursors_is_near_kill(model) || (end && end->oom_killed));
+    return ending == MODEL_KILLED && (risk_is_near_kill(model) || (end && end->oom_killed));
 }
 
 bool ending_left_heap_full(const struct model *model, enum model_ending ending)
@@ -43,7 +43,7 @@ bool ending_left_heap_full(const struct model *model, enum model_ending ending)
     const bool has_hooks = snapshot && snapshot->has_old_collections;
     const bool was_sudden =
         ending == MODEL_KILLED || (ending == MODEL_EXITED && (end->skipped_shutdown || end->exit_status != 0));
-    const struct model_forecast heap = model_forecast(model, OOMEN__AREA__AREA_HEAP);
+    const struct model_forecast heap = time_left_of(model, OOMEN__AREA__AREA_HEAP);
     return !has_hooks && was_sudden && heap.level == OOMEN__LEVEL__LEVEL_WARNING &&
            (heap.kept >= NEARLY_FULL_SHARE * heap.limit || heap.seconds_left <= CONSEQUENCE_S);
 }
@@ -83,9 +83,9 @@ const Oomen__Episode *ending_fatal_episode(const struct model *model, enum model
     return last;
 }
 
-enum model_cause model_cause(const struct model *model, bool is_live)
+enum model_cause ending_cause(const struct model *model, bool is_live)
 {
-    const enum model_ending ending = model_ending(model, is_live);
+    const enum model_ending ending = ending_of(model, is_live);
     if (ending_fatal_episode(model, ending) || ending_was_memory_kill(model, ending) ||
         ending_left_heap_full(model, ending)) {
         return MODEL_CAUSE_MEMORY;

@@ -14,4 +14,8 @@ bool ending_was_memory_kill(const struct model *model, enum model_ending ending)
  * agent has no hooks. */
 bool ending_left_heap_full(const struct model *model, enum model_ending ending);
 
+/* model/model.h describes these two. */
+enum model_ending ending_of(const struct model *model, bool is_live);
+enum model_cause ending_cause(const struct model *model, bool is_live);
+
 #endif

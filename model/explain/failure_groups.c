@@ -1,7 +1,7 @@
 #include "model/explain/failure_groups.h"
 
 #include "model/detect/forecast.h"
-#include "model/explain/verdict.h"
+#include "model/store/episodes.h"
 #include "model/store/message.h"
 #include "model/store/thresholds.h"
 
@@ -10,17 +10,12 @@
 /* A request under this share of the limit is ordinary work: if it fails, something else has filled the area. */
 static const double ORDINARY_REQUEST_SHARE = 0.125;
 
-bool episodes_is_thrashing(const Oomen__Failure *failure)
-{
-    return failure->message && strcmp(failure->message, EPISODES_THRASHING) == 0;
-}
-
-bool model_is_oversized(const struct model *model, const Oomen__Failure *failure)
+bool failure_is_oversized(const struct model *model, const Oomen__Failure *failure)
 {
     if (episodes_is_thrashing(failure)) {
         return false;
     }
-    if (failure->message && strstr(failure->message, "exceeds VM limit")) {
+    if (failure->kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT) {
         return true;
     }
     const double request = state_known(failure->has_request_bytes, failure->request_bytes);
@@ -38,21 +33,11 @@ bool model_is_oversized(const struct model *model, const Oomen__Failure *failure
         return true;
     }
     /* A collection that grows steadily ends by asking for a larger array. */
-    const Oomen__Growth *growth = forecast_growth(model, failure->area);
+    const Oomen__Growth *growth = state_growth(model, failure->area);
     if (growth && growth->grown >= request / 2) {
         return false;
     }
     return !(used >= WARNING_SHARE * limit) || request >= limit / 2;
-}
-
-Oomen__Episode *episodes_latest(const struct model *model, Oomen__Area area)
-{
-    for (size_t i = model->memory->n_episodes; i-- > 0;) {
-        if (model->memory->episodes[i]->failure->area == area) {
-            return model->memory->episodes[i];
-        }
-    }
-    return NULL;
 }
 
 static bool is_same_cycle(const Oomen__Failure *one, const Oomen__Failure *other)
@@ -65,49 +50,25 @@ static bool is_same_cycle(const Oomen__Failure *one, const Oomen__Failure *other
 }
 
 /* The latest episode that shares the failure's running count. */
-static Oomen__Episode *find_forerunner(const struct model *model, const Oomen__Failure *failure)
+static Oomen__Episode *find_forerunner(struct model *model, const Oomen__Failure *failure)
 {
-    if (failure->area != OOMEN__AREA__AREA_STACK) {
-        return episodes_latest(model, failure->area);
-    }
-    for (size_t i = 0; i < model->memory->n_episodes; i++) {
+    for (size_t i = model->memory->n_episodes; i-- > 0;) {
         Oomen__Episode *episode = model->memory->episodes[i];
-        if (episode->failure->area == failure->area && is_same_cycle(episode->failure, failure)) {
+        if (episode->failure->area == failure->area &&
+            (failure->area != OOMEN__AREA__AREA_STACK || is_same_cycle(episode->failure, failure))) {
             return episode;
         }
     }
     return NULL;
 }
 
-void episodes_forget(Oomen__Checkpoint *memory, size_t most)
+bool failure_groups_trace_growth(const struct model *model, Oomen__Episode *episode)
 {
-    while (memory->n_episodes > most) {
-        size_t victim = 0;
-        while (victim < memory->n_episodes && memory->episodes[victim]->failure->area != OOMEN__AREA__AREA_STACK) {
-            victim++;
-        }
-        if (victim == memory->n_episodes) {
-            victim = memory->n_episodes > 2;
-        }
-        message_remove(memory->episodes, &memory->n_episodes, victim);
-    }
+    return episode->growth || episode->oversized ||
+           message_set(&episode->growth, forecast_growth_to_blame(model, episode->failure->area));
 }
 
-static bool judge(const struct model *model, Oomen__Episode *episode)
-{
-    const Oomen__Growth *growth = forecast_growth_to_blame(model, episode->failure->area);
-    if (!episode->growth && !episode->oversized && !message_set(&episode->growth, growth)) {
-        return false;
-    }
-    Oomen__Verdict *verdict = verdict_of_episode(model, episode);
-    if (verdict) {
-        message_free(episode->verdict);
-        episode->verdict = verdict;
-    }
-    return verdict != NULL;
-}
-
-bool episodes_note_failure(struct model *model, const Oomen__Failure *failure)
+bool failure_groups_note(struct model *model, const Oomen__Failure *failure)
 {
     if (failure->area == OOMEN__AREA__AREA_NONE || (unsigned)failure->area > OOMEN__AREA__AREA_NATIVE) {
         return false;
@@ -115,7 +76,7 @@ bool episodes_note_failure(struct model *model, const Oomen__Failure *failure)
     Oomen__Episode *forerunner = find_forerunner(model, failure);
     const uint64_t counted = forerunner ? forerunner->last_count : 0;
     const uint64_t added = failure->count > counted ? failure->count - counted : !failure->has_count;
-    const bool oversized = model_is_oversized(model, failure);
+    const bool oversized = failure_is_oversized(model, failure);
     if (forerunner && (failure->area == OOMEN__AREA__AREA_STACK ||
                        ((oversized || !forerunner->oversized) && !episodes_is_thrashing(forerunner->failure) &&
                         state_now_s(model) - state_seconds(forerunner->last_at_us) < EPISODE_GAP_S))) {
@@ -133,31 +94,5 @@ bool episodes_note_failure(struct model *model, const Oomen__Failure *failure)
     episode.last_count = counted + (episodes_is_thrashing(failure) ? 0 : episode.count);
     episode.oversized = oversized;
     episodes_forget(model->memory, MOST_EPISODES - 1);
-    Oomen__Episode *kept = message_append(&model->memory->episodes, &model->memory->n_episodes, &episode);
-    return kept && judge(model, kept);
-}
-
-bool episodes_review(struct model *model, bool settles)
-{
-    bool is_whole = true;
-    for (size_t i = 0; i < model->memory->n_episodes; i++) {
-        Oomen__Episode *episode = model->memory->episodes[i];
-        if (!episode->settled) {
-            is_whole &= judge(model, episode);
-            episode->settled = settles;
-        }
-    }
-    return is_whole;
-}
-
-uint64_t model_failure_count(const struct model *model, Oomen__Area area)
-{
-    uint64_t count = 0;
-    for (size_t i = 0; i < model->memory->n_episodes; i++) {
-        const Oomen__Episode *episode = model->memory->episodes[i];
-        if (episode->failure->area == area) {
-            count = episode->last_count + (area == OOMEN__AREA__AREA_STACK ? count : 0);
-        }
-    }
-    return count;
+    return message_append(&model->memory->episodes, &model->memory->n_episodes, &episode) != NULL;
 }

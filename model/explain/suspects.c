@@ -1,7 +1,6 @@
 #include "model/explain/suspects.h"
 
 #include "model/measure/owner_history.h"
-#include "model/render/names.h"
 #include "model/store/message.h"
 
 #include <string.h>
@@ -89,12 +88,12 @@ static const Oomen__Holder *holder_of(const struct ranking *ranking, const struc
         if (samples_of(holder, site) > (by_samples ? samples_of(by_samples, site) : 0)) {
             by_samples = holder;
         }
-        const double size = contenders_holder_size(holder, ranking->area);
+        const double size = owner_history_holder_size(holder, ranking->area);
         const bool fits = ranking->area == OOMEN__AREA__AREA_METASPACE ? size >= (double)site->live_objects / 4
                           : ranking->area == OOMEN__AREA__AREA_DIRECT  ? size >= (double)site->kept_bytes / 4
                                                                        : false;
         const double score =
-            fits ? contenders_holder_rise(ranking->model, holder, ranking->area, ranking->growth).amount +
+            fits ? owner_history_holder_rise(ranking->model, holder, ranking->area, ranking->growth).amount +
                        SIZE_WEIGHT * size
                  : 0;
         if (score > best_score) {
@@ -114,19 +113,19 @@ static bool lives_in(const struct model_site *site, const Oomen__Holder *holder)
 /* A site that only replaces what another put in a cache rises too, but its holder does not. */
 static struct rise net_rise(const struct ranking *ranking, const struct model_site *site)
 {
-    const struct rise rise = contenders_site_rise(ranking->model, site, ranking->growth);
+    const struct rise rise = owner_history_site_rise(ranking->model, site, ranking->growth);
     const Oomen__Holder *holder =
         rise.amount > 0 && ranking->area == OOMEN__AREA__AREA_HEAP ? holder_of(ranking, site) : NULL;
     if (!lives_in(site, holder)) {
         return rise;
     }
-    const struct rise held = contenders_holder_rise(ranking->model, holder, ranking->area, ranking->growth);
+    const struct rise held = owner_history_holder_rise(ranking->model, holder, ranking->area, ranking->growth);
     return held.is_whole && held.per_s < rise.per_s / 4 ? held : rise;
 }
 
 static void consider_sites(struct ranking *ranking)
 {
-    for (const struct model_site *site = NULL; (site = model_next_site(ranking->model, site));) {
+    for (const struct model_site *site = NULL; (site = state_next_site(ranking->model, site));) {
         if (site->area == ranking->area && site->kept_bytes > 0) {
             consider(ranking, (struct candidate){
                                   .site = site,
@@ -145,7 +144,7 @@ static const struct model_site *main_site(const struct ranking *ranking, const O
 {
     const struct model_site *best = NULL;
     for (size_t i = 0; i < holder->n_site_ids; i++) {
-        const struct model_site *site = model_site(ranking->model, holder->site_ids[i]);
+        const struct model_site *site = state_site(ranking->model, holder->site_ids[i]);
         if (site && site->area == ranking->area && (!best || samples_of(holder, site) > samples_of(holder, best))) {
             best = site;
         }
@@ -173,11 +172,11 @@ static void consider_holders(struct ranking *ranking)
     for (size_t i = 0; i < holder_count(ranking); i++) {
         const Oomen__Holder *holder = holder_at(ranking, i);
         const struct model_site *site = main_site(ranking, holder);
-        const double size = unit * contenders_holder_size(holder, ranking->area);
+        const double size = unit * owner_history_holder_size(holder, ranking->area);
         if (site && (double)site->kept_bytes >= size / 2) {
             continue;
         }
-        const struct rise rise = contenders_holder_rise(ranking->model, holder, ranking->area, ranking->growth);
+        const struct rise rise = owner_history_holder_rise(ranking->model, holder, ranking->area, ranking->growth);
         consider(ranking, (struct candidate){.site = site,
                                              .holder = holder,
                                              .is_measured = true,
@@ -332,7 +331,8 @@ void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Gro
         consider_census(&ranking);
     }
     lead_with_bulk(&ranking);
-    *suspects = (struct suspects){0};
+    *suspects = (struct suspects){.root = ranking.count > 0 && ranking.best[0].holder ? ranking.best[0].holder->root
+                                                                                      : OOMEN__ROOT_KIND__ROOT_STATIC};
     for (size_t i = 0; i < ranking.count && ranking.best[i].score >= LEAST_SCORE_SHARE * ranking.best[0].score; i++) {
         if (i == 0 ||
             !(repeats(&ranking.best[i], &ranking.best[0]) || repeats(&ranking.best[i], &ranking.best[i - 1]))) {

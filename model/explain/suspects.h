@@ -5,20 +5,11 @@
 #ifndef OOMEN_MODEL_EXPLAIN_SUSPECTS_H
 #define OOMEN_MODEL_EXPLAIN_SUSPECTS_H
 
+#include "model/explain/diagnosis.h"
 #include "model/store/state.h"
-
-enum { MOST_SUSPECTS = 3, MOST_SUSPECT_FRAMES = 64, MOST_HOLDER_STEPS = 25 };
 
 /* A walk that is older than this no longer shows the heap as it is. */
 enum { STALE_WALK_S = 1 };
-
-/* The suspects borrow their strings from the model, and their holders' lists from this struct: do not move it. */
-struct suspects {
-    size_t count;
-    Oomen__Suspect ranked[MOST_SUSPECTS];
-    char *steps[MOST_SUSPECTS][MOST_HOLDER_STEPS];
-    bool is_close; /* the second is about as likely as the first */
-};
 
 /* `growth` is what they should explain, or NULL. */
 void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Growth *growth, struct suspects *suspects);

@@ -18,45 +18,20 @@ static const double MOST_SAMPLING_ERROR = 0.1;
 static const double GENERATIONAL_LIVE_SHARE = 0.8;
 
 /* By then generational ZGC has promoted whatever was young: 16 collections of three pauses each. */
-enum { RIPENING_PAUSES = 48 };
+enum { PROMOTION_PAUSES = 48 };
 
 /* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
 static const double LEAST_NEW_SOFT_REFERENCES = 64;
 
-const Oomen__Area MODEL_FORECAST_AREAS[MODEL_FORECAST_AREA_COUNT] = {
-    OOMEN__AREA__AREA_HEAP,   OOMEN__AREA__AREA_METASPACE, OOMEN__AREA__AREA_CLASS_SPACE, OOMEN__AREA__AREA_CODE_CACHE,
-    OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_THREADS,   OOMEN__AREA__AREA_NATIVE,
-};
-
-const Oomen__Gauge *tracks_gauge(const Oomen__Snapshot *snapshot, Oomen__Area area)
-{
-    for (size_t i = 0; snapshot && i < snapshot->n_gauges; i++) {
-        if (snapshot->gauges[i]->area == area) {
-            return snapshot->gauges[i];
-        }
-    }
-    return NULL;
-}
-
 static double used_in(const Oomen__Snapshot *snapshot, Oomen__Area area)
 {
-    const Oomen__Gauge *gauge = tracks_gauge(snapshot, area);
+    const Oomen__Gauge *gauge = snapshot_gauge(snapshot, area);
     return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
-}
-
-Oomen__Track *tracks_find(const struct model *model, Oomen__Area area)
-{
-    for (size_t i = 0; i < model->memory->n_tracks; i++) {
-        if (model->memory->tracks[i]->area == area) {
-            return model->memory->tracks[i];
-        }
-    }
-    return NULL;
 }
 
 static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
 {
-    Oomen__Track *track = tracks_find(model, area);
+    Oomen__Track *track = state_track_to_change(model, area);
     if (track) {
         return track;
     }
@@ -73,22 +48,22 @@ static bool holds_classes(Oomen__Area area)
     return area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
 }
 
-bool tracks_hold_garbage(const struct model *model, Oomen__Area area)
+bool area_history_hold_garbage(const struct model *model, Oomen__Area area)
 {
     if (area == OOMEN__AREA__AREA_DIRECT) {
         /* At its limit direct memory calls System.gc(). Where that is disabled, dead buffers are as good as kept. */
-        const char *disabled = model_flag(model, "DisableExplicitGC");
+        const char *disabled = state_flag(model, "DisableExplicitGC");
         return !disabled || strcmp(disabled, "true") != 0;
     }
     return area == OOMEN__AREA__AREA_HEAP || holds_classes(area);
 }
 
-const Oomen__Series *tracks_level_series(const struct model *model, const Oomen__Track *track)
+const Oomen__Series *area_history_level_series(const struct model *model, const Oomen__Track *track)
 {
-    return tracks_hold_garbage(model, track->area) ? track->occupied : track->kept;
+    return area_history_hold_garbage(model, track->area) ? track->occupied : track->kept;
 }
 
-bool tracks_lack_walks(const struct model *model)
+bool area_history_lack_walks(const struct model *model)
 {
     const Oomen__Checkpoint *memory = model->memory;
     const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) : 1);
@@ -97,7 +72,7 @@ bool tracks_lack_walks(const struct model *model)
             state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
 }
 
-bool tracks_may_be_soft(const struct model *model, double since_s)
+bool area_history_may_be_soft(const struct model *model, double since_s)
 {
     const Oomen__Series *counts = model->memory->soft_references;
     const double count = series_last(counts).value;
@@ -107,7 +82,7 @@ bool tracks_may_be_soft(const struct model *model, double since_s)
            (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP));
 }
 
-double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot)
+double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot)
 {
     if (!snapshot || !snapshot->has_heap_resident_bytes) {
         return used_in(snapshot, OOMEN__AREA__AREA_NATIVE);
@@ -118,7 +93,7 @@ double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot)
 /* What is resident outside the heap when the address space runs out, if the two go on rising in the same proportion. */
 static double native_limit_by_addresses(const struct model *model, double outside_heap)
 {
-    const Oomen__Track *track = tracks_find(model, OOMEN__AREA__AREA_NATIVE);
+    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_NATIVE);
     const Oomen__Series *addresses = model->memory->address_space;
     const double used = series_last(addresses).value;
     const double since_s = track && track->growth ? track->growth->began_s : state_now_s(model) / 2;
@@ -128,11 +103,11 @@ static double native_limit_by_addresses(const struct model *model, double outsid
                               (resident_share > 0 ? fmin(resident_share, 1) : 1);
 }
 
-double tracks_limit(const struct model *model, Oomen__Area area)
+double area_history_limit(const struct model *model, Oomen__Area area)
 {
-    const double outside_heap = tracks_outside_heap_bytes(model->memory->snapshot);
+    const double outside_heap = area_history_outside_heap_bytes(model->memory->snapshot);
     const double process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);
-    const Oomen__Track *track = tracks_find(model, area);
+    const Oomen__Track *track = state_track(model, area);
     double limit = state_limit(model, area);
     if (area == OOMEN__AREA__AREA_NATIVE) {
         limit = fmin(process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap),
@@ -151,7 +126,7 @@ static bool measure(const struct model *model, Oomen__Track *track, double kept)
     if (!track || isnan(kept)) {
         return true;
     }
-    if (!(kept <= series_last(track->kept).value + WATCH_GROWTH_SHARE * tracks_limit(model, track->area))) {
+    if (!(kept <= series_last(track->kept).value + WATCH_GROWTH_SHARE * area_history_limit(model, track->area))) {
         track->kept_rose_s = state_now_s(model);
     }
     track->lowest_since_measured = fmax(series_last(track->occupied).value, 0);
@@ -166,7 +141,7 @@ static double sampled_heap_bytes(const struct model *model)
         return NAN;
     }
     double sampled = 0;
-    for (const struct model_site *site = NULL; (site = model_next_site(model, site));) {
+    for (const struct model_site *site = NULL; (site = state_next_site(model, site));) {
         sampled += site->area == OOMEN__AREA__AREA_HEAP ? (double)site->kept_bytes : 0;
     }
     return sampled;
@@ -177,12 +152,12 @@ static double occupied_heap(const struct model *model, const Oomen__Snapshot *sn
 {
     const Oomen__GcTotals *gc = model->memory->gc;
     /* Generational ZGC says nothing of what its young cycles leave, but the troughs of its use do. */
-    if (snapshot->has_thorough_collections && !tracks_lack_walks(model)) {
+    if (snapshot->has_thorough_collections && !area_history_lack_walks(model)) {
         return used;
     }
     /* Shenandoah moves no more than it must, so what it leaves stands still while live objects replace the garbage. */
     const bool is_by_samples =
-        gc->has_heap_after_bytes ? state_has_collector(model, "Shenandoah") && state_walks_heap(model) : gc->pauses > 0;
+        gc->has_heap_after_bytes ? state_traits(model)->leaves_garbage && state_walks_heap(model) : gc->pauses > 0;
     const double sampled = is_by_samples ? sampled_heap_bytes(model) : NAN;
     if (sampled > 0) {
         return fmin(used, (1 + MOST_SAMPLING_ERROR / 2) * sampled);
@@ -205,9 +180,9 @@ static void note_commitment(Oomen__Track *track, const Oomen__Gauge *gauge)
 
 static double level_of(const Oomen__Snapshot *snapshot, Oomen__Area area)
 {
-    const Oomen__Gauge *gauge = tracks_gauge(snapshot, area);
+    const Oomen__Gauge *gauge = snapshot_gauge(snapshot, area);
     if (area == OOMEN__AREA__AREA_NATIVE) {
-        return tracks_outside_heap_bytes(snapshot);
+        return area_history_outside_heap_bytes(snapshot);
     }
     /* The code cache commits more only when no hole fits, and it is full when it cannot. */
     if (area == OOMEN__AREA__AREA_CODE_CACHE && gauge && gauge->has_committed && gauge->has_limit &&
@@ -225,13 +200,13 @@ static double left_by_collection(const struct model *model, Oomen__Track *track,
     const uint64_t pauses = model->memory->gc->pauses;
     const bool is_thorough = !snapshot->has_thorough_collections ||
                              snapshot->thorough_collections > model->memory->snapshot->thorough_collections;
-    if (!is_thorough && track->has_unripe && pauses - track->unripe_at_pauses < RIPENING_PAUSES) {
+    if (!is_thorough && track->has_unpromoted && pauses - track->unpromoted_at_pauses < PROMOTION_PAUSES) {
         return NAN;
     }
-    const double kept = is_thorough ? used : track->has_unripe ? fmin(used, (double)track->unripe) : NAN;
-    track->has_unripe = track->has_unripe_at_pauses = snapshot->has_thorough_collections;
-    track->unripe = track->has_unripe ? message_uint(used) : 0;
-    track->unripe_at_pauses = track->has_unripe ? pauses : 0;
+    const double kept = is_thorough ? used : track->has_unpromoted ? fmin(used, (double)track->unpromoted) : NAN;
+    track->has_unpromoted = track->has_unpromoted_at_pauses = snapshot->has_thorough_collections;
+    track->unpromoted = track->has_unpromoted ? message_uint(used) : 0;
+    track->unpromoted_at_pauses = track->has_unpromoted ? pauses : 0;
     return kept;
 }
 
@@ -245,11 +220,11 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
     if (!track) {
         return false;
     }
-    if (!tracks_hold_garbage(model, area)) {
+    if (!area_history_hold_garbage(model, area)) {
         return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), used);
     }
     if (holds_classes(area)) {
-        note_commitment(track, tracks_gauge(snapshot, area));
+        note_commitment(track, snapshot_gauge(snapshot, area));
     }
     const bool is_heap = area == OOMEN__AREA__AREA_HEAP;
     const double occupied = is_heap ? occupied_heap(model, snapshot, used) : used;
@@ -268,7 +243,7 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
     if (is_nearly_empty || used < series_last(track->kept).value) {
         return measure(model, track, used);
     }
-    return !was_collected || !tracks_lack_walks(model) ||
+    return !was_collected || !area_history_lack_walks(model) ||
            measure(model, track, left_by_collection(model, track, snapshot, used));
 }
 
@@ -279,7 +254,7 @@ static bool note_count(const struct model *model, Oomen__Series **series, protob
                          series_add(*series, SERIES_COARSE_POINTS, state_now_s(model), (double)count));
 }
 
-bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
+bool area_history_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
 {
     Oomen__Checkpoint *memory = model->memory;
     const bool was_collected = memory->snapshot && snapshot->old_collections > memory->snapshot->old_collections;
@@ -290,12 +265,12 @@ bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
     /* G1 frees what its marking found over several young pauses, so the trough of a whole cycle is its measure. */
     if (was_collected && memory->gc->has_cycle_trough_bytes) {
         memory->gc->has_cycle_trough_bytes = false;
-        if (tracks_lack_walks(model) && state_has_collector(model, "G1")) {
-            is_whole &=
-                measure(model, tracks_find(model, OOMEN__AREA__AREA_HEAP), (double)memory->gc->cycle_trough_bytes);
+        if (area_history_lack_walks(model) && state_traits(model)->frees_old_in_steps) {
+            is_whole &= measure(model, state_track_to_change(model, OOMEN__AREA__AREA_HEAP),
+                                (double)memory->gc->cycle_trough_bytes);
         }
     }
-    const Oomen__Gauge *addresses = tracks_gauge(snapshot, OOMEN__AREA__AREA_ADDRESS_SPACE);
+    const Oomen__Gauge *addresses = snapshot_gauge(snapshot, OOMEN__AREA__AREA_ADDRESS_SPACE);
     is_whole &= !addresses || note_count(model, &memory->address_space, addresses->has_used, addresses->used);
     is_whole &= note_count(model, &memory->soft_references, snapshot->has_soft_references, snapshot->soft_references);
     return note_count(model, &memory->finalizer_backlog, snapshot->has_finalizer_backlog,
@@ -323,7 +298,7 @@ static double kept_after_cycle(const struct model *model, double after)
     return fmin(fmax(fmax(sampled, unavoidable), LEAST_LIVE_SHARE * after), after);
 }
 
-bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)
+bool area_history_note_gc(struct model *model, const Oomen__Gc *gc)
 {
     Oomen__GcTotals *totals = model->memory->gc;
     const bool is_whole_heap = gc->kind == OOMEN__GC_KIND__GC_FULL || gc->kind == OOMEN__GC_KIND__GC_CYCLE_END;
@@ -344,10 +319,10 @@ bool tracks_note_gc(struct model *model, const Oomen__Gc *gc)
     }
     totals->has_cycle_trough_bytes = !is_whole_heap;
 
-    Oomen__Track *track = tracks_find(model, OOMEN__AREA__AREA_HEAP);
+    Oomen__Track *track = state_track_to_change(model, OOMEN__AREA__AREA_HEAP);
     const double waste = model->memory->walk ? (double)model->memory->walk->waste_bytes : 0;
     const bool has_shrunk = track && after + waste < series_last(track->kept).value;
-    if (is_whole_heap && tracks_lack_walks(model)) {
+    if (is_whole_heap && area_history_lack_walks(model)) {
         return measure(model, track, gc->kind == OOMEN__GC_KIND__GC_CYCLE_END ? kept_after_cycle(model, after) : after);
     }
     return !has_shrunk || measure(model, track, after);
@@ -363,7 +338,7 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
     }
     /* Classes that were loaded while the walk ran look dead to it. On a starved machine they can be many. */
     const double began_s = state_now_s(model) - state_seconds(walk->duration_us);
-    const double loaded = state_used(model, area) - series_lowest_since(tracks_find(model, area)->occupied, began_s);
+    const double loaded = state_used(model, area) - series_lowest_since(state_track(model, area)->occupied, began_s);
     if (walk->dead_classes > 0 && loaded > WARNING_GROWTH_SHARE * state_limit(model, area)) {
         return NAN;
     }
@@ -371,12 +346,12 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
     return state_used(model, area) * classes / (classes + (double)walk->dead_classes);
 }
 
-bool tracks_note_walk(struct model *model, const Oomen__Walk *walk)
+bool area_history_note_walk(struct model *model, const Oomen__Walk *walk)
 {
     bool is_whole = true;
     for (size_t i = 0; i < model->memory->n_tracks; i++) {
         Oomen__Track *track = model->memory->tracks[i];
-        if (tracks_hold_garbage(model, track->area)) {
+        if (area_history_hold_garbage(model, track->area)) {
             is_whole &= measure(model, track, kept_by_walk(model, walk, track->area));
         }
     }

@@ -9,32 +9,27 @@
 #include "model/store/state.h"
 
 /* Each is called before the record replaces its predecessor in the memory. False when out of memory. */
-bool tracks_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot);
-bool tracks_note_gc(struct model *model, const Oomen__Gc *gc);
-bool tracks_note_walk(struct model *model, const Oomen__Walk *walk);
-
-/* NULL before the area's first gauge. */
-Oomen__Track *tracks_find(const struct model *model, Oomen__Area area);
+bool area_history_note_snapshot(struct model *model, const Oomen__Snapshot *snapshot);
+bool area_history_note_gc(struct model *model, const Oomen__Gc *gc);
+bool area_history_note_walk(struct model *model, const Oomen__Walk *walk);
 
 /* True when a collection can free some of the area. */
-bool tracks_hold_garbage(const struct model *model, Oomen__Area area);
+bool area_history_hold_garbage(const struct model *model, Oomen__Area area);
 
 /* The history that has a point for each Snapshot: occupied where there is garbage, else kept. */
-const Oomen__Series *tracks_level_series(const struct model *model, const Oomen__Track *track);
+const Oomen__Series *area_history_level_series(const struct model *model, const Oomen__Track *track);
 
 /* True when no walk can be had, or one is long overdue, so that collections have to measure what is kept. */
-bool tracks_lack_walks(const struct model *model);
+bool area_history_lack_walks(const struct model *model);
 
 /* True when what a collection leaves may be softly held, and so says nothing: collections spare soft references until
  * the heap is full. The last walk found much, or their count has multiplied since the given time. */
-bool tracks_may_be_soft(const struct model *model, double since_s);
+bool area_history_may_be_soft(const struct model *model, double since_s);
 
 /* What the area can really use; NAN when nothing limits it. */
-double tracks_limit(const struct model *model, Oomen__Area area);
+double area_history_limit(const struct model *model, Oomen__Area area);
 
 /* The resident bytes outside the heap; NAN when unknown. */
-double tracks_outside_heap_bytes(const Oomen__Snapshot *snapshot);
-
-const Oomen__Gauge *tracks_gauge(const Oomen__Snapshot *snapshot, Oomen__Area area);
+double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot);
 
 #endif

@@ -8,11 +8,11 @@
 #include "model/store/state.h"
 
 /* Called after the totals are applied, and before the walk is stored. False when out of memory. */
-bool contenders_note_sites(struct model *model, const Oomen__SiteTotals *totals);
-bool contenders_note_walk(struct model *model, const Oomen__Walk *walk);
+bool owner_history_note_sites(struct model *model, const Oomen__SiteTotals *totals);
+bool owner_history_note_walk(struct model *model, const Oomen__Walk *walk);
 
 /* A holder's share of an area: bytes, direct bytes or classes. */
-double contenders_holder_size(const Oomen__Holder *holder, Oomen__Area area);
+double owner_history_holder_size(const Oomen__Holder *holder, Oomen__Area area);
 
 /* How far a size has risen above the most that it reached in the earlier half of a growth, which leaves out what was
  * loaded at the start and what comes and goes. With no growth, the span is the last two thirds of the run. */
@@ -22,8 +22,9 @@ struct rise {
     bool is_whole; /* it was followed from the earlier half on */
 };
 
-struct rise contenders_site_rise(const struct model *model, const struct model_site *site, const Oomen__Growth *growth);
-struct rise contenders_holder_rise(const struct model *model, const Oomen__Holder *holder, Oomen__Area area,
-                                   const Oomen__Growth *growth);
+struct rise owner_history_site_rise(const struct model *model, const struct model_site *site,
+                                    const Oomen__Growth *growth);
+struct rise owner_history_holder_rise(const struct model *model, const Oomen__Holder *holder, Oomen__Area area,
+                                      const Oomen__Growth *growth);
 
 #endif

@@ -1,26 +1,10 @@
 #include "model/render/evidence.h"
 
-#include "model/detect/risk_signs.h"
-#include "model/detect/trend.h"
-#include "model/measure/area_history.h"
 #include "model/render/log_lines.h"
 #include "model/render/names.h"
 
+#include <math.h>
 #include <string.h>
-
-/* True when the method that made the suspect is on the failing stack. */
-static bool made_suspect(const Oomen__Failure *failure, const Oomen__Suspect *suspect)
-{
-    const size_t own = names_first_own(suspect->stack, suspect->n_stack);
-    const char *maker = suspect->stack[own < suspect->n_stack ? own : 0];
-    const size_t length = strcspn(maker, ":");
-    for (size_t i = 0; i < failure->n_stack; i++) {
-        if (strcspn(failure->stack[i], ":") == length && strncmp(failure->stack[i], maker, length) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
 
 static void tell_of_recursion(const Oomen__Failure *failure, struct sentences *evidence)
 {
@@ -39,16 +23,13 @@ static void tell_of_recursion(const Oomen__Failure *failure, struct sentences *e
 static void tell_of_failure(const struct diagnosis *diagnosis, struct sentences *evidence)
 {
     const Oomen__Failure *failure = diagnosis->episode->failure;
-    const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
-    const bool is_victim = diagnosis->suspects.count > 0 && suspect->n_stack > 0 && failure->n_stack > 0 &&
-                           failure->area != OOMEN__AREA__AREA_CODE_CACHE && !made_suspect(failure, suspect);
     if (failure->thread) {
         struct text *text = sentences_next(evidence);
         text_add(text, "The error hit thread \"%.120s\"", failure->thread);
         if (failure->has_request_bytes && !diagnosis->episode->oversized) {
             text_add(text, " asking for %s", text_size((double)failure->request_bytes).text);
         }
-        if (is_victim) {
+        if (diagnosis->hit_victim) {
             const size_t own = names_first_own(failure->stack, failure->n_stack);
             text_add(text, " in ");
             names_add_stack(text, failure->stack + (own < failure->n_stack ? own : 0), 1, 1);
@@ -107,42 +88,91 @@ static void tell_of_growth(const struct diagnosis *diagnosis, struct sentences *
     const Oomen__Area area = diagnosis->limited_area;
     text_add(sentences_next(evidence), "Growth began about %s into the run, from %s, and added %s in %s.",
              text_duration(growth->began_s).text, text_amount(area, growth->from).text,
-             text_amount(area, growth->grown).text, text_duration(trend_length_s(growth)).text);
+             text_amount(area, growth->grown).text, text_duration(growth->seen_s - growth->began_s).text);
 }
 
-static void tell_of_dead_buffers(const struct model *model, struct sentences *evidence)
+static void tell_of_dead_buffers(const struct circumstances *around, struct sentences *evidence)
 {
-    const Oomen__Walk *walk = model->memory->walk;
-    const double used = state_used(model, OOMEN__AREA__AREA_DIRECT);
-    const double dead = walk ? used - state_known(walk->has_direct_bytes, walk->direct_bytes) : NAN;
-    if (dead >= used / 2) {
+    if (around->dead_direct_bytes > 0) {
         text_add(sentences_next(evidence), "%s belongs to buffers that are unreachable but not yet collected%s.",
-                 text_size(dead).text,
-                 tracks_hold_garbage(model, OOMEN__AREA__AREA_DIRECT)
-                     ? ""
-                     : ", and -XX:+DisableExplicitGC stops the collection that would free them");
+                 text_size(around->dead_direct_bytes).text,
+                 around->frees_dead_buffers ? ""
+                                            : ", and -XX:+DisableExplicitGC stops the collection that would free them");
     }
 }
 
-static void tell_of_walk(const struct model *model, const struct diagnosis *diagnosis, struct sentences *evidence)
+static void tell_of_walk(const struct diagnosis *diagnosis, struct sentences *evidence)
 {
-    const Oomen__Checkpoint *memory = model->memory;
-    const double at_s = diagnosis->episode ? state_seconds(diagnosis->episode->at_us) : state_now_s(model);
-    const double age_s = at_s - state_seconds(memory->walk_at_us);
     if (diagnosis->suspects.count > 0 && diagnosis->suspects.ranked[0].n_holder > 0) {
-        if (age_s > STALE_WALK_S) {
+        if (diagnosis->walk_age_s > 0) {
             text_add(sentences_next(evidence), "The holder is from a walk of the heap %s earlier.",
-                     text_duration(age_s).text);
+                     text_duration(diagnosis->walk_age_s).text);
         }
-    } else if (diagnosis->area == OOMEN__AREA__AREA_HEAP && !memory->walk) {
+    } else if (diagnosis->area == OOMEN__AREA__AREA_HEAP && diagnosis->walk_lack != WALK_LACK_NONE) {
         text_add(sentences_next(evidence), "No holder: %s.",
-                 state_walks_heap(model) ? "no walk of the heap was completed in time"
-                                         : "the heap of this JVM is not walked (the report's notes say why)");
+                 diagnosis->walk_lack == WALK_LACK_NOT_IN_TIME
+                     ? "no walk of the heap was completed in time"
+                     : "the heap of this JVM is not walked (the report's notes say why)");
     }
 }
 
-void evidence_tell(const struct model *model, const struct diagnosis *diagnosis, struct sentences *evidence)
+static void tell_of_collector(const struct circumstances *around, struct sentences *evidence)
 {
+    const Oomen__GcTotals *gc = around->thrashing;
+    if (gc) {
+        const double futile_s = ((double)gc->last_full_us - (double)gc->futile_since_us) / 1e6;
+        struct text *text = sentences_next(evidence);
+        text_add(text, "The collector is thrashing: %u collections took %.0f%% of %s", gc->futile_collections,
+                 fmin((double)gc->futile_pause_us / 1e4 / futile_s, 100), text_duration(futile_s).text);
+        if (gc->futile_freed_bytes > 0) {
+            text_add(text, " and freed %s each",
+                     text_size((double)gc->futile_freed_bytes / gc->futile_collections).text);
+        }
+        text_add(text, ".");
+    }
+    if (around->stalls > 0) {
+        text_add(sentences_next(evidence), "Threads have stalled for lack of memory through %.0f collections.",
+                 (double)around->stalls);
+    }
+}
+
+static void tell_of_risks(const struct circumstances *around, struct sentences *evidence)
+{
+    tell_of_collector(around, evidence);
+    if (around->limits_overlap) {
+        text_add(sentences_next(evidence),
+                 "The heap may grow to %s, and %s is in use outside it, but the process is limited to %s.",
+                 text_size(around->heap_limit).text, text_size(around->outside_heap).text,
+                 text_size(around->process_limit).text);
+    }
+    if (around->region_waste > 0) {
+        text_add(sentences_next(evidence), "%s is lost in the tails of humongous regions: use smaller arrays%s.",
+                 text_size(around->region_waste).text,
+                 around->has_region_size_flag ? " or a larger -XX:G1HeapRegionSize" : "");
+    }
+    if (around->soft_bytes > 0) {
+        text_add(sentences_next(evidence), "%s is held only by soft references, which the collector clears in need.",
+                 text_size(around->soft_bytes).text);
+    }
+    if (around->finalizer_backlog > 0) {
+        text_add(sentences_next(evidence), "%.0f objects wait for finalize(): the finalizer thread is not keeping up.",
+                 around->finalizer_backlog);
+    }
+    if (around->promoted_per_s > 0) {
+        text_add(sentences_next(evidence),
+                 "Objects are promoted early, at age %u instead of %u, because the survivor space overflows: %s reach "
+                 "the old generation.",
+                 around->ages->tenuring_threshold, around->ages->max_tenuring_threshold,
+                 text_rate(OOMEN__AREA__AREA_HEAP, around->promoted_per_s).text);
+    }
+}
+
+void evidence_tell(const struct diagnosis *diagnosis, struct sentences *evidence)
+{
+    if (diagnosis->stage == STAGE_HEALTHY) {
+        tell_of_risks(&diagnosis->around, evidence);
+        return;
+    }
     if (diagnosis->episode) {
         tell_of_failure(diagnosis, evidence);
     }
@@ -151,14 +181,14 @@ void evidence_tell(const struct model *model, const struct diagnosis *diagnosis,
         return;
     }
     if (diagnosis->area == OOMEN__AREA__AREA_DIRECT) {
-        tell_of_dead_buffers(model, evidence);
+        tell_of_dead_buffers(&diagnosis->around, evidence);
     }
     tell_of_suspects(diagnosis, evidence);
     if (diagnosis->growth) {
         tell_of_growth(diagnosis, evidence);
     }
     if (diagnosis->area == OOMEN__AREA__AREA_HEAP || diagnosis->limited_area == OOMEN__AREA__AREA_NATIVE) {
-        precursors_tell(model, evidence);
+        tell_of_risks(&diagnosis->around, evidence);
     }
-    tell_of_walk(model, diagnosis, evidence);
+    tell_of_walk(diagnosis, evidence);
 }

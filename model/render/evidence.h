@@ -2,10 +2,10 @@
 #ifndef OOMEN_MODEL_RENDER_EVIDENCE_H
 #define OOMEN_MODEL_RENDER_EVIDENCE_H
 
-#include "model/explain/verdict.h"
+#include "model/explain/diagnosis.h"
 #include "model/render/sentences.h"
 
 /* Weightiest first, because the log has room for only a few. */
-void evidence_tell(const struct model *model, const struct diagnosis *diagnosis, struct sentences *evidence);
+void evidence_tell(const struct diagnosis *diagnosis, struct sentences *evidence);
 
 #endif

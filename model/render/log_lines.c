@@ -1,9 +1,6 @@
 #include "model/render/log_lines.h"
 
-#include "model/explain/failure_groups.h"
-#include "model/explain/verdict.h"
 #include "model/render/names.h"
-#include "model/store/message.h"
 
 enum { MOST_VERDICT_LINES = 9, LOGGED_FRAMES = 4 };
 
@@ -68,20 +65,13 @@ const char *say_stack_verb(const Oomen__Verdict *verdict)
     }
 }
 
-void model_say_warning(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
+void say_warning(struct text *line, const Oomen__Verdict *verdict)
 {
-    struct text line = text_in(text, size_bytes);
-    Oomen__Verdict *verdict = verdict_of_alert(model, area);
-    if (!verdict) {
-        text_add(&line, "warning: %s is running out.", text_area_name(area));
-        return;
-    }
-    text_add(&line, "warning: %s", verdict->summary);
+    text_add(line, "warning: %s", verdict->summary);
     if (verdict->n_suspects > 0) {
-        text_add(&line, " Suspect: ");
-        say_suspect_briefly(&line, verdict->suspects[0]);
+        text_add(line, " Suspect: ");
+        say_suspect_briefly(line, verdict->suspects[0]);
     }
-    message_free(verdict);
 }
 
 /* Returns the number of lines added. */
@@ -103,21 +93,18 @@ static size_t say_suspect(struct text *text, const Oomen__Verdict *verdict, cons
     return 2;
 }
 
-void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
+void say_verdict(struct text *lines, Oomen__Area area, const Oomen__Verdict *verdict)
 {
-    struct text lines = text_in(text, size_bytes);
-    const Oomen__Episode *episode = episodes_latest(model, area);
-    const Oomen__Verdict *verdict = episode ? episode->verdict : NULL;
     if (!verdict) {
-        text_add(&lines, "verdict: %s ran out.", text_area_name(area));
+        text_add(lines, "verdict: %s ran out.", text_area_name(area));
         return;
     }
-    text_add(&lines, "verdict: %s", verdict->summary);
-    size_t count = 1 + (verdict->n_suspects > 0 ? say_suspect(&lines, verdict, verdict->suspects[0]) : 0);
-    text_break(&lines);
-    text_add(&lines, "  %s", verdict->advice);
+    text_add(lines, "verdict: %s", verdict->summary);
+    size_t count = 1 + (verdict->n_suspects > 0 ? say_suspect(lines, verdict, verdict->suspects[0]) : 0);
+    text_break(lines);
+    text_add(lines, "  %s", verdict->advice);
     for (size_t i = 0; i < verdict->n_evidence && ++count < MOST_VERDICT_LINES; i++) {
-        text_break(&lines);
-        text_add(&lines, "  %s", verdict->evidence[i]);
+        text_break(lines);
+        text_add(lines, "  %s", verdict->evidence[i]);
     }
 }

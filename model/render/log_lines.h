@@ -13,4 +13,9 @@ void say_suspect_amount(struct text *text, const Oomen__Verdict *verdict, const 
 /* What a suspect's stack did, in this verdict: "allocated at", "started at" and so on. */
 const char *say_stack_verb(const Oomen__Verdict *verdict);
 
+void say_warning(struct text *line, const Oomen__Verdict *verdict);
+
+/* The verdict is NULL if there was no memory for it. */
+void say_verdict(struct text *lines, Oomen__Area area, const Oomen__Verdict *verdict);
+
 #endif

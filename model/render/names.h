@@ -4,16 +4,6 @@
 
 #include "model/render/text.h"
 
-/* The index of the first frame or step that is the application's, else of the first in a well-known library. `count`
- * when all are the JDK's, native functions or links that are no fields. */
-size_t names_first_own(char *const *names, size_t count);
-
-/* True when the holder's second path is worth telling: it starts at another root. */
-bool names_is_other_root(const Oomen__Holder *holder);
-
-/* True for a step inside one of the JDK's collections. */
-bool names_is_collection_field(const char *step);
-
 /* A class without its package. Borrowed from `name`. */
 const char *names_short_class(const char *name);
 

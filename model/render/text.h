@@ -4,8 +4,7 @@
 #ifndef OOMEN_MODEL_RENDER_TEXT_H
 #define OOMEN_MODEL_RENDER_TEXT_H
 
-#include "model/query.h"
-#include "proto/oomen.pb-c.h"
+#include "model/explain/diagnosis.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -59,35 +59,3 @@ bool alerts_note(struct model *model, const Oomen__Alert *alert)
     }
     return true;
 }
-
-/* A warning after the event is noise: the verdict has said more. */
-static bool has_just_failed(const struct model *model, Oomen__Area area)
-{
-    for (size_t i = 0; i < model->memory->n_episodes; i++) {
-        const Oomen__Episode *episode = model->memory->episodes[i];
-        if (episode->failure->area == area && !episode->oversized &&
-            state_now_s(model) - state_seconds(episode->last_at_us) < EPISODE_GAP_S) {
-            return true;
-        }
-    }
-    return false;
-}
-
-bool model_next_alert(const struct model *model, Oomen__Alert *alert)
-{
-    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
-        const Oomen__Area area = MODEL_FORECAST_AREAS[i];
-        const Oomen__Level level = model->outlooks[i].level;
-        const Oomen__Level open = alerts_level(model, area);
-        if (level < open || (level > open && !has_just_failed(model, area))) {
-            const double seconds_left = model_forecast(model, area).seconds_left;
-            oomen__alert__init(alert);
-            alert->area = area;
-            alert->level = level;
-            alert->has_seconds_left = level != OOMEN__LEVEL__LEVEL_NONE && !isnan(seconds_left);
-            alert->seconds_left = alert->has_seconds_left ? seconds_left : 0;
-            return true;
-        }
-    }
-    return false;
-}

@@ -1,7 +1,7 @@
 #include "model/store/checkpoint.h"
 
-#include "model/explain/failure_groups.h"
 #include "model/store/alerts.h"
+#include "model/store/episodes.h"
 #include "model/store/message.h"
 #include "model/store/series.h"
 
@@ -11,8 +11,8 @@ struct allowance {
     size_t classes;
     bool keeps_regions;
     size_t holders;
-    size_t contender_points;
-    size_t contenders;
+    size_t history_points;
+    size_t histories;
     size_t track_points;
     size_t alerts;
     size_t episodes;
@@ -21,8 +21,8 @@ struct allowance {
 };
 
 static const struct allowance ALLOWANCES[] = {
-    {64, 40, true, 64, SERIES_COARSE_POINTS, MOST_CONTENDERS, SERIES_FINE_POINTS, MOST_ALERTS, MOST_EPISODES, 3, 64},
-    {16, 12, true, 24, SERIES_COARSE_POINTS, MOST_CONTENDERS, SERIES_FINE_POINTS, MOST_ALERTS, MOST_EPISODES, 3, 64},
+    {64, 40, true, 64, SERIES_COARSE_POINTS, MOST_HISTORIES, SERIES_FINE_POINTS, MOST_ALERTS, MOST_EPISODES, 3, 64},
+    {16, 12, true, 24, SERIES_COARSE_POINTS, MOST_HISTORIES, SERIES_FINE_POINTS, MOST_ALERTS, MOST_EPISODES, 3, 64},
     {0, 3, false, 12, 24, 24, SERIES_FINE_POINTS, 32, 8, 3, 64},
     {0, 3, false, 6, 16, 12, 80, 16, 6, 3, 32},
     {0, 3, false, 4, 12, 8, 48, 12, 4, 2, 24},
@@ -78,22 +78,22 @@ static void trim_views(Oomen__Checkpoint *checkpoint, const struct allowance *al
 
 static void trim_history(Oomen__Checkpoint *checkpoint, const struct allowance *allowance)
 {
-    while (checkpoint->n_contenders > allowance->contenders) {
+    while (checkpoint->n_histories > allowance->histories) {
         size_t smallest = 0;
-        for (size_t i = 1; i < checkpoint->n_contenders; i++) {
-            if (series_last(checkpoint->contenders[i]->size).value <
-                series_last(checkpoint->contenders[smallest]->size).value) {
+        for (size_t i = 1; i < checkpoint->n_histories; i++) {
+            if (series_last(checkpoint->histories[i]->size).value <
+                series_last(checkpoint->histories[smallest]->size).value) {
                 smallest = i;
             }
         }
-        message_remove(checkpoint->contenders, &checkpoint->n_contenders, smallest);
+        message_remove(checkpoint->histories, &checkpoint->n_histories, smallest);
     }
-    for (size_t i = 0; i < checkpoint->n_contenders; i++) {
-        series_thin(checkpoint->contenders[i]->size, allowance->contender_points);
+    for (size_t i = 0; i < checkpoint->n_histories; i++) {
+        series_thin(checkpoint->histories[i]->size, allowance->history_points);
     }
-    series_thin(checkpoint->soft_references, allowance->contender_points);
-    series_thin(checkpoint->address_space, allowance->contender_points);
-    series_thin(checkpoint->finalizer_backlog, allowance->contender_points);
+    series_thin(checkpoint->soft_references, allowance->history_points);
+    series_thin(checkpoint->address_space, allowance->history_points);
+    series_thin(checkpoint->finalizer_backlog, allowance->history_points);
     for (size_t i = 0; i < checkpoint->n_tracks; i++) {
         series_thin(checkpoint->tracks[i]->kept, allowance->track_points);
         series_thin(checkpoint->tracks[i]->occupied, allowance->track_points);
@@ -124,7 +124,7 @@ static bool fits(const Oomen__Checkpoint *checkpoint, size_t budget_bytes)
     return oomen__checkpoint__get_packed_size(checkpoint) <= budget_bytes;
 }
 
-Oomen__Checkpoint *model_checkpoint(const struct model *model, size_t budget_bytes)
+Oomen__Checkpoint *checkpoint_make(const struct model *model, size_t budget_bytes)
 {
     Oomen__Checkpoint *checkpoint = message_copy(model->memory);
     if (!checkpoint) {
@@ -151,14 +151,14 @@ bool checkpoint_regions_are_sound(const Oomen__Regions *regions)
 bool checkpoint_is_sound(const Oomen__Checkpoint *checkpoint)
 {
     bool is_sound = checkpoint->n_tracks <= MODEL_FORECAST_AREA_COUNT && checkpoint->n_alerts <= MOST_ALERTS &&
-                    checkpoint->n_contenders <= MOST_CONTENDERS && checkpoint->n_episodes <= MOST_EPISODES &&
+                    checkpoint->n_histories <= MOST_HISTORIES && checkpoint->n_episodes <= MOST_EPISODES &&
                     checkpoint_regions_are_sound(checkpoint->regions) && series_is_sound(checkpoint->soft_references) &&
                     series_is_sound(checkpoint->finalizer_backlog) && series_is_sound(checkpoint->address_space);
     for (size_t i = 0; is_sound && i < checkpoint->n_tracks; i++) {
         is_sound = series_is_sound(checkpoint->tracks[i]->kept) && series_is_sound(checkpoint->tracks[i]->occupied);
     }
-    for (size_t i = 0; is_sound && i < checkpoint->n_contenders; i++) {
-        is_sound = series_is_sound(checkpoint->contenders[i]->size);
+    for (size_t i = 0; is_sound && i < checkpoint->n_histories; i++) {
+        is_sound = series_is_sound(checkpoint->histories[i]->size);
     }
     return is_sound;
 }

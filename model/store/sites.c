@@ -1,7 +1,5 @@
 #include "model/store/sites.h"
 
-#include "model/store/state.h"
-
 #include <stdlib.h>
 #include <string.h>
 #include <uthash.h>
@@ -151,12 +149,12 @@ bool sites_update(struct sites *sites, const Oomen__SiteTotals *totals)
     return is_whole;
 }
 
-const struct model_site *model_site(const struct model *model, uint32_t id)
+const struct model_site *sites_find(const struct sites *sites, uint32_t id)
 {
-    return (const struct model_site *)find_site(&model->sites, id);
+    return (const struct model_site *)find_site(sites, id);
 }
 
-const struct model_site *model_next_site(const struct model *model, const struct model_site *previous)
+const struct model_site *sites_next(const struct sites *sites, const struct model_site *previous)
 {
-    return previous ? ((const struct site_entry *)previous)->hh.next : (const void *)model->sites.entries;
+    return previous ? ((const struct site_entry *)previous)->hh.next : (const void *)sites->entries;
 }

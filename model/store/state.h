@@ -5,14 +5,13 @@
 #ifndef OOMEN_MODEL_STORE_STATE_H
 #define OOMEN_MODEL_STORE_STATE_H
 
-#include "model/query.h"
 #include "model/store/sites.h"
 
 #include <math.h>
 #include <string.h>
 
 /* Bounds on the memory's lists. The oldest or smallest entries give way. */
-enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_CONTENDERS = 64 };
+enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_HISTORIES = 64 };
 
 /* Failures of one area that are further apart than this get a verdict each. */
 enum { EPISODE_GAP_S = 60 };
@@ -30,6 +29,29 @@ struct model {
     struct outlook outlooks[MODEL_FORECAST_AREA_COUNT];
     uint64_t now_us;
 };
+
+/* Each is NULL when there is none. */
+const Oomen__Gauge *snapshot_gauge(const Oomen__Snapshot *snapshot, Oomen__Area area);
+const Oomen__Gauge *state_gauge(const struct model *model, Oomen__Area area);
+const char *state_flag(const struct model *model, const char *name);
+const Oomen__Track *state_track(const struct model *model, Oomen__Area area);
+Oomen__Track *state_track_to_change(struct model *model, Oomen__Area area);
+
+/* The area's growth if it goes on, else NULL. */
+const Oomen__Growth *state_growth(const struct model *model, Oomen__Area area);
+
+/* Never NULL: a collector that is not known has no traits. */
+const Oomen__CollectorTraits *state_traits(const struct model *model);
+
+static inline const struct model_site *state_site(const struct model *model, uint32_t id)
+{
+    return sites_find(&model->sites, id);
+}
+
+static inline const struct model_site *state_next_site(const struct model *model, const struct model_site *previous)
+{
+    return sites_next(&model->sites, previous);
+}
 
 static inline double state_seconds(uint64_t us)
 {
@@ -50,22 +72,16 @@ static inline double state_known(protobuf_c_boolean has_value, uint64_t value)
 /* Of the latest Snapshot. NAN when unknown, and for a limit of 0. A limit is what the program may use. */
 static inline double state_used(const struct model *model, Oomen__Area area)
 {
-    const Oomen__Gauge *gauge = model_gauge(model, area);
+    const Oomen__Gauge *gauge = state_gauge(model, area);
     return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
 }
 
 static inline double state_limit(const struct model *model, Oomen__Area area)
 {
-    const Oomen__Gauge *gauge = model_gauge(model, area);
+    const Oomen__Gauge *gauge = state_gauge(model, area);
     const Oomen__Jvm *jvm = model->memory->jvm;
     const uint64_t reserve = jvm && area == OOMEN__AREA__AREA_HEAP ? jvm->heap_reserve_bytes : 0;
     return gauge ? state_known(gauge->has_limit && gauge->limit > reserve, gauge->limit - reserve) : NAN;
-}
-
-static inline bool state_has_collector(const struct model *model, const char *name)
-{
-    const Oomen__Jvm *jvm = model->memory->jvm;
-    return jvm && jvm->collector && strcmp(jvm->collector, name) == 0;
 }
 
 static inline bool state_walks_heap(const struct model *model)

@@ -48,4 +48,10 @@
 #define THRASHING_DEBT_S 1.0
 #define FAILING_DEBT_S 5.0
 
+/* Nothing is walked or attributed while the JVM starts. */
+#define START_UP_S 1.0
+
+/* Walks that take longer are spaced out in proportion. */
+#define CHEAP_WALK_S 0.05
+
 #endif

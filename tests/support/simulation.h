@@ -3,7 +3,7 @@
 #ifndef OOMEN_TESTS_SUPPORT_SIMULATION_H
 #define OOMEN_TESTS_SUPPORT_SIMULATION_H
 
-#include "model/query.h"
+#include "model/model.h"
 
 #define HOUR_S 3600.0
 #define DAY_S 86400.0

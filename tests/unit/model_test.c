@@ -1,6 +1,6 @@
 /* The model's rules outside the simulated heap, each on a few made-up records. */
-#include "model/render/text.h"
-#include "model/store/series.h"
+#include "model/model.h"
+
 #include "tests/support/harness.h"
 #include "tests/support/simulation.h"
 
@@ -469,40 +469,6 @@ START_TEST(malformed_records_are_counted)
 }
 END_TEST
 
-START_TEST(a_series_keeps_its_extremes_and_spreads_with_age)
-{
-    enum { ADDED = 200000 };
-    Oomen__Series series = OOMEN__SERIES__INIT;
-    for (int i = 0; i < ADDED; i++) {
-        ck_assert(series_add(&series, SERIES_FINE_POINTS, i, i == 777 ? 5 : i == 4242 ? 9999999 : 100 + i));
-    }
-    ck_assert(series_is_sound(&series));
-    ck_assert_double_eq(series_lowest_since(&series, 0), 5);
-    ck_assert_double_eq(series_highest(&series, 0, ADDED).value, 9999999);
-    for (size_t i = 1; i < series_count(&series); i++) {
-        const double at_s = series_point(&series, i - 1).at_s;
-        ck_assert_double_le(series_point(&series, i).at_s - at_s, 1 + (ADDED - at_s) / 4);
-    }
-}
-END_TEST
-
-START_TEST(text_is_plain_valid_and_cut_between_characters)
-{
-    ck_assert_str_eq(text_size(1023.9 * 1024).text, "1 MB");
-    ck_assert_str_eq(text_size(-6.14 * MEGABYTE).text, "-6.1 MB");
-    ck_assert_str_eq(text_duration(3 * DAY_S).text, "3 days");
-    ck_assert_str_eq(text_rate(AREA(HEAP), 40 * MEGABYTE / DAY_S).text, "1.7 MB/h");
-    ck_assert_str_eq(text_safe("a\033b\xc2\x9b"
-                               "c\xff\xed\xa0\x80\xc0\x80é\xe4\xb8")
-                         .text,
-                     "a?b?c???é?");
-    char small[6];
-    struct text text = text_in(small, sizeof small);
-    text_add(&text, "a订单b");
-    ck_assert_str_eq(small, "a订");
-}
-END_TEST
-
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("model");
@@ -525,7 +491,6 @@ Suite *test_suite(void)
     TCase *parts = test_case(suite, "parts", NULL);
     tcase_add_test(parts, a_checkpoint_fits_any_budget_and_keeps_the_verdict_while_it_can);
     tcase_add_test(parts, malformed_records_are_counted);
-    tcase_add_test(parts, a_series_keeps_its_extremes_and_spreads_with_age);
-    tcase_add_test(parts, text_is_plain_valid_and_cut_between_characters);
+
     return suite;
 }

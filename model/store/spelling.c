@@ -1,0 +1,116 @@
+#include "model/store/spelling.h"
+
+#include <string.h>
+
+static const char LOCAL_ROOT[] = "local in ";
+static const char *const FIELD_ROOTS[] = {"static ", "thread-local ", LOCAL_ROOT};
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+size_t names_label_length(const char *step)
+{
+    for (size_t i = 0; i < sizeof FIELD_ROOTS / sizeof *FIELD_ROOTS; i++) {
+        if (starts_with(step, FIELD_ROOTS[i])) {
+            return strlen(FIELD_ROOTS[i]);
+        }
+    }
+    return 0;
+}
+
+enum origin { ORIGIN_PLATFORM, ORIGIN_LIBRARY, ORIGIN_APPLICATION };
+
+static bool starts_with_any(const char *name, const char *const *prefixes)
+{
+    while (*prefixes && !starts_with(name, *prefixes)) {
+        prefixes++;
+    }
+    return *prefixes != NULL;
+}
+
+static enum origin origin_of(const char *name)
+{
+    static const char *const platform[] = {"java.", "javax.", "jdk.", "sun.", "com.sun.", NULL};
+    static const char *const libraries[] = {"ch.qos.",
+                                            "com.fasterxml.",
+                                            "com.github.benmanes.",
+                                            "com.google.",
+                                            "com.zaxxer.",
+                                            "groovy.",
+                                            "io.grpc.",
+                                            "io.micrometer.",
+                                            "io.netty.",
+                                            "io.vertx.",
+                                            "jakarta.",
+                                            "kotlin.",
+                                            "kotlinx.",
+                                            "net.bytebuddy.",
+                                            "okhttp3.",
+                                            "okio.",
+                                            "org.apache.",
+                                            "org.eclipse.",
+                                            "org.h2.",
+                                            "org.hibernate.",
+                                            "org.postgresql.",
+                                            "org.springframework.",
+                                            "reactor.",
+                                            "scala.",
+                                            NULL};
+    name += names_label_length(name);
+    const bool is_qualified = name[strcspn(name, ". ")] == '.' && !strstr(name, ".so+") && !strstr(name, ".so.");
+    if (!is_qualified || starts_with_any(name, platform)) {
+        return ORIGIN_PLATFORM;
+    }
+    return starts_with_any(name, libraries) ? ORIGIN_LIBRARY : ORIGIN_APPLICATION;
+}
+
+size_t names_first_own(char *const *names, size_t count)
+{
+    size_t first = count;
+    enum origin best = ORIGIN_PLATFORM;
+    for (size_t i = 0; i < count && best != ORIGIN_APPLICATION; i++) {
+        const enum origin origin = origin_of(names[i]);
+        if (origin > best) {
+            best = origin;
+            first = i;
+        }
+    }
+    return first;
+}
+
+const char *names_without_package(const char *name)
+{
+    const char *class_start = name;
+    const char *member_start = name;
+    for (const char *at = name; *at != '\0' && *at != ' '; at++) {
+        if (*at == '.') {
+            class_start = member_start;
+            member_start = at + 1;
+        }
+    }
+    return class_start;
+}
+
+bool names_is_collection_field(const char *step)
+{
+    static const char *const kinds[] = {"Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable", "Collections"};
+    if (!starts_with(step, "java.util.")) {
+        return false;
+    }
+    const char *class_name = names_without_package(step);
+    const char *outer_end = class_name + strcspn(class_name, "$.");
+    for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {
+        const char *kind = strstr(class_name, kinds[i]);
+        if (kind && kind < outer_end) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool names_is_other_root(const Oomen__Holder *holder)
+{
+    return holder->n_shared_with > 0 && holder->n_steps > 0 && strcmp(holder->shared_with[0], holder->steps[0]) != 0;
+}
