@@ -9,6 +9,8 @@
 #include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/self_test.h"
+#include "agent/hotspot/spaces.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/classes.h"
@@ -41,7 +43,7 @@ static void complain(const char *line)
 /* What both recording and inspecting need of a live JVM. */
 static void learn_jvm(JNIEnv *jni)
 {
-    hotspot_prove(host.jvmti, jni);
+    self_test_parts(host.jvmti, jni);
     buffers_open(jni);
     walker_open(jni);
     gc_open();
@@ -90,7 +92,7 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     if (!host.is_recording || !host.is_live)
         return;
-    const bool may_linger = hotspot_may_linger_in_death();
+    const bool may_linger = spaces_allow_lingering_in_death();
     walker_call_off();
     buffers_poll(jni);
     if (may_linger && clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
@@ -131,7 +133,7 @@ static bool open_jvmti(JavaVM *vm)
     };
     (*jvmti)->SetEventCallbacks(jvmti, &callbacks, sizeof callbacks);
     if (host.options.internals)
-        hotspot_open(jvmti);
+        self_test_tables(jvmti);
     else
         notes_add("Internals are off (internals=off), so there are no spaces, regions, ages, headers or holders, and "
                   "nothing of metaspace or the code cache.");

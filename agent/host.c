@@ -16,14 +16,6 @@ bool host_is_forked(void)
     return getpid() != host.pid;
 }
 
-jmethodID host_find_method(JNIEnv *jni, const char *class_name, const char *name, const char *signature)
-{
-    jclass holder = (*jni)->FindClass(jni, class_name);
-    jmethodID method = holder ? (*jni)->GetMethodID(jni, holder, name, signature) : NULL;
-    (*jni)->ExceptionClear(jni);
-    return method;
-}
-
 void host_allow_references(JNIEnv *jni, jint count)
 {
     enum { SPARE = 16 };

@@ -26,9 +26,6 @@ bool host_enable(jvmtiEvent event, bool on);
 /* True in a child that the JVM or a library has forked, which has our hooks but none of our threads. Any context. */
 bool host_is_forked(void);
 
-/* A method of one of the JDK's own classes; NULL, with no exception pending, if there is none. */
-jmethodID host_find_method(JNIEnv *jni, const char *class_name, const char *name, const char *signature);
-
 /* After a JVMTI call that made many local references, of which -Xcheck:jni would complain. */
 void host_allow_references(JNIEnv *jni, jint count);
 

@@ -53,24 +53,29 @@ static void note_counter(const char *name, uintptr_t data)
             counter_addresses[i] = data;
 }
 
-void counters_open(void)
+bool counters_open(void)
 {
     const uintptr_t start = vm_static_word(NULL, "PerfMemory::_start");
     const uintptr_t end = vm_static_word(NULL, "PerfMemory::_top");
-    if (!start) {
-        notes_add("Performance counters are off, so GC causes, ages and class counts are unknown.");
-        return;
-    }
     uintptr_t entry = start + peek_u32(start + PROLOGUE_FIRST_ENTRY);
     for (uint32_t left = peek_u32(start + PROLOGUE_ENTRY_COUNT); left > 0 && entry + ENTRY_HEADER_BYTES < end; left--) {
         note_counter((const char *)(entry + peek_u32(entry + ENTRY_NAME)), entry + peek_u32(entry + ENTRY_DATA));
         entry += peek_u32(entry);
     }
+    for (size_t i = 0; i < COUNTER_COUNT; i++)
+        if (counter_addresses[i] && (counter_addresses[i] < start || counter_addresses[i] >= end))
+            return false;
+    return counter_addresses[COUNTER_CLASSES_LOADED] && counter_addresses[COUNTER_CAUSE];
+}
+
+static uintptr_t address_of(enum counter counter)
+{
+    return hotspot_has(HOTSPOT_COUNTERS) ? counter_addresses[counter] : 0;
 }
 
 uint64_t counter_read(enum counter counter)
 {
-    return counter_addresses[counter] ? peek_word(counter_addresses[counter]) : UNKNOWN;
+    return address_of(counter) ? peek_word(address_of(counter)) : UNKNOWN;
 }
 
 uint64_t counters_tlab_bytes(enum counter counter)
@@ -81,13 +86,13 @@ uint64_t counters_tlab_bytes(enum counter counter)
 
 bool counters_gc_is_idle(void)
 {
-    return counter_addresses[COUNTER_CAUSE] && strcmp((const char *)counter_addresses[COUNTER_CAUSE], "No GC") == 0;
+    return address_of(COUNTER_CAUSE) && strcmp((const char *)address_of(COUNTER_CAUSE), "No GC") == 0;
 }
 
 /* Serial and Parallel have already moved the cause to the other counter when the pause ends. */
 const char *counters_gc_cause(void)
 {
-    return (const char *)counter_addresses[counters_gc_is_idle() ? COUNTER_LAST_CAUSE : COUNTER_CAUSE];
+    return (const char *)address_of(counters_gc_is_idle() ? COUNTER_LAST_CAUSE : COUNTER_CAUSE);
 }
 
 static bool cause_begins(const char *words)

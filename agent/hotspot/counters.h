@@ -32,8 +32,8 @@ enum counter {
     COUNTER_COUNT = COUNTER_AGE_0_BYTES + HEADER_AGES,
 };
 
-/* Once the JVM is live. */
-void counters_open(void);
+/* In the sibling, once the JVM is live. False if what it found is not the counters. */
+bool counters_open(void);
 
 /* Reads libjvm's file, for some milliseconds: keep it off the JVM's start-up path. */
 void counters_open_symbols(void);

@@ -20,6 +20,8 @@ static struct {
     uintptr_t frame_words, code, compile_id, original_pc, deopt_handler, deopt_handle_handler;
     uintptr_t pcs, pcs_end, scopes, metadata;
     uintptr_t immutable_data, mutable_data; /* where present, the tables lie outside the blob */
+    uintptr_t data;
+    bool parts_are_pointers; /* a blob's parts are given by address, not by offset */
 } at;
 
 void frames_open(struct vm_lookup *lookup)
@@ -29,11 +31,17 @@ void frames_open(struct vm_lookup *lookup)
     at.code = vm_field(lookup, "CodeBlob::_code_begin|CodeBlob::_code_offset");
     at.compile_id = vm_field(lookup, "nmethod::_compile_id");
     at.original_pc = vm_field(lookup, "nmethod::_orig_pc_offset");
-    at.deopt_handler = vm_field(
-        lookup, "CompiledMethod::_deopt_handler_begin|nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset");
+    at.deopt_handler = vm_field(lookup, "CompiledMethod::_deopt_handler_begin|nmethod::_deopt_handler_entry_offset|"
+                                        "nmethod::_deopt_handler_offset|nmethod::_deoptimize_offset");
     at.deopt_handle_handler = vm_field(
-        lookup,
+        NULL,
         "CompiledMethod::_deopt_mh_handler_begin|nmethod::_deopt_mh_handler_offset|nmethod::_deoptimize_mh_offset");
+    if (at.deopt_handle_handler == VM_ABSENT)
+        at.deopt_handle_handler = at.deopt_handler;
+    at.parts_are_pointers = vm_field(NULL, "CodeBlob::_code_begin") != VM_ABSENT;
+    at.data = vm_field(lookup, "CodeBlob::_data_offset");
+    if (vm_size(lookup, "PcDesc") != PC_DESC_BYTES || vm_field(lookup, "PcDesc::_scope_decode_offset") != PC_DESC_SCOPE)
+        lookup->missing = "PcDesc";
     at.pcs = vm_field(lookup, "nmethod::_scopes_pcs_offset");
     at.pcs_end = vm_field(lookup, "nmethod::_dependencies_offset|nmethod::_scopes_data_offset");
     at.scopes = vm_field(lookup, "CompiledMethod::_scopes_data_begin|nmethod::_scopes_data_offset");
@@ -63,12 +71,19 @@ static bool is_on_stack(const struct frame_cursor *cursor, uintptr_t address)
 
 static uintptr_t part_of(blob_ptr blob, uintptr_t field)
 {
-    return jdk.blob_fields_are_pointers ? peek_word(blob + field) : blob + peek_u32(blob + field);
+    return at.parts_are_pointers ? peek_word(blob + field) : blob + peek_u32(blob + field);
 }
 
 static bool is_interpreted(uintptr_t pc)
 {
     return pc - at.interpreter < at.interpreter_bytes;
+}
+
+bool frames_know_interpreter(void)
+{
+    const blob_ptr blob = code_blob_at(at.interpreter);
+    return blob && strcmp(code_blob_name(blob), "Interpreter") == 0 && at.interpreter_bytes > 0 &&
+           code_blob_at(at.interpreter + at.interpreter_bytes - 1) == blob;
 }
 
 void frames_start(struct frame_cursor *cursor, thread_ptr thread)
@@ -201,6 +216,16 @@ static uint32_t find_scope(const struct machine_frame *frame, uintptr_t tables)
     return 0;
 }
 
+/* JDK 23 counted it from the blob's data, and JDK 25 moved it out of the blob, behind the relocations. */
+static uintptr_t method_table(blob_ptr blob)
+{
+    if (at.mutable_data != VM_ABSENT)
+        return peek_word(blob + at.mutable_data) + peek_u32(blob + at.metadata);
+    if (at.immutable_data != VM_ABSENT)
+        return blob + peek_u32(blob + at.data) + peek_u16(blob + at.metadata);
+    return blob + peek_u32(blob + at.metadata);
+}
+
 size_t frame_methods(const struct machine_frame *frame, struct java_frame frames[INLINED_MAX])
 {
     frames[0] = (struct java_frame){frame_method(frame), frame->blob ? -1 : interpreted_bci(frame)};
@@ -210,7 +235,7 @@ size_t frame_methods(const struct machine_frame *frame, struct java_frame frames
     const bool outside = at.immutable_data != VM_ABSENT;
     const uintptr_t tables = outside ? peek_word(blob + at.immutable_data) : blob;
     const uintptr_t scopes = outside ? tables + peek_u32(blob + at.scopes) : part_of(blob, at.scopes);
-    const uintptr_t methods = (outside ? peek_word(blob + at.mutable_data) : blob) + peek_u32(blob + at.metadata);
+    const uintptr_t methods = method_table(blob);
     size_t count = 0;
     for (uint32_t scope = find_scope(frame, tables); scope != 0 && count < INLINED_MAX; count++) {
         uintptr_t cursor = scopes + scope;

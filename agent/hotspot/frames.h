@@ -29,6 +29,9 @@ struct frame_cursor {
 
 void frames_open(struct vm_lookup *lookup);
 
+/* True if the code that frames_open took for the interpreter is that. */
+bool frames_know_interpreter(void);
+
 void frames_start(struct frame_cursor *cursor, thread_ptr thread);
 
 /* For a thread that faulted in Java code while it checked for room on its stack. */

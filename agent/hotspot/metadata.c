@@ -1,5 +1,6 @@
 #include "agent/hotspot/metadata.h"
 
+#include "agent/base/sibling.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/zgc.h"
@@ -12,6 +13,8 @@ enum {
     ACCESS_NATIVE = 0x100,
     HAS_LINE_TABLE = 1,
     ARRAY_DATA = 4, /* of a metadata array of bytes or shorts */
+    POINTER_ARRAY_DATA = 8,
+    FIND_ATTEMPTS = 4,
     HIERARCHY_DEPTH_MAX = 1000,
 };
 
@@ -22,9 +25,12 @@ static struct {
     uintptr_t instance_class_bytes, vtable_words, itable_words, map_count;
     uintptr_t pool, field_array, field_count, field_stream;
     uintptr_t const_method, access, const_bytes, const_pool, const_name, const_code_size, const_flags;
+    uintptr_t mirror_class, methods, method_ids, const_number;
+    uint32_t field_flags_with_value;
+    bool mirror_is_indirect;
 } at;
 
-void metadata_open(struct vm_lookup *lookup, method_ptr a_method_of_object)
+void metadata_open(struct vm_lookup *lookup, jclass object_class)
 {
     at.symbol_length = vm_field(lookup, "Symbol::_length");
     at.symbol_body = vm_field(lookup, "Symbol::_body");
@@ -47,6 +53,10 @@ void metadata_open(struct vm_lookup *lookup, method_ptr a_method_of_object)
     if (at.field_stream == VM_ABSENT) {
         at.field_array = vm_field(lookup, "InstanceKlass::_fields");
         at.field_count = vm_field(lookup, "InstanceKlass::_java_fields_count");
+    } else {
+        at.field_flags_with_value = 1U << vm_constant(lookup, "FieldInfo::FieldFlags::_ff_initialized") % 32 |
+                                    1U << vm_constant(lookup, "FieldInfo::FieldFlags::_ff_generic") % 32 |
+                                    1U << vm_constant(lookup, "FieldInfo::FieldFlags::_ff_contended") % 32;
     }
     at.const_method = vm_field(lookup, "Method::_constMethod");
     at.access = vm_field(lookup, "Method::_access_flags");
@@ -55,8 +65,18 @@ void metadata_open(struct vm_lookup *lookup, method_ptr a_method_of_object)
     at.const_name = vm_field(lookup, "ConstMethod::_name_index");
     at.const_code_size = vm_field(lookup, "ConstMethod::_code_size");
     at.const_flags = vm_field(lookup, "ConstMethod::_flags|ConstMethod::_flags._flags");
+    at.mirror_is_indirect = vm_field_has_type("Klass::_java_mirror", "OopHandle");
+    at.mirror_class = vm_static_u32(lookup, "java_lang_Class::_klass_offset");
+    at.methods = vm_field(lookup, "InstanceKlass::_methods");
+    at.method_ids = vm_field(lookup, "InstanceKlass::_methods_jmethod_ids");
+    at.const_number = vm_field(lookup, "ConstMethod::_method_idnum");
     if (!lookup->missing)
-        at.object = method_holder(a_method_of_object);
+        at.object = klass_of_local(object_class);
+}
+
+klass_ptr klass_of_local(jclass local)
+{
+    return peek_word(peek_word((uintptr_t)local) + at.mirror_class);
 }
 
 /* Up to five bytes, each worth 64 times the one before; a byte below 192 is the last. */
@@ -119,7 +139,7 @@ int32_t klass_layout(klass_ptr klass)
 uintptr_t klass_mirror(klass_ptr klass)
 {
     const uintptr_t mirror = peek_word(klass + at.mirror);
-    return mirror && jdk.handles_are_indirect ? zgc_follow(peek_word(mirror)) : mirror;
+    return mirror && at.mirror_is_indirect ? zgc_follow(peek_word(mirror)) : mirror;
 }
 
 /* Array classes hang off their element's class. Some are in the tree of subclasses as well, and are taken from there
@@ -183,12 +203,11 @@ bool fields_next(struct fields *fields)
         fields->at += 6 * sizeof *row;
         return true;
     }
-    enum { FLAGS_WITH_A_VALUE = 0x15 }; /* initial value, generic signature, contention group */
     fields->name_index = stream_take(&fields->at);
     fields->type_index = stream_take(&fields->at);
     fields->offset_bytes = stream_take(&fields->at);
     fields->is_static = stream_take(&fields->at) & ACCESS_STATIC;
-    for (int extras = __builtin_popcount(stream_take(&fields->at) & FLAGS_WITH_A_VALUE); extras > 0; extras--)
+    for (int extras = __builtin_popcount(stream_take(&fields->at) & at.field_flags_with_value); extras > 0; extras--)
         stream_take(&fields->at);
     return true;
 }
@@ -238,6 +257,54 @@ bool klass_name_field(klass_ptr klass, uint32_t offset_bytes, bool is_static, st
 static uintptr_t constants_of(method_ptr method)
 {
     return peek_word(method + at.const_method);
+}
+
+/* A class's ids follow their count, in the order of the methods' numbers. */
+bool method_has_id(method_ptr method, jmethodID id)
+{
+    const uintptr_t ids = peek_word(method_holder(method) + at.method_ids);
+    const uintptr_t number = peek_u16(constants_of(method) + at.const_number);
+    return ids && number < peek_word(ids) && peek_word(ids + sizeof(uintptr_t) * (number + 1)) == (uintptr_t)id;
+}
+
+method_ptr method_in_slot(struct method_slot slot)
+{
+    const uintptr_t methods = slot.klass ? peek_word(slot.klass + at.methods) : 0;
+    return methods && slot.index < peek_u32(methods)
+               ? peek_word(methods + POINTER_ARRAY_DATA + sizeof(method_ptr) * slot.index)
+               : 0;
+}
+
+struct method_slot klass_find_method(klass_ptr klass, jmethodID id)
+{
+    for (struct method_slot slot = {klass, 0}; method_in_slot(slot); slot.index++)
+        if (method_has_id(method_in_slot(slot), id))
+            return slot;
+    return (struct method_slot){0};
+}
+
+struct method_search {
+    jclass holder;
+    jmethodID id;
+    struct method_slot found;
+};
+
+static void search_for_method(void *argument)
+{
+    struct method_search *search = argument;
+    search->found = klass_find_method(klass_of_local(search->holder), search->id);
+}
+
+struct method_slot method_slot_named(JNIEnv *jni, const char *class_name, const char *name, const char *signature)
+{
+    struct method_search search = {(*jni)->FindClass(jni, class_name)};
+    search.id = search.holder ? (*jni)->GetMethodID(jni, search.holder, name, signature) : NULL;
+    (*jni)->ExceptionClear(jni);
+    for (uint32_t attempt = 0; search.id && !search.found.klass && attempt < FIND_ATTEMPTS; attempt++) {
+        (*jni)->IsSameObject(jni, search.holder, NULL); /* waits out a pause that is moving the mirror */
+        sibling_run(search_for_method, &search);
+    }
+    return search.found;
 }
 
 struct raw_text method_name(method_ptr method)

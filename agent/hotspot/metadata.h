@@ -8,10 +8,15 @@
 #include "agent/base/names.h"
 #include "agent/hotspot/vmstructs.h"
 
+#include <jni.h>
+
 typedef uintptr_t klass_ptr;
 typedef uintptr_t method_ptr;
 
-void metadata_open(struct vm_lookup *lookup, method_ptr a_method_of_object);
+void metadata_open(struct vm_lookup *lookup, jclass object_class);
+
+/* The class behind a local reference. Its mirror may move, so in the sibling only. */
+klass_ptr klass_of_local(jclass local);
 
 /* Takes one number from a compressed stream, such as a line table. */
 uint32_t stream_take(uintptr_t *cursor);
@@ -53,11 +58,22 @@ uint32_t klass_field_offset(klass_ptr klass, const char *name);
 /* Adds pkg.DeclaringClass.field. False if the field is one that the JVM injected. */
 bool klass_name_field(klass_ptr klass, uint32_t offset_bytes, bool is_static, struct name *name);
 
-/* A jmethodID points to its method. */
-static inline method_ptr method_of_id(const void *id)
-{
-    return peek_word((uintptr_t)id);
-}
+/* From JDK 26 an id is only a number, so it is looked up from the method's side. */
+bool method_has_id(method_ptr method, jmethodID id);
+
+/* A place among a class's methods, which leads to the new version after a redefinition. All zero if there is none. */
+struct method_slot {
+    klass_ptr klass;
+    uint32_t index;
+};
+
+struct method_slot klass_find_method(klass_ptr klass, jmethodID id);
+
+/* 0 if there is none. Any context, for a class that is never unloaded. */
+method_ptr method_in_slot(struct method_slot slot);
+
+/* A method of one of the JDK's own classes. On a Java thread, which waits for a sibling. */
+struct method_slot method_slot_named(JNIEnv *jni, const char *class_name, const char *name, const char *signature);
 
 struct raw_text method_name(method_ptr method);
 klass_ptr method_holder(method_ptr method);

@@ -12,8 +12,8 @@ enum {
 };
 
 static struct {
-    uintptr_t age_shift, hash_mask;
-    bool biased_locking, locks_displace, monitors_displace;
+    uintptr_t age_shift, hash_shift, hash_mask;
+    bool biased_locking, locks_displace, monitors_displace, globals_are_stored;
     uintptr_t globals, block_handles, block_top, block_next;
 } at;
 
@@ -22,7 +22,7 @@ void objects_open(struct vm_lookup *lookup, uintptr_t an_object)
     enum { LIGHTWEIGHT_LOCKING = 2 };
     struct object_format *format = &object_format;
     format->compressed_references = vm_flag_is_on("UseCompressedOops");
-    format->compressed_classes = vm_flag_is_on("UseCompressedClassPointers");
+    format->compressed_classes = vm_has_class_space();
     format->compact_headers = vm_flag_is_on("UseCompactObjectHeaders");
     format->reference_bytes = format->compressed_references ? 4 : 8;
     format->header_bytes = format->compact_headers ? 8 : format->compressed_classes ? 12 : 16;
@@ -41,12 +41,18 @@ void objects_open(struct vm_lookup *lookup, uintptr_t an_object)
     format->mirror_class_offset = vm_static_u32(lookup, "java_lang_Class::_klass_offset");
     format->mirror_words_offset = vm_static_u32(lookup, "java_lang_Class::_oop_size_offset");
 
+    format->array_tag_shift = (uint32_t)vm_constant(lookup, "Klass::_lh_array_tag_shift") % 32;
+    format->reference_array_tag =
+        (int32_t)vm_constant(lookup, "Klass::_lh_array_tag_ref_value|Klass::_lh_array_tag_obj_value");
     at.age_shift = vm_constant(lookup, "markWord::age_shift|markOopDesc::age_shift");
+    at.hash_shift = vm_constant(lookup, "markWord::hash_shift|markOopDesc::hash_shift") % 64;
     at.hash_mask = vm_constant(lookup, "markWord::hash_mask_in_place|markOopDesc::hash_mask_in_place");
     at.biased_locking = vm_flag_is_on("UseBiasedLocking");
     const uint64_t locking_mode = vm_flag_u32("LockingMode");
     at.locks_displace = locking_mode == UNKNOWN ? jdk.locks_displace_headers : locking_mode != LIGHTWEIGHT_LOCKING;
-    at.monitors_displace = !vm_flag_is_on("UseObjectMonitorTable");
+    at.monitors_displace = vm_flag_exists("UseObjectMonitorTable") ? !vm_flag_is_on("UseObjectMonitorTable")
+                                                                   : jdk.monitors_displace_headers;
+    at.globals_are_stored = vm_field_has_type("JNIHandles::_global_handles", "OopStorage");
     at.globals = vm_field(lookup, "JNIHandles::_global_handles");
     at.block_handles = vm_field(lookup, "JNIHandleBlock::_handles");
     at.block_top = vm_field(lookup, "JNIHandleBlock::_top");
@@ -121,7 +127,7 @@ static uintptr_t find_block_array(uintptr_t storage, uintptr_t known_slot)
 
 void handles_visit_globals(jobject a_global, root_visitor *visitor, void *argument)
 {
-    if (!jdk.handles_are_indirect) {
+    if (!at.globals_are_stored) {
         for (uintptr_t block = peek_word(at.globals); block; block = peek_word(block + at.block_next))
             for (uintptr_t i = 0; i < least(peek_u32(block + at.block_top), BLOCK_SLOTS); i++)
                 visitor(argument, peek_word(block + at.block_handles + WORD * i));
@@ -162,7 +168,8 @@ bool header_read(uintptr_t object, struct header *header)
         return false;
     const bool displaced = (lock == LOCKED && at.locks_displace) || (lock == INFLATED && at.monitors_displace);
     const bool biased = at.biased_locking && (mark & BIASED_BITS) == BIASED; /* the hash's bits hold a thread */
-    *header = (struct header){lock == LOCKED, lock == INFLATED, !displaced && !biased && (mark & at.hash_mask),
+    *header = (struct header){lock == LOCKED, lock == INFLATED,
+                              displaced || biased ? 0 : (uint32_t)((mark & at.hash_mask) >> at.hash_shift),
                               displaced ? -1 : (int32_t)(mark >> at.age_shift & AGE_BITS)};
     return true;
 }

@@ -16,6 +16,8 @@ struct object_format {
     uintptr_t reference_base, class_base;
     uint32_t reference_shift, class_shift, mark_class_shift;
     uint32_t mirror_class_offset, mirror_words_offset, mirror_loader_offset;
+    uint32_t array_tag_shift;
+    int32_t reference_array_tag;
 };
 
 /* Set by objects_open. Walks copy it, so that it stays in registers. */
@@ -100,7 +102,7 @@ static inline uint32_t array_element_shift(int32_t layout)
 
 static inline bool array_holds_references(int32_t layout)
 {
-    return (uint32_t)layout >> 30U == 2;
+    return layout >> object_format.array_tag_shift == object_format.reference_array_tag;
 }
 
 /* Before alignment. */
@@ -137,8 +139,9 @@ static inline uint64_t stack_chunk_bytes(const struct object_format *format, int
 uint32_t field_bytes(char type_letter);
 
 struct header {
-    bool locked, inflated, hashed;
-    int32_t age; /* -1 while the header is displaced by a lock; the hash is then unknown too */
+    bool locked, inflated;
+    uint32_t hash; /* 0 if it has none */
+    int32_t age;   /* -1 while the header is displaced by a lock; the hash is then unknown too */
 };
 
 /* False if the object is being moved. */

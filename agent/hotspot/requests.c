@@ -25,12 +25,13 @@ static bool is_live(uintptr_t allocator, thread_ptr thread, uintptr_t low, uintp
     return false;
 }
 
-/* An allocator is a vtable, the thread, the class and the size in words, and for an array then its length. */
+/* An allocator is a vtable, the thread, the class and the size in words, and for an array then its length.
+ * Older JDKs have the heap before the thread. */
 static bool find_allocator(thread_ptr thread, uintptr_t low, uintptr_t high, struct name *class_name,
                            uint64_t *size_bytes)
 {
     for (uintptr_t at = low; at + (uintptr_t)6 * WORD < high; at += WORD) {
-        const uintptr_t fields = at + WORD + jdk.allocator_skip_bytes;
+        const uintptr_t fields = at + (peek_word(at + WORD) == thread ? WORD : 2 * WORD);
         if (!vm_library_holds(peek_word(at)) || peek_word(fields) != thread || !is_live(at, thread, low, high))
             continue;
         const klass_ptr klass = peek_word(fields + WORD);

@@ -1,5 +1,6 @@
 #include "agent/hotspot/spaces.h"
 
+#include "agent/hotspot/jdk.h"
 #include "agent/hotspot/zgc.h"
 
 #include <string.h>
@@ -44,7 +45,9 @@ void spaces_choose_collector(void)
         heap_shape.collector = COLLECTOR_SERIAL;
     heap_shape.generational = heap_shape.collector != COLLECTOR_SHENANDOAH;
     if (heap_shape.collector == COLLECTOR_Z)
-        heap_shape.generational = vm_flag_is_on("ZGenerational") || vm_field(NULL, "ZPartition::_used") != VM_ABSENT;
+        heap_shape.generational = vm_flag_exists("ZGenerational")
+                                      ? vm_flag_is_on("ZGenerational")
+                                      : vm_field(NULL, "ZGlobalsForVMStructs::_ZPointerLoadShift") != VM_ABSENT;
 }
 
 static void open_serial(struct vm_lookup *lookup)
@@ -72,8 +75,12 @@ static void open_serial(struct vm_lookup *lookup)
 
 static void open_parallel(struct vm_lookup *lookup)
 {
-    const uintptr_t young = vm_static_word(lookup, "ParallelScavengeHeap::_young_gen");
-    const uintptr_t old = vm_static_word(lookup, "ParallelScavengeHeap::_old_gen");
+    const uintptr_t young_at = vm_member(lookup, "ParallelScavengeHeap::_young_gen", heap_shape.object);
+    const uintptr_t old_at = vm_member(lookup, "ParallelScavengeHeap::_old_gen", heap_shape.object);
+    if (lookup->missing)
+        return;
+    const uintptr_t young = peek_word(young_at);
+    const uintptr_t old = peek_word(old_at);
     at.spaces[OLD] = old + vm_field(lookup, "PSOldGen::_object_space");
     at.spaces[EDEN] = young + vm_field(lookup, "PSYoungGen::_eden_space");
     at.spaces[FROM] = young + vm_field(lookup, "PSYoungGen::_from_space");
@@ -266,6 +273,32 @@ struct span spaces_span_at(uintptr_t address)
     return (struct span){0};
 }
 
+static bool is_sound_region(size_t index)
+{
+    const struct span span = region_span(index);
+    return !region(index) ||
+           (peek_word(region(index) + at.bottom) == span.bottom &&
+            (peek_word(region(index) + at.top) == span.top || span.kind == OOMEN__REGION_KIND__REGION_HUMONGOUS));
+}
+
+static bool is_sound_space(size_t index)
+{
+    const struct span span = spaces_span(index);
+    const uintptr_t end = peek_word(peek_word(at.spaces[index]) + at.end);
+    for (size_t other = 0; other < index; other++)
+        if (spaces_span(other).bottom >= span.bottom && spaces_span(other).bottom < end)
+            return false;
+    return span.bottom >= heap_shape.low && span.top <= end && end <= heap_shape.high;
+}
+
+bool spaces_are_laid_out_soundly(void)
+{
+    for (size_t i = 0; i < heap_shape.span_count; i++)
+        if (!(heap_shape.region_bytes ? is_sound_region(i) : is_sound_space(i)))
+            return false;
+    return true;
+}
+
 uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes)
 {
     return rounded_up(size_bytes, heap_shape.region_bytes ? heap_shape.region_bytes : Z_GRANULE_BYTES) - size_bytes;
@@ -376,6 +409,11 @@ uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage)
     const uint64_t survivor_bytes =
         adapts ? rounded_down(at.young_limit_bytes / at.least_survivor_ratio, KIB(512)) : usage->to.limit_bytes;
     return most(at.young_limit_bytes + at.old_limit_bytes - survivor_bytes, usage->all.committed_bytes);
+}
+
+bool spaces_allow_lingering_in_death(void)
+{
+    return jdk.feature != 8 || heap_shape.collector != COLLECTOR_G1;
 }
 
 uint32_t spaces_collections(void)

@@ -52,6 +52,9 @@ struct span {
 void spaces_choose_collector(void);
 void spaces_open(struct vm_lookup *lookup);
 
+/* For the self-test: the regions or spaces lie side by side within the heap. Not under ZGC. */
+bool spaces_are_laid_out_soundly(void);
+
 typedef void span_visitor(void *argument, size_t index, const struct span *span);
 
 /* If there is a visitor, the same pass shows it each region. */
@@ -80,6 +83,10 @@ bool spaces_are_evacuating(void);
 
 /* Generational ZGC then leaves each object whole, in its old place or its new one. */
 bool spaces_safepoint_stops_evacuation(void);
+
+/* False where time spent in VMDeath can hang the JVM. JDK 8's G1 has stopped its marking thread by then. If daemon
+ * threads allocate enough to start a cycle, the pause after that waits for it for ever. */
+bool spaces_allow_lingering_in_death(void);
 
 /* Collections begun so far, and those among them of the whole heap. Shenandoah may count neither. */
 uint32_t spaces_collections(void);

@@ -1,11 +1,11 @@
 #include "agent/hotspot/threads.h"
 
-#include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/zgc.h"
 
 static struct {
     JavaVM *vm;
     jfieldID thread_field;
+    bool object_is_indirect;
     uintptr_t count, in_native, allocated, tlab_start, tlab_top;
     uintptr_t jni, stack_base, stack_size, state, object, in_java;
     uintptr_t anchor, anchor_sp, anchor_fp, anchor_pc, wrapper_anchor;
@@ -27,6 +27,7 @@ void threads_open(struct vm_lookup *lookup, JavaVM *vm, JNIEnv *jni, thread_ptr 
     at.stack_size = vm_field(lookup, "JavaThread::_stack_size");
     at.state = vm_field(lookup, "JavaThread::_thread_state");
     at.object = vm_field(lookup, "JavaThread::_threadObj");
+    at.object_is_indirect = vm_field_has_type("JavaThread::_threadObj", "OopHandle");
     at.in_java = vm_constant(lookup, "_thread_in_Java");
     at.anchor = vm_field(lookup, "JavaThread::_anchor");
     at.anchor_sp = vm_field(lookup, "JavaFrameAnchor::_last_Java_sp");
@@ -97,6 +98,12 @@ uint64_t thread_tlab_used_bytes(thread_ptr thread)
     return start ? excess(top, start) : 0;
 }
 
+bool thread_tlab_may_hold(thread_ptr thread, uintptr_t address)
+{
+    const uintptr_t start = peek_word(thread + at.tlab_start);
+    return !start || (address >= start && address < peek_word(thread + at.tlab_top));
+}
+
 uint64_t thread_allocated_bytes(thread_ptr thread)
 {
     return peek_word(thread + at.allocated) + thread_tlab_used_bytes(thread);
@@ -110,7 +117,7 @@ uint32_t threads_count(void)
 uintptr_t thread_object(thread_ptr thread)
 {
     const uintptr_t object = peek_word(thread + at.object);
-    return object && jdk.thread_is_indirect ? zgc_follow(peek_word(object)) : object;
+    return object && at.object_is_indirect ? zgc_follow(peek_word(object)) : object;
 }
 
 size_t threads_list(thread_ptr *threads, size_t capacity)
@@ -137,7 +144,7 @@ void thread_stack_of(thread_ptr thread, uint64_t *size_bytes, uint64_t *used_byt
     uintptr_t size = 0;
     uintptr_t high = 0;
     uintptr_t sp = 0;
-    const bool sized = peek_safely(thread + at.stack_size, &size) && size > 0 && size <= MIB(1U << 14U);
+    const bool sized = peek_safely(thread + at.stack_size, &size) && size > 0 && size <= STACK_MAX_BYTES;
     const bool stopped =
         peek_safely(thread + at.stack_base, &high) && peek_safely(thread + at.anchor + at.anchor_sp, &sp);
     *size_bytes = sized ? size : UNKNOWN;

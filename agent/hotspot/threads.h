@@ -9,6 +9,8 @@
 
 #include <jni.h>
 
+#define STACK_MAX_BYTES MIB(1U << 14U)
+
 typedef uintptr_t thread_ptr;
 
 /* Where a stack stood when its thread last left Java code. */
@@ -41,6 +43,9 @@ bool thread_runs_native(thread_ptr thread);
 /* All that a thread has ever allocated. While a pause retires its TLAB this may be off by that much. */
 uint64_t thread_allocated_bytes(thread_ptr thread);
 uint64_t thread_tlab_used_bytes(thread_ptr thread);
+
+/* For the self-test: true if the thread has no TLAB, or the used part of it holds the address. */
+bool thread_tlab_may_hold(thread_ptr thread, uintptr_t address);
 
 /* Any context. */
 uint32_t threads_count(void);

@@ -20,7 +20,7 @@ static struct {
     const char *path;
     uintptr_t base, end;
     struct table fields, types, ints, longs;
-    uintptr_t field_name, field_is_static, field_address;
+    uintptr_t field_name, field_type, field_is_static, field_address;
     uintptr_t flags, flag_count, flag_stride, flag_name, flag_address;
 } vm;
 
@@ -72,6 +72,7 @@ bool vm_open(const void *address_in_libjvm)
     vm.ints = open_table(&found, "IntConstant", "EntryNameOffset", "EntryValueOffset");
     vm.longs = open_table(&found, "LongConstant", "EntryNameOffset", "EntryValueOffset");
     vm.field_name = exported_word(&found, "Struct", "EntryFieldNameOffset");
+    vm.field_type = exported_word(&found, "Struct", "EntryTypeStringOffset");
     vm.field_is_static = exported_word(&found, "Struct", "EntryIsStaticOffset");
     vm.field_address = exported_word(&found, "Struct", "EntryAddressOffset");
     if (!found)
@@ -85,6 +86,11 @@ bool vm_open(const void *address_in_libjvm)
     const uintptr_t flag_count = vm_static_word(&lookup, "JVMFlag::numFlags|Flag::numFlags");
     vm.flag_count = lookup.missing ? 0 : flag_count;
     return !lookup.missing;
+}
+
+void vm_close(void)
+{
+    vm.flag_count = 0;
 }
 
 const char *vm_library_path(void)
@@ -139,6 +145,19 @@ uintptr_t vm_field(struct vm_lookup *lookup, const char *query)
     return peek_word(entry + (peek_u32(entry + vm.field_is_static) ? vm.field_address : vm.fields.value));
 }
 
+uintptr_t vm_member(struct vm_lookup *lookup, const char *query, uintptr_t object)
+{
+    const uintptr_t entry = find(&vm.fields, query);
+    return vm_field(lookup, query) + (entry && !peek_u32(entry + vm.field_is_static) ? object : 0);
+}
+
+bool vm_field_has_type(const char *query, const char *type)
+{
+    const uintptr_t entry = find(&vm.fields, query);
+    const char *actual = entry ? (const char *)peek_word(entry + vm.field_type) : NULL;
+    return actual && strncmp(actual, type, strlen(type)) == 0;
+}
+
 uintptr_t vm_size(struct vm_lookup *lookup, const char *query)
 {
     const uintptr_t entry = find(&vm.types, query);
@@ -173,6 +192,11 @@ static uintptr_t flag_address(const char *name)
         if (names(vm.flags + i * vm.flag_stride + vm.flag_name, name, length))
             return peek_word(vm.flags + i * vm.flag_stride + vm.flag_address);
     return 0;
+}
+
+bool vm_flag_exists(const char *name)
+{
+    return flag_address(name) != 0;
 }
 
 bool vm_flag_is_on(const char *name)

@@ -12,6 +12,7 @@ enum {
     OLD_EPOCH = 2,
     IN_OLD_BITS = 0x30, /* both are set in a reference from one old object to another */
     ENTRY_OFFSET_BITS = 45,
+    USERS_FROM_END_BYTES = 48, /* of a forwarding, in every generational ZGC; JDK 27 no longer exports it */
 };
 
 enum generation { YOUNG, OLD, GENERATION_COUNT };
@@ -70,7 +71,7 @@ void zgc_read_usage(struct heap_usage *usage)
 /* JDK 11 sets aside a small page for each worker and a medium one. Later versions move objects in place instead. */
 uint64_t zgc_reserve_bytes(void)
 {
-    if (heap_shape.collector != COLLECTOR_Z || jdk.feature > 11)
+    if (heap_shape.collector != COLLECTOR_Z || !jdk.zgc_keeps_reserve)
         return 0;
     return most(vm_flag_u32("ParallelGCThreads"), vm_flag_u32("ConcGCThreads")) * Z_GRANULE_BYTES + MIB(32);
 }
@@ -113,9 +114,11 @@ static bool open_tables(void)
     at.large_type = vm_constant(&lookup, heap_shape.generational ? "ZPageType::large" : NAMED("PageTypeLarge"));
     at.forwarding_start = vm_field(&lookup, NAMED("Forwarding::_virtual")) + start;
     at.forwarding_shift = vm_field(&lookup, NAMED("Forwarding::_object_alignment_shift"));
-    at.forwarding_users = vm_field(&lookup, NAMED("Forwarding::_ref_count"));
     at.forwarding_length = vm_field(&lookup, NAMED("Forwarding::_entries"));
     at.forwarding_entries = vm_size(&lookup, NAMED("Forwarding"));
+    at.forwarding_users = vm_field(heap_shape.generational ? NULL : &lookup, NAMED("Forwarding::_ref_count"));
+    if (at.forwarding_users == VM_ABSENT)
+        at.forwarding_users = at.forwarding_entries - USERS_FROM_END_BYTES;
     const uintptr_t table = heap_shape.generational ? 0 : vm_field(&lookup, NAMED("Heap::_forwarding_table"));
     if (lookup.missing || !offset_mask || !at.good_mask)
         return false;
@@ -142,6 +145,14 @@ void zgc_open(struct vm_lookup *lookup, uintptr_t an_object)
     heap_shape.high =
         heap_shape.low + least(ADDRESSES_PER_HEAP_BYTE * heap_shape.max_bytes, at.granules * Z_GRANULE_BYTES);
     heap_shape.span_count = (heap_shape.high - heap_shape.low) / Z_GRANULE_BYTES;
+}
+
+bool zgc_masks_agree(void)
+{
+    if (!at.follows)
+        return true;
+    const uintptr_t colours = 0xFU * (heap_shape.generational ? 1U << EPOCH_SHIFT : at.offset_mask + 1);
+    return (peek_word(at.good_mask) ^ peek_word(at.bad_mask)) == colours;
 }
 
 uintptr_t zgc_address_if_good(uintptr_t reference)

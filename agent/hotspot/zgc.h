@@ -18,6 +18,9 @@ uint64_t zgc_reserve_bytes(void);
 /* Sets the heap's addresses if references can be followed, which is from JDK 17. */
 void zgc_open(struct vm_lookup *lookup, uintptr_t an_object);
 
+/* For the self-test: each colour is either good or bad. True under another collector. */
+bool zgc_masks_agree(void);
+
 /* Any context. 0 if the object may have moved since the reference was last corrected. */
 uintptr_t zgc_address_if_good(uintptr_t reference);
 

@@ -101,8 +101,7 @@ static uint64_t read_method_area(struct area_readings *readings)
     if (!limits.is_read) {
         limits.is_read = true;
         limits.metaspace_bytes = vm_flag_u64("MaxMetaspaceSize") >> 60U ? UNKNOWN : vm_flag_u64("MaxMetaspaceSize");
-        limits.class_space_bytes =
-            vm_flag_is_on("UseCompressedClassPointers") ? vm_flag_u64("CompressedClassSpaceSize") : UNKNOWN;
+        limits.class_space_bytes = vm_has_class_space() ? vm_flag_u64("CompressedClassSpaceSize") : UNKNOWN;
     }
     struct metaspace_usage usage = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
     if (host.is_live)

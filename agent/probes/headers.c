@@ -17,7 +17,7 @@ static void count_header(Oomen__Headers *headers, uintptr_t object)
     if ((heap_shape.collector != COLLECTOR_Z && object >= span.top) || !header_read(object, &header))
         return;
     headers->sampled++;
-    headers->hashed += header.hashed;
+    headers->hashed += header.hash != 0;
     headers->locked += header.locked;
     headers->inflated += header.inflated;
     if (header.age >= 0)

@@ -31,7 +31,7 @@ enum caller { IN_JVM, IN_LIBRARY, CALLER_COUNT };
 
 static struct import_hook hooks[CALLER_COUNT][CALL_COUNT]; /* filled in below the hooks themselves */
 static uint64_t interval_bytes[CALLER_COUNT];
-static jmethodID allocate_memory, reallocate_memory;
+static struct method_slot allocate_memory, reallocate_memory;
 
 static _Thread_local struct {
     int64_t left_bytes[CALLER_COUNT];
@@ -194,9 +194,9 @@ void native_arm_unsafe(JNIEnv *jni)
     if (interval_bytes[IN_JVM] || !hotspot_has(HOTSPOT_FRAMES))
         return;
     interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, process_limit_bytes()));
-    allocate_memory = host_find_method(jni, jdk.unsafe->class_name, jdk.unsafe->allocate, "(J)J");
-    reallocate_memory = host_find_method(jni, jdk.unsafe->class_name, jdk.unsafe->reallocate, "(JJ)J");
-    if (allocate_memory && reallocate_memory)
+    allocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->allocate, "(J)J");
+    reallocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->reallocate, "(JJ)J");
+    if (allocate_memory.klass && reallocate_memory.klass)
         imports_hook(imports_is_libjvm, hooks[IN_JVM], MALLOC + 1);
 }
 

@@ -11,6 +11,7 @@
 enum {
     COMPARED_FRAMES = 256,
     CHECK_EVERY = 1024,
+    FIRST_UNTRUSTED_CHECK = 16, /* a decoder that overlooks compiled frames would otherwise never be tried */
     TRIALS_NEEDED = 2,
     REHEARSED_FRAMES = 64, /* of each kind, in one stack */
     FRUITLESS_REHEARSALS_MAX = 16,
@@ -57,13 +58,9 @@ struct comparison {
     enum ruling ruling;
 };
 
-/* After a redefinition JVMTI's id leads to the new version of a method that is still running in the old. */
 static bool frames_match(const struct java_frame *ours, const jvmtiFrameInfo *theirs)
 {
-    const method_ptr method = method_of_id(theirs->method);
-    return ours->bci == theirs->location &&
-           (ours->method == method || (method && method_holder(ours->method) == method_holder(method) &&
-                                       raw_text_equals(method_name(ours->method), method_name(method))));
+    return ours->bci == theirs->location && method_has_id(ours->method, theirs->method);
 }
 
 static void compare(void *argument)
@@ -76,7 +73,7 @@ static void compare(void *argument)
         if (!frames_match(&ours[i], &comparison->expected[i]))
             return;
     const bool is_whole = comparison->cursor.reached_bottom || count == COMPARED_FRAMES;
-    if ((is_whole && count < expected_count) ||
+    if (((is_whole || count == 0) && count < expected_count) ||
         (count > expected_count && !frames_enter_virtual_thread(ours[expected_count].method)))
         return;
     comparison->ruling = is_whole ? AGREED : DECLINED;
@@ -111,9 +108,16 @@ __attribute__((noinline)) static bool check(const struct frame_cursor *cursor, b
     return true;
 }
 
+/* Ever more rarely, since a JVM that only interprets stays untrusted for good. */
+static bool is_time_to_check(uint32_t stacks)
+{
+    return stacks >= FIRST_UNTRUSTED_CHECK && (stacks & (stacks - 1)) == 0;
+}
+
 bool referee_allows_event(JNIEnv *jni)
 {
     static _Thread_local uint32_t stacks_seen;
+    static _Atomic uint32_t untrusted_stacks;
     static atomic_flag trial_is_running = ATOMIC_FLAG_INIT;
     if (!hotspot_has(HOTSPOT_FRAMES))
         return false;
@@ -124,11 +128,14 @@ bool referee_allows_event(JNIEnv *jni)
     frames_start(&cursor, thread_of(jni));
     if (was_trusted) {
         check(&cursor, false);
-    } else if (has_frame(cursor, COMPILED) && !atomic_flag_test_and_set(&trial_is_running)) {
-        trials_passed += check(&cursor, true) && hotspot_has(HOTSPOT_FRAMES);
+        return hotspot_has(HOTSPOT_FRAMES);
+    }
+    const bool is_trial = has_frame(cursor, COMPILED);
+    if ((is_trial || is_time_to_check(++untrusted_stacks)) && !atomic_flag_test_and_set(&trial_is_running)) {
+        trials_passed += check(&cursor, true) && is_trial && hotspot_has(HOTSPOT_FRAMES);
         atomic_flag_clear(&trial_is_running);
     }
-    return was_trusted && hotspot_has(HOTSPOT_FRAMES);
+    return false;
 }
 
 struct rehearsal {

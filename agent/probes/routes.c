@@ -209,12 +209,12 @@ uint64_t routes_from_hook(thread_ptr thread, const struct route *route)
     return capture_by_decoder(thread, route, false);
 }
 
-bool routes_is_inside(thread_ptr thread, jmethodID method)
+bool routes_is_inside(thread_ptr thread, struct method_slot method)
 {
     struct frame_cursor cursor;
     struct machine_frame top;
-    if (!thread || !method || !hotspot_has(HOTSPOT_FRAMES))
+    if (!thread || !method.klass || !hotspot_has(HOTSPOT_FRAMES))
         return false;
     frames_start(&cursor, thread);
-    return frames_next(&cursor, &top) && frame_method(&top) == method_of_id(method);
+    return frames_next(&cursor, &top) && frame_method(&top) == method_in_slot(method);
 }

@@ -28,7 +28,7 @@ uint64_t routes_from_event(JNIEnv *jni, const struct route *route);
 uint64_t routes_from_hook(thread_ptr thread, const struct route *route);
 
 /* True if the thread is in this native method, and so has a stack that can be read. Any context. */
-bool routes_is_inside(thread_ptr thread, jmethodID method);
+bool routes_is_inside(thread_ptr thread, struct method_slot method);
 
 /* Adds pkg.Class.method:line by JVMTI. The method's class must not unload meanwhile. */
 void routes_name_by_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frame, struct name *name);

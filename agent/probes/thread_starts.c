@@ -31,7 +31,7 @@ struct start {
 enum { UNLABELLED_MAX = 16, NAMING_MS = 50 };
 
 static struct import_hook hook;
-static jmethodID start_method;
+static struct method_slot start_method;
 static _Atomic uint64_t stack_bytes = UNKNOWN;
 static struct thread_message unlabelled[UNLABELLED_MAX];
 static size_t unlabelled_count;
@@ -73,9 +73,9 @@ void thread_starts_open(JNIEnv *jni)
 {
     if (!hotspot_has(HOTSPOT_FRAMES))
         return;
-    start_method = host_find_method(jni, "java/lang/Thread", "start0", "()V");
+    start_method = method_slot_named(jni, "java/lang/Thread", "start0", "()V");
     hook = (struct import_hook){"pthread_create", (import_fn *)create_thread};
-    if (start_method)
+    if (start_method.klass)
         imports_hook(imports_is_libjvm, &hook, 1);
 }
 

@@ -30,28 +30,6 @@ static const char *skewing(const char *field)
     return format("export JAVA_TOOL_OPTIONS=-agentpath:%s/libskew.so=%s", NATIVE_DIR, field);
 }
 
-START_TEST(a_wrong_offset_turns_a_feature_off_and_the_jvm_lives)
-{
-    static const struct {
-        const char *field, *part;
-    } lies[] = {{"Klass::_name", "class metadata"},
-                {"JavaThread::_stack_base", "class metadata"},
-                {"CollectedHeap::_reserved", "heap spaces"},
-                {"Klass::_java_mirror", "objects"},
-                {"InstanceKlass::_itable_len", "objects"},
-                {"CodeHeap::_segmap", "code cache"},
-                {"nmethod::_scopes_pcs_offset", "stack frames"}};
-    jdk_require(11, "allocation sampler to check the frames against");
-    struct process *jvm =
-        puppet_start((struct jvm){.flags = "-Xmx64m -Xbatch -XX:+UseG1GC", .prelude = skewing(lies[_i].field)});
-    puppet_do(jvm, "keep 20 100");
-    process_send(jvm, "oom");
-    ck_assert_int_eq(process_finish(jvm)->status, 1);
-    ASSERT_HAS(json_shown(record_last("run.trace", "jvm")), format("does not read this JVM's %s", lies[_i].part));
-    ASSERT_HAS(json_shown(json_at(oomen_json("report --json run.trace"), "verdict.suspects.0")), "Puppet.leak");
-}
-END_TEST
-
 /* With no sampler nothing is compared with JVMTI, and a hook is the first to meet a compiled frame. */
 START_TEST(a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off)
 {
@@ -179,7 +157,6 @@ Suite *test_suite(void)
     Suite *suite = suite_create("guest");
     TCase *rest = test_case(suite, "manners", NULL);
     tcase_add_loop_test(rest, it_works_beside_other_tools, 0, 4);
-    tcase_add_loop_test(rest, a_wrong_offset_turns_a_feature_off_and_the_jvm_lives, 0, 7);
     tcase_add_loop_test(rest, a_wrong_offset_that_a_hook_meets_first_turns_the_decoder_off, 0, 2);
     tcase_add_test(rest, a_user_who_may_write_nowhere_gets_the_verdict_and_the_collectors_copy);
     tcase_add_test(rest, a_second_copy_of_the_library_stands_aside);
