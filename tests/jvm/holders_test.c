@@ -136,10 +136,23 @@ static pid_t walker_of(const struct process *jvm)
     return (pid_t)strtol(process_run(format("cat /proc/%d/task/*/children", (int)jvm->pid))->out, NULL, 10);
 }
 
+/* Its first thread is a zombie from the start, so it lives for as long as it has another. */
 static bool is_gone(pid_t pid)
 {
-    const char *status = process_run(format("cat /proc/%d/status", (int)pid))->out;
-    return !*status || strstr(status, "zombie");
+    return files_matching(format("/proc/%d/task/*", (int)pid)) < 2;
+}
+
+static bool is_stopped(pid_t pid)
+{
+    return strstr(process_run(format("cat /proc/%d/task/*/status", (int)pid))->out, "(stopped)") != NULL;
+}
+
+static bool stops(pid_t pid)
+{
+    if (kill(pid, SIGSTOP) != 0)
+        return false;
+    WAIT_UNTIL(is_stopped(pid) || is_gone(pid));
+    return is_stopped(pid) && !is_gone(pid);
 }
 
 /* Stopped, it cannot end by itself. */
@@ -148,7 +161,7 @@ START_TEST(the_walker_dies_with_the_jvm)
     struct process *jvm = start_holding("chain chain chain chain chain chain chain chain", "");
     process_start(format("while '%s' inspect %d; do :; done", OOMEN_PATH, (int)jvm->pid));
     pid_t walker = 0;
-    WAIT_UNTIL((walker = walker_of(jvm)) > 0 && kill(walker, SIGSTOP) == 0 && !is_gone(walker));
+    WAIT_UNTIL((walker = walker_of(jvm)) > 0 && !is_gone(walker) && stops(walker));
     process_kill(jvm, SIGKILL);
     WAIT_UNTIL(is_gone(walker));
 }

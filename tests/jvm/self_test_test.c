@@ -92,6 +92,8 @@ Suite *test_suite(void)
 {
     Suite *suite = suite_create("self_test");
     tcase_add_loop_test(test_case(suite, "parts", NULL), the_part_that_a_lie_breaks_is_the_one_that_turns_off, 0, 14);
-    tcase_add_loop_test(test_case(suite, "sweep", NULL), no_lie_harms_the_jvm_or_misleads_the_verdict, 0, GC_COUNT);
+    TCase *sweep = test_case(suite, "sweep", NULL);
+    tcase_set_timeout(sweep, 10 * PATIENCE_S); /* it runs over a hundred JVMs */
+    tcase_add_loop_test(sweep, no_lie_harms_the_jvm_or_misleads_the_verdict, 0, GC_COUNT);
     return suite;
 }
