@@ -1,16 +1,16 @@
 /* The entry points, and the order in which the agent comes up and goes down.
  *
  * Whatever goes wrong here, the JVM is told that all is well: an error would stop it from starting. */
-#include "agent/base/clock.h"
-#include "agent/base/notes.h"
-#include "agent/base/numbers.h"
-#include "agent/envoy.h"
+#include "agent/attach_reply.h"
 #include "agent/heap/walker.h"
-#include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/self_test.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/jvm_worker.h"
+#include "agent/os/clock.h"
+#include "agent/os/notes.h"
+#include "agent/os/numbers.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/classes.h"
@@ -20,15 +20,15 @@
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/overflows.h"
 #include "agent/probes/process.h"
-#include "agent/probes/referee.h"
+#include "agent/probes/stack_check.h"
 #include "agent/probes/thread_starts.h"
 #include "agent/probes/threads.h"
-#include "agent/recorder/herald.h"
+#include "agent/recorder/alert_log.h"
 #include "agent/recorder/recorder.h"
-#include "agent/reply.h"
+#include "agent/shared/host.h"
 #include "agent/sinks/log.h"
 
-#include "agent/base/thread_names.h"
+#include "agent/os/thread_names.h"
 #include <dlfcn.h>
 #include <stdlib.h>
 #include <unistd.h>

@@ -1,13 +1,13 @@
 #include "agent/heap/census.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/sibling.h"
 #include "agent/heap/class_totals.h"
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
 #include "agent/probes/gc.h"
-#include "agent/recorder/journal.h"
+#include "agent/recorder/trace_output.h"
 
 #include <math.h>
 #include <xxhash.h>

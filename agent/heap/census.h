@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_HEAP_CENSUS_H
 #define OOMEN_AGENT_HEAP_CENSUS_H
 
-#include "agent/base/arena.h"
+#include "agent/os/arena.h"
 #include "proto/oomen.pb-c.h"
 
 struct census {

@@ -1,6 +1,6 @@
 #include "agent/heap/class_totals.h"
 
-#include "agent/base/sibling.h"
+#include "agent/os/helper_process.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #ifndef OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 #define OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 
-#include "agent/heap/kinds.h"
+#include "agent/heap/class_layouts.h"
 #include "proto/oomen.pb-c.h"
 
 enum { CLASS_TOTALS_MAX = 48 };

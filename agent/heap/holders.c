@@ -1,7 +1,7 @@
 #include "agent/heap/holders.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/sibling.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
 #include "agent/probes/gc.h"
 
 #include <string.h>

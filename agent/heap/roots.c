@@ -1,10 +1,10 @@
 #include "agent/heap/roots.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/sibling.h"
 #include "agent/hotspot/frames.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
 
 #include <sys/syscall.h>
 #include <xxhash.h>

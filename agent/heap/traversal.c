@@ -1,9 +1,9 @@
 #include "agent/heap/traversal.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/sibling.h"
-#include "agent/heap/roles.h"
+#include "agent/heap/special_objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
 #include "agent/probes/gc.h"
 
 #include <sys/mman.h>

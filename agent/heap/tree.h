@@ -6,7 +6,7 @@
 #ifndef OOMEN_AGENT_HEAP_TREE_H
 #define OOMEN_AGENT_HEAP_TREE_H
 
-#include "agent/heap/kinds.h"
+#include "agent/heap/class_layouts.h"
 
 enum root_type { ROOT_STATIC, ROOT_THREAD_LOCAL, ROOT_THREAD, ROOT_LOCAL, ROOT_JNI, ROOT_CLASS };
 

@@ -1,17 +1,17 @@
 #include "agent/heap/walker.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/notes.h"
-#include "agent/base/sibling.h"
-#include "agent/envoy.h"
 #include "agent/heap/class_totals.h"
 #include "agent/heap/holders.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/jvm_worker.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
+#include "agent/os/notes.h"
 #include "agent/probes/gc.h"
 #include "agent/probes/process.h"
-#include "agent/recorder/tethers.h"
+#include "agent/shared/host.h"
+#include "agent/shared/sample_slots.h"
 
 enum {
     STACKS_PAUSE_MAX_MS = 50,

@@ -5,8 +5,8 @@
 #ifndef OOMEN_AGENT_HEAP_WALKER_H
 #define OOMEN_AGENT_HEAP_WALKER_H
 
-#include "agent/heap/standstill.h"
-#include "agent/recorder/tracker.h"
+#include "agent/heap/thread_stop.h"
+#include "agent/recorder/live_samples.h"
 
 enum { HOLDER_SITES_MAX = 8 };
 

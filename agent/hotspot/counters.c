@@ -1,9 +1,9 @@
 #include "agent/hotspot/counters.h"
 
-#include "agent/base/notes.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/hotspot/symtab.h"
 #include "agent/hotspot/vmstructs.h"
+#include "agent/os/elf_symbols.h"
+#include "agent/os/notes.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "agent/hotspot/hotspot.h"
 
-#include "agent/base/notes.h"
-#include "agent/base/numbers.h"
+#include "agent/os/notes.h"
+#include "agent/os/numbers.h"
 
 #include <stdatomic.h>
 

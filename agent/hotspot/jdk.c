@@ -1,6 +1,6 @@
 #include "agent/hotspot/jdk.h"
 
-#include "agent/base/numbers.h"
+#include "agent/os/numbers.h"
 
 #include <stddef.h>
 

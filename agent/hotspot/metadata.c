@@ -1,9 +1,9 @@
 #include "agent/hotspot/metadata.h"
 
-#include "agent/base/sibling.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/zgc.h"
+#include "agent/os/helper_process.h"
 
 #include <string.h>
 #include <xxhash.h>

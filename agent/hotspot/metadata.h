@@ -5,8 +5,8 @@
 #ifndef OOMEN_AGENT_HOTSPOT_METADATA_H
 #define OOMEN_AGENT_HOTSPOT_METADATA_H
 
-#include "agent/base/names.h"
 #include "agent/hotspot/vmstructs.h"
+#include "agent/os/names.h"
 
 #include <jni.h>
 

@@ -1,8 +1,8 @@
 #include "agent/hotspot/objects.h"
 
-#include "agent/base/thread_names.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/thread_names.h"
 
 struct object_format object_format;
 

@@ -1,8 +1,8 @@
 #include "agent/hotspot/safepoint.h"
 
-#include "agent/base/clock.h"
-#include "agent/hotspot/imports.h"
 #include "agent/hotspot/threads.h"
+#include "agent/os/clock.h"
+#include "agent/os/imports.h"
 
 enum {
     CALLERS_MAX = 4,

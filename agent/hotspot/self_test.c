@@ -1,13 +1,13 @@
 #include "agent/hotspot/self_test.h"
 
-#include "agent/base/notes.h"
-#include "agent/base/sibling.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/frames.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/witnesses.h"
+#include "agent/os/helper_process.h"
+#include "agent/os/notes.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "agent/hotspot/vmstructs.h"
 
-#include "agent/base/cpu.h"
+#include "agent/os/cpu.h"
 
 #include <dlfcn.h>
 #include <errno.h>

@@ -6,7 +6,7 @@
 #ifndef OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 #define OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 
-#include "agent/base/numbers.h"
+#include "agent/os/numbers.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,14 +1,14 @@
 #include "agent/probes/allocations.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/notes.h"
-#include "agent/envoy.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/jvm_worker.h"
+#include "agent/os/clock.h"
+#include "agent/os/notes.h"
 #include "agent/probes/gc.h"
-#include "agent/probes/routes.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/shared/host.h"
 #include "agent/sinks/log.h"
 
 #include <math.h>

@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_PROBES_ALLOCATIONS_H
 #define OOMEN_AGENT_PROBES_ALLOCATIONS_H
 
-#include "agent/recorder/inbox.h"
+#include "agent/shared/inbox.h"
 
 #include <jvmti.h>
 

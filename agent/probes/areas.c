@@ -1,7 +1,6 @@
 #include "agent/probes/areas.h"
 
 #include "agent/heap/walker.h"
-#include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
@@ -10,6 +9,7 @@
 #include "agent/probes/gc.h"
 #include "agent/probes/process.h"
 #include "agent/probes/threads.h"
+#include "agent/shared/host.h"
 
 #include <pthread.h>
 

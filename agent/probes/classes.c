@@ -1,11 +1,11 @@
 #include "agent/probes/classes.h"
 
-#include "agent/base/clock.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/os/clock.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
-#include "agent/probes/routes.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/shared/host.h"
 
 #include <string.h>
 

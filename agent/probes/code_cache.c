@@ -1,10 +1,10 @@
 #include "agent/probes/code_cache.h"
 
-#include "agent/base/clock.h"
 #include "agent/heap/census.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/recorder/journal.h"
+#include "agent/os/clock.h"
+#include "agent/recorder/trace_output.h"
 
 enum { COUNT_TIME_SHARE = 5000, CENSUS_PERIOD_MAX_S = 60, UNPROMPTED_COUNT_S = 30 };
 

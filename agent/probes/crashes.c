@@ -1,12 +1,12 @@
 #include "agent/probes/crashes.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/names.h"
-#include "agent/base/numbers.h"
-#include "agent/host.h"
-#include "agent/hotspot/imports.h"
+#include "agent/os/clock.h"
+#include "agent/os/imports.h"
+#include "agent/os/names.h"
+#include "agent/os/numbers.h"
 #include "agent/probes/failures.h"
 #include "agent/recorder/recorder.h"
+#include "agent/shared/host.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,9 +1,9 @@
 #include "agent/probes/endings.h"
 
-#include "agent/base/numbers.h"
-#include "agent/host.h"
+#include "agent/os/numbers.h"
+#include "agent/shared/host.h"
 
-#include "agent/hotspot/imports.h"
+#include "agent/os/imports.h"
 #include "agent/probes/crashes.h"
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/threads.h"

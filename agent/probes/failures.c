@@ -1,13 +1,13 @@
 #include "agent/probes/failures.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/thread_names.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/clock.h"
+#include "agent/os/thread_names.h"
 #include "agent/probes/overflows.h"
 #include "agent/recorder/recorder.h"
+#include "agent/shared/host.h"
 
 #include <string.h>
 #include <sys/prctl.h>

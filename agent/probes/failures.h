@@ -6,9 +6,9 @@
 #ifndef OOMEN_AGENT_PROBES_FAILURES_H
 #define OOMEN_AGENT_PROBES_FAILURES_H
 
-#include "agent/base/names.h"
 #include "agent/heap/walker.h"
 #include "agent/hotspot/frames.h"
+#include "agent/os/names.h"
 
 enum { FAILURE_FRAMES_MAX = 64, FAILURE_TEXT_BYTES = 6 * 1024 };
 

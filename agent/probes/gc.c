@@ -1,14 +1,14 @@
 #include "agent/probes/gc.h"
 
-#include "agent/base/clock.h"
-#include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/zgc.h"
+#include "agent/os/clock.h"
 #include "agent/probes/headers.h"
 #include "agent/probes/humongous.h"
-#include "agent/recorder/journal.h"
+#include "agent/recorder/trace_output.h"
+#include "agent/shared/host.h"
 
 #include <string.h>
 

@@ -1,11 +1,11 @@
 #include "agent/probes/headers.h"
 
-#include "agent/base/clock.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/recorder/tethers.h"
+#include "agent/os/clock.h"
+#include "agent/shared/sample_slots.h"
 
 enum { HEADERS_MAX = 1024, SPACING_MS = 1000 };
 

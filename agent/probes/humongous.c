@@ -1,8 +1,8 @@
 #include "agent/probes/humongous.h"
 
-#include "agent/base/arena.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
+#include "agent/os/arena.h"
 
 #include <stdatomic.h>
 

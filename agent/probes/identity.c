@@ -1,13 +1,13 @@
 #include "agent/probes/identity.h"
 
-#include "agent/base/clock.h"
 #include "agent/heap/walker.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/zgc.h"
+#include "agent/os/clock.h"
 #include "agent/probes/allocations.h"
+#include "agent/shared/host.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #ifndef OOMEN_AGENT_PROBES_IDENTITY_H
 #define OOMEN_AGENT_PROBES_IDENTITY_H
 
-#include "agent/base/names.h"
-#include "agent/base/notes.h"
+#include "agent/os/names.h"
+#include "agent/os/notes.h"
 #include "proto/identity_limits.h"
 #include "proto/oomen.pb-c.h"
 

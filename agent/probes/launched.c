@@ -1,8 +1,8 @@
 #include "agent/probes/launched.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/names.h"
-#include "agent/probes/system_files.h"
+#include "agent/os/clock.h"
+#include "agent/os/names.h"
+#include "agent/os/system_files.h"
 #include "proto/identity_limits.h"
 #include "proto/trace_reader.h"
 

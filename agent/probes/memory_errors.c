@@ -1,18 +1,18 @@
 #include "agent/probes/memory_errors.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/sibling.h"
-#include "agent/host.h"
 #include "agent/hotspot/counters.h"
+#include "agent/hotspot/failed_allocation.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/hotspot/imports.h"
-#include "agent/hotspot/requests.h"
+#include "agent/os/clock.h"
+#include "agent/os/helper_process.h"
+#include "agent/os/imports.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/failures.h"
 #include "agent/probes/process.h"
-#include "agent/probes/referee.h"
-#include "agent/probes/routes.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/probes/stack_check.h"
 #include "agent/probes/threads.h"
+#include "agent/shared/host.h"
 
 #include <errno.h>
 #include <pthread.h>

@@ -1,16 +1,16 @@
 #include "agent/probes/native.h"
 
-#include "agent/base/clock.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/hotspot/imports.h"
+#include "agent/os/clock.h"
+#include "agent/os/imports.h"
+#include "agent/os/unwinder.h"
 #include "agent/probes/allocations.h"
-#include "agent/probes/blocks.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/process.h"
-#include "agent/probes/referee.h"
-#include "agent/probes/routes.h"
-#include "agent/probes/unwinder.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/probes/stack_check.h"
+#include "agent/shared/host.h"
+#include "agent/shared/sampled_blocks.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,11 +1,11 @@
 #include "agent/probes/overflows.h"
 
-#include "agent/base/clock.h"
-#include "agent/host.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/hotspot/imports.h"
-#include "agent/probes/referee.h"
+#include "agent/os/clock.h"
+#include "agent/os/imports.h"
+#include "agent/probes/stack_check.h"
+#include "agent/shared/host.h"
 
 #include <signal.h>
 #include <string.h>

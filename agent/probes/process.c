@@ -1,14 +1,14 @@
 #include "agent/probes/process.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/notes.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/probes/cgroup.h"
-#include "agent/probes/residency.h"
-#include "agent/probes/system_files.h"
+#include "agent/os/cgroup.h"
+#include "agent/os/clock.h"
+#include "agent/os/notes.h"
+#include "agent/os/residency.h"
+#include "agent/os/system_files.h"
 #include "agent/probes/thread_starts.h"
+#include "agent/shared/host.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "agent/probes/regions.h"
 
-#include "agent/base/clock.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/recorder/journal.h"
+#include "agent/os/clock.h"
+#include "agent/recorder/trace_output.h"
 
 #include <stdlib.h>
 

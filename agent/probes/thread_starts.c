@@ -1,15 +1,15 @@
 #include "agent/probes/thread_starts.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/thread_names.h"
-#include "agent/host.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/hotspot/imports.h"
-#include "agent/probes/blocks.h"
-#include "agent/probes/referee.h"
-#include "agent/probes/routes.h"
-#include "agent/probes/system_files.h"
-#include "agent/recorder/catalog.h"
+#include "agent/os/clock.h"
+#include "agent/os/imports.h"
+#include "agent/os/system_files.h"
+#include "agent/os/thread_names.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/probes/stack_check.h"
+#include "agent/recorder/site_table.h"
+#include "agent/shared/host.h"
+#include "agent/shared/sampled_blocks.h"
 
 #include <pthread.h>
 #include <stdio.h>

@@ -3,7 +3,7 @@
 #ifndef OOMEN_AGENT_PROBES_THREAD_STARTS_H
 #define OOMEN_AGENT_PROBES_THREAD_STARTS_H
 
-#include "agent/recorder/inbox.h"
+#include "agent/shared/inbox.h"
 
 #include <jni.h>
 

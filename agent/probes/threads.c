@@ -1,16 +1,16 @@
 #include "agent/probes/threads.h"
 
-#include "agent/base/arena.h"
-#include "agent/base/sibling.h"
-#include "agent/base/thread_names.h"
-#include "agent/heap/standstill.h"
-#include "agent/host.h"
+#include "agent/heap/thread_stop.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/arena.h"
+#include "agent/os/helper_process.h"
+#include "agent/os/thread_names.h"
 #include "agent/probes/gc.h"
-#include "agent/probes/routes.h"
-#include "agent/recorder/journal.h"
+#include "agent/probes/stack_capture.h"
+#include "agent/recorder/trace_output.h"
+#include "agent/shared/host.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_RECORDER_RECORDER_H
 #define OOMEN_AGENT_RECORDER_RECORDER_H
 
-#include "agent/recorder/inbox.h"
+#include "agent/shared/inbox.h"
 
 /* False if there is no thread to be had. */
 bool recorder_start(void);

@@ -1,6 +1,6 @@
 #include "agent/sinks/file_sink.h"
 
-#include "agent/base/descriptor.h"
+#include "agent/os/descriptor.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/trace_name.h"
 #include "proto/trace_writer.h"

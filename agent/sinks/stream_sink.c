@@ -1,7 +1,7 @@
 #include "agent/sinks/stream_sink.h"
 
-#include "agent/base/clock.h"
-#include "agent/base/descriptor.h"
+#include "agent/os/clock.h"
+#include "agent/os/descriptor.h"
 #include "agent/sinks/log.h"
 #include "agent/sinks/resolver.h"
 

@@ -1,7 +1,7 @@
 /* The agent's options, of any bytes, and then what parses their values; TIME on the command line; and a thread's name.
  */
-#include "agent/base/thread_names.h"
-#include "agent/options.h"
+#include "agent/os/thread_names.h"
+#include "agent/shared/options.h"
 #include "agent/sinks/trace_name.h"
 #include "collector/moment.h"
 #include "proto/segment.h"

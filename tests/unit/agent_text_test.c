@@ -1,7 +1,7 @@
 /* The text that the agent takes in: its options, and the JVM's names. */
-#include "agent/base/names.h"
-#include "agent/base/thread_names.h"
-#include "agent/options.h"
+#include "agent/os/names.h"
+#include "agent/os/thread_names.h"
+#include "agent/shared/options.h"
 #include "tests/support/harness.h"
 
 static const char *complaints = "";

@@ -1,5 +1,5 @@
 /* cgroups of both versions, as folders made here. No real one is touched. */
-#include "agent/probes/cgroup.h"
+#include "agent/os/cgroup.h"
 #include "tests/support/process.h"
 
 #include <unistd.h>

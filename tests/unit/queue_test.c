@@ -1,5 +1,5 @@
 /* The recorder's queue under many posters. */
-#include "agent/recorder/queue.h"
+#include "agent/shared/queue.h"
 #include "tests/support/harness.h"
 
 #include <pthread.h>

@@ -1,0 +1,75 @@
+#include "agent/heap/special_objects.h"
+
+#include <string.h>
+
+/* Its frames have no maps that we could read, and a collector may have compressed their references in place. */
+static void scan_stack_chunk(struct traversal *t, const struct node *node, uintptr_t chunk)
+{
+    const uintptr_t stack = chunk + instance_bytes(node->kind->layout);
+    const uint32_t words = peek_u32(chunk + node->kind->role_offsets[0]);
+    for (uintptr_t word = peek_u32(chunk + node->kind->role_offsets[1]); word < words; word++) {
+        uintptr_t guesses[GUESSES_MAX];
+        for (size_t i = reference_guesses(peek_word(stack + word * 8), guesses); i-- > 0;)
+            traversal_add_candidate(t, guesses[i], tree_link_edge(node));
+    }
+}
+
+static void note_reference(struct traversal *t, const struct node *node, uintptr_t reference)
+{
+    const struct kind *kind = node->kind;
+    const uintptr_t referent = reference_at(&object_format, reference + kind->role_offsets[0]);
+    t->totals.references[kind->role - ROLE_SOFT]++;
+    if (!referent || traversal_has_marked(t, referent))
+        return;
+    /* Once the collector has queued it, only the finalizer thread can free it. */
+    if (kind->role == ROLE_FINAL && t->pass != PASS_WEAK &&
+        reference_at(&object_format, reference + kind->role_offsets[1]))
+        traversal_defer(t, &t->backlog, referent, node->first_edge + kind->strong_count);
+    else if (t->pass != PASS_CUT)
+        traversal_defer(t, kind->role == ROLE_SOFT ? &t->soft : &t->weak, referent, FLAT_EDGE);
+}
+
+static uint64_t classes_of_loader(const struct kind *kind, uintptr_t loader)
+{
+    const uintptr_t list = reference_at(&object_format, loader + kind->role_offsets[0]);
+    const klass_ptr list_class = list ? object_class(&object_format, list) : 0;
+    const uint32_t size =
+        list ? klass_field_offset(list_class, klass_is_named(list_class, "java/util/Vector") ? "elementCount" : "size")
+             : 0;
+    return size ? peek_u32(list + size) : 0;
+}
+
+/* A slice has an attachment, and a mapping a file. A buffer with no cleaner was made over memory of someone else's,
+ * which counts as direct only if that is Netty. */
+static bool owns_direct_memory(const struct traversal *t, const struct node *node, uintptr_t buffer)
+{
+    const uint32_t *offsets = node->kind->role_offsets;
+    if (reference_at(&object_format, buffer + offsets[1]) || reference_at(&object_format, buffer + offsets[2]))
+        return false;
+    if (reference_at(&object_format, buffer + offsets[3]))
+        return true;
+    const struct kind *owner = t->tree.nodes[t->tree.edges[node->edge].from].kind;
+    const struct raw_text name = owner ? klass_name(owner->klass) : raw_text_of("");
+    return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
+}
+
+void roles_scan(struct traversal *t, struct node *node, uintptr_t object)
+{
+    const struct kind *kind = node->kind;
+    if (kind->role >= ROLE_SOFT) {
+        note_reference(t, node, object);
+    } else if (kind->role == ROLE_STACK_CHUNK) {
+        scan_stack_chunk(t, node, object);
+    } else if (kind->role == ROLE_MIRROR) {
+        /* The statics of a class that can unload are roots only once the class itself has been reached. */
+        const klass_ptr klass = mirror_class(&object_format, object);
+        const struct known_class *known = klass ? kinds_admit(&t->kinds, klass) : NULL;
+        if (known && known->can_unload)
+            traversal_add_statics(t, klass, object);
+    } else if (kind->role == ROLE_LOADER && t->pass == PASS_STRONG) {
+        node->owned += classes_of_loader(kind, object);
+    } else if (kind->role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG && owns_direct_memory(t, node, object)) {
+        node->owned += peek_u32(object + kind->role_offsets[0]);
+        t->totals.direct_bytes += peek_u32(object + kind->role_offsets[0]);
+    }
+}

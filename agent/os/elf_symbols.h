@@ -1,0 +1,22 @@
+/* Reads the symbol table of a library's file, which names much that dlsym and dladdr cannot see. It takes
+ * milliseconds and a descriptor, so it belongs on the recorder thread. */
+#ifndef OOMEN_AGENT_OS_ELF_SYMBOLS_H
+#define OOMEN_AGENT_OS_ELF_SYMBOLS_H
+
+#include "agent/os/names.h"
+
+#include <stdbool.h>
+
+struct symtab_wish {
+    const char *name;
+    const struct symtab_wish *near; /* of several symbols with the name, take the one nearest to this */
+    uintptr_t address;              /* the answer, or 0 */
+};
+
+/* False if the file has no symbol table, or is no longer the one that was loaded at `base`. */
+bool symtab_find(const char *path, uintptr_t base, struct symtab_wish *wishes, size_t count);
+
+/* Adds the name of the function that holds the address, or failing that its library's. */
+void symtab_name_function(uintptr_t address, struct name *name);
+
+#endif

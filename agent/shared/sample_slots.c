@@ -1,0 +1,100 @@
+#include "agent/shared/sample_slots.h"
+
+#include "agent/hotspot/hotspot.h"
+#include "agent/hotspot/objects.h"
+#include "agent/probes/gc.h"
+
+enum {
+    ADDRESS_TAG = 4, /* handles use the two bits below it, and objects are aligned to 8 */
+    RELEASED_MAX = 1 << 14,
+};
+
+static _Atomic uintptr_t occupants[TETHER_SLOTS];
+static _Atomic size_t heap_extent;
+
+/* What the envoy learnt from JNI: the occupant that it found cleared. */
+static _Atomic uintptr_t found_cleared[TETHER_SLOTS];
+static _Atomic uint32_t checked_cycles;
+
+/* From the recorder to the envoy. */
+static uintptr_t released[RELEASED_MAX];
+static _Atomic uint64_t released_count, deleted_count;
+
+void tethers_set(size_t slot, enum tether_kind kind, uintptr_t tether)
+{
+    if (!hotspot_has(HOTSPOT_OBJECTS))
+        found_cleared[slot] = 0;
+    occupants[slot] = kind == TETHER_HUMONGOUS ? tether | ADDRESS_TAG : tether;
+    if (slot < HEAP_TETHERS && slot >= heap_extent)
+        heap_extent = slot + 1;
+}
+
+void tethers_clear(size_t slot)
+{
+    occupants[slot] = 0;
+}
+
+bool tethers_is_gone(size_t slot)
+{
+    return hotspot_has(HOTSPOT_OBJECTS) ? handle_is_cleared((jweak)occupants[slot])
+                                        : found_cleared[slot] == occupants[slot];
+}
+
+bool tethers_release(uintptr_t weak_handle)
+{
+    if (released_count - deleted_count == RELEASED_MAX)
+        return false;
+    released[released_count % RELEASED_MAX] = weak_handle;
+    released_count++;
+    return true;
+}
+
+uint32_t tethers_known_cycles(void)
+{
+    return hotspot_has(HOTSPOT_OBJECTS) ? gc_progress().cycles_ended : checked_cycles;
+}
+
+size_t tethers_heap_extent(void)
+{
+    return heap_extent;
+}
+
+uintptr_t tethers_occupant(size_t slot)
+{
+    return occupants[slot];
+}
+
+uintptr_t tethers_object(uintptr_t occupant)
+{
+    if (!occupant || occupant & ADDRESS_TAG)
+        return occupant & ~(uintptr_t)ADDRESS_TAG;
+    return handle_is_cleared((jweak)occupant) ? 0 : handle_object((jweak)occupant);
+}
+
+uintptr_t tethers_follow(uintptr_t occupant)
+{
+    return !occupant || occupant & ADDRESS_TAG ? tethers_object(occupant) : handle_follow((jweak)occupant);
+}
+
+bool tethers_need_tending(void)
+{
+    return released_count - deleted_count > RELEASED_MAX / 8 || tethers_known_cycles() != gc_progress().cycles_ended;
+}
+
+void tethers_tend(JNIEnv *jni)
+{
+    for (; deleted_count < released_count; deleted_count++)
+        (*jni)->DeleteWeakGlobalRef(jni, (jweak)released[deleted_count % RELEASED_MAX]);
+    const uint32_t cycles = gc_progress().cycles_ended;
+    if (hotspot_has(HOTSPOT_OBJECTS) || cycles == checked_cycles)
+        return;
+    /* Only this thread deletes handles, so one that it reads from a slot stays valid. From JDK 11, IsSameObject does
+     * not keep the object alive. */
+    for (size_t slot = 0; slot < TETHER_SLOTS; slot++) {
+        const uintptr_t occupant = occupants[slot];
+        if (occupant && (*jni)->IsSameObject(jni, (jweak)occupant, NULL))
+            found_cleared[slot] = occupant;
+    }
+    checked_cycles = cycles;
+    inbox_wake();
+}
