@@ -64,7 +64,7 @@ static void start_probes(JNIEnv *jni)
     buffers_poll(jni);
     memory_errors_watch(jni);
     overflows_watch();
-    if (!envoy_start(jni)) {
+    if (!jvm_worker_start(jni)) {
         if (!has_jvm_ended())
             log_say("the JVM would not start the agent's thread, so only gauges and failures are recorded");
         return;
@@ -98,8 +98,8 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     if (may_linger && clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
         threads_record(jni);
     host.is_closing = true;
-    referee_say_counts();
-    envoy_ask(ENVOY_TEND); /* the JVM's exit waits for a thread that is asleep in native code */
+    stack_check_say_counts();
+    worker_request(WORKER_UPKEEP); /* the JVM's exit waits for a thread that is asleep in native code */
     if (may_linger)
         endings_note_death();
     else
@@ -143,7 +143,7 @@ static bool open_jvmti(JavaVM *vm)
 static bool start_recorder(void)
 {
     identity_learn();
-    herald_open();
+    alert_log_open();
     if (!recorder_start()) {
         log_say("there is no thread to be had, so nothing is recorded");
         return false;
@@ -207,7 +207,7 @@ static void attach(JavaVM *vm, JNIEnv *jni, const struct options *options)
     }
     host.is_live = true;
     if (*options->reply)
-        reply_write(jni, options->reply, options->inspect);
+        attach_reply_write(jni, options->reply, options->inspect);
     if (is_only_inspecting)
         gc_watch(false);
 }

@@ -62,7 +62,7 @@ static void fill(struct segment *segment, struct reply *reply, bool is_inspectio
     }
 }
 
-void reply_write(JNIEnv *jni, const char *path, bool is_inspection)
+void attach_reply_write(JNIEnv *jni, const char *path, bool is_inspection)
 {
     buffers_poll(jni);
     inbox_sync(clock_us() + SECONDS_US(RECORDER_WAIT_S));

@@ -6,6 +6,6 @@
 #include <stdbool.h>
 
 /* On the JVM's attach thread. An inspection walks the heap first. */
-void reply_write(JNIEnv *jni, const char *path, bool is_inspection);
+void attach_reply_write(JNIEnv *jni, const char *path, bool is_inspection);
 
 #endif

@@ -25,7 +25,7 @@ enum {
     WALK_S_PER_GIB = 10,
 };
 
-static _Atomic uint32_t errands;
+static _Atomic uint32_t requests;
 static _Atomic uint64_t next_snapshot_us, snapshot_period_us;
 static struct gate *_Atomic gate_to_hold;
 static _Atomic bool is_walking;
@@ -36,19 +36,19 @@ static struct {
     int64_t walk_credit_us;
     uint64_t credited_at_us, last_walk_cpu_us;
     bool is_native_armed;
-} envoy;
+} worker;
 
-void envoy_ask(uint32_t wanted)
+void worker_request(uint32_t wanted)
 {
-    if ((atomic_fetch_or(&errands, wanted) & wanted) != wanted)
-        wake_all(&errands);
+    if ((atomic_fetch_or(&requests, wanted) & wanted) != wanted)
+        wake_all(&requests);
 }
 
-void envoy_hold(struct gate *gate)
+void worker_request_hold(struct gate *gate)
 {
     gate_to_hold = gate;
     walker_call_off();
-    envoy_ask(ENVOY_HOLD);
+    worker_request(WORKER_HOLD);
 }
 
 static bool wants_attribution(const struct model *model, Oomen__Area area)
@@ -62,35 +62,35 @@ static uint32_t wanted_walk(const struct model *model)
         return 0;
     const enum model_walk_need need = model_walk_need(model);
     if (need == MODEL_WALK_URGENT)
-        return ENVOY_URGENT_WALK;
-    return need == MODEL_WALK_USEFUL || host.options.audit ? ENVOY_WALK : 0;
+        return WORKER_URGENT_WALK;
+    return need == MODEL_WALK_USEFUL || host.options.audit ? WORKER_WALK : 0;
 }
 
-void envoy_brief(const struct model *model, bool has_new_alert, uint64_t next_us)
+void worker_plan(const struct model *model, bool has_new_alert, uint64_t next_us)
 {
     static uint32_t armed;
     snapshot_period_us = excess(next_us, clock_us());
     next_snapshot_us = next_us;
-    uint32_t wanted = (has_new_alert ? ENVOY_THREADS : 0) | wanted_walk(model);
-    wanted |= wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? ENVOY_ARM_DIRECT : 0;
-    wanted |= wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? ENVOY_ARM_DIRECT | ENVOY_ARM_NATIVE : 0;
+    uint32_t wanted = (has_new_alert ? WORKER_THREADS : 0) | wanted_walk(model);
+    wanted |= wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? WORKER_ARM_DIRECT : 0;
+    wanted |= wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? WORKER_ARM_DIRECT | WORKER_ARM_NATIVE : 0;
     wanted &= ~armed;
-    armed |= wanted & (ENVOY_ARM_DIRECT | ENVOY_ARM_NATIVE);
+    armed |= wanted & (WORKER_ARM_DIRECT | WORKER_ARM_NATIVE);
     if (wants_attribution(model, OOMEN__AREA__AREA_METASPACE) ||
         wants_attribution(model, OOMEN__AREA__AREA_CLASS_SPACE))
         classes_arm();
     if (wanted)
-        envoy_ask(wanted);
+        worker_request(wanted);
 }
 
-static void do_chores(void)
+static void keep_up(void)
 {
     if (host.is_closing)
         return;
-    tethers_tend(envoy.jni);
+    sample_slots_keep_up(worker.jni);
     allocations_apply_interval();
-    buffers_poll(envoy.jni);
-    if (envoy.is_native_armed)
+    buffers_poll(worker.jni);
+    if (worker.is_native_armed)
         native_arm_libraries();
 }
 
@@ -98,21 +98,20 @@ static void do_chores(void)
 static void walk_if_affordable(bool is_urgent)
 {
     const uint64_t now_us = clock_us();
-    envoy.walk_credit_us += (int64_t)((now_us - envoy.credited_at_us) / WALK_CPU_SHARE);
-    envoy.credited_at_us = now_us;
-    if (envoy.walk_credit_us > (int64_t)SECONDS_US(WALK_CREDIT_MAX_S))
-        envoy.walk_credit_us = (int64_t)SECONDS_US(WALK_CREDIT_MAX_S);
-    const int64_t price_us = (int64_t)least(envoy.last_walk_cpu_us, SECONDS_US(WALK_CREDIT_MAX_S));
-    if (!host.options.audit && envoy.walk_credit_us < (is_urgent ? -(int64_t)envoy.last_walk_cpu_us : price_us))
+    worker.walk_credit_us += (int64_t)((now_us - worker.credited_at_us) / WALK_CPU_SHARE);
+    worker.credited_at_us = now_us;
+    if (worker.walk_credit_us > (int64_t)SECONDS_US(WALK_CREDIT_MAX_S))
+        worker.walk_credit_us = (int64_t)SECONDS_US(WALK_CREDIT_MAX_S);
+    const int64_t price_us = (int64_t)least(worker.last_walk_cpu_us, SECONDS_US(WALK_CREDIT_MAX_S));
+    if (!host.options.audit && worker.walk_credit_us < (is_urgent ? -(int64_t)worker.last_walk_cpu_us : price_us))
         return;
-    const struct walk_order order = {WALK_BESIDE,
-                                     SECONDS_US(WALK_MIN_S + WALK_S_PER_GIB * (host.heap_limit_bytes / MIB(1024))),
-                                     is_urgent, do_chores};
+    const struct walk_order order = {
+        WALK_BESIDE, SECONDS_US(WALK_MIN_S + WALK_S_PER_GIB * (host.heap_limit_bytes / MIB(1024))), is_urgent, keep_up};
     is_walking = true;
     const struct walk_outcome outcome = walker_run_and_post(&order);
     is_walking = false;
-    envoy.walk_credit_us -= (int64_t)outcome.cpu_us;
-    envoy.last_walk_cpu_us = outcome.result ? outcome.cpu_us : most(outcome.cpu_us, envoy.last_walk_cpu_us);
+    worker.walk_credit_us -= (int64_t)outcome.cpu_us;
+    worker.last_walk_cpu_us = outcome.result ? outcome.cpu_us : most(outcome.cpu_us, worker.last_walk_cpu_us);
 }
 
 /* Back-to-back collections would spoil a walk beside the application, which is getting nothing done anyway. */
@@ -127,12 +126,13 @@ static void explain_thrashing(void)
 static void record_threads(bool is_asked)
 {
     if (is_asked)
-        envoy.threads_due_us = least(envoy.threads_due_us, envoy.threads_recorded_us + SECONDS_US(THREADS_SPACING_S));
-    if (clock_us() < envoy.threads_due_us)
+        worker.threads_due_us =
+            least(worker.threads_due_us, worker.threads_recorded_us + SECONDS_US(THREADS_SPACING_S));
+    if (clock_us() < worker.threads_due_us)
         return;
-    const size_t size_bytes = threads_record(envoy.jni);
-    envoy.threads_recorded_us = clock_us();
-    envoy.threads_due_us = clock_us() + SECONDS_US(most(THREADS_PERIOD_S, size_bytes / THREADS_TRACE_BYTES_PER_S));
+    const size_t size_bytes = threads_record(worker.jni);
+    worker.threads_recorded_us = clock_us();
+    worker.threads_due_us = clock_us() + SECONDS_US(most(THREADS_PERIOD_S, size_bytes / THREADS_TRACE_BYTES_PER_S));
 }
 
 static uint64_t next_poll_us(void)
@@ -146,32 +146,32 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
 {
     (void)jvmti;
     (void)unused;
-    envoy.jni = jni;
-    envoy.walk_credit_us = (int64_t)SECONDS_US(WALK_CREDIT_MAX_S);
-    envoy.threads_due_us = clock_us() + MS_US(FIRST_THREADS_MS);
+    worker.jni = jni;
+    worker.walk_credit_us = (int64_t)SECONDS_US(WALK_CREDIT_MAX_S);
+    worker.threads_due_us = clock_us() + MS_US(FIRST_THREADS_MS);
     while (!host.is_closing) {
-        wait_while(&errands, 0, next_poll_us());
-        const uint32_t asked = atomic_exchange(&errands, 0);
+        wait_while(&requests, 0, next_poll_us());
+        const uint32_t asked = atomic_exchange(&requests, 0);
         if (host.is_closing || (*jni)->PushLocalFrame(jni, 16) != JNI_OK)
             break;
-        if (asked & ENVOY_HOLD)
-            standstill_hold(gate_to_hold);
-        envoy.is_native_armed |= (asked & ENVOY_ARM_NATIVE) != 0;
-        do_chores();
-        if (asked & ENVOY_ARM_DIRECT)
+        if (asked & WORKER_HOLD)
+            thread_stop_hold(gate_to_hold);
+        worker.is_native_armed |= (asked & WORKER_ARM_NATIVE) != 0;
+        keep_up();
+        if (asked & WORKER_ARM_DIRECT)
             native_arm_unsafe(jni);
-        if (asked & ENVOY_THRASHING)
+        if (asked & WORKER_THRASHING)
             explain_thrashing();
-        else if (asked & (ENVOY_WALK | ENVOY_URGENT_WALK) && !(asked & ENVOY_HOLD))
-            walk_if_affordable(asked & ENVOY_URGENT_WALK);
-        if (!(errands & ENVOY_HOLD))
-            record_threads(asked & ENVOY_THREADS);
+        else if (asked & (WORKER_WALK | WORKER_URGENT_WALK) && !(asked & WORKER_HOLD))
+            walk_if_affordable(asked & WORKER_URGENT_WALK);
+        if (!(requests & WORKER_HOLD))
+            record_threads(asked & WORKER_THREADS);
         (*jni)->PopLocalFrame(jni, NULL);
     }
 }
 
 /* In the system group, where the application does not count it among its own. */
-bool envoy_start(JNIEnv *jni)
+bool jvm_worker_start(JNIEnv *jni)
 {
     const struct JNINativeInterface_ *java = *jni;
     jthreadGroup *groups = NULL;

@@ -110,11 +110,11 @@ static void count_heap(void *argument)
     for (size_t i = 0; i < heap_shape.span_count; i++) {
         slicing.span = spaces_span(i);
         if (slicing.span.kind == OOMEN__REGION_KIND__REGION_HUMONGOUS && !slicing.span.continues)
-            sibling_try(count_humongous, &slicing);
+            helper_try(count_humongous, &slicing);
         for (; next < first + slices_in(slicing.span);
              next = ++run * slicing.copies + hash_pair(chance++, 0) % slicing.copies) {
             slicing.start = slicing.span.bottom + (next - first) * SLICE_BYTES;
-            sibling_try(count_slice, &slicing);
+            helper_try(count_slice, &slicing);
         }
         first += slices_in(slicing.span);
     }
@@ -161,7 +161,7 @@ static void count_blob(void *argument, blob_ptr blob, uint64_t size_bytes)
     code->blob = blob;
     code->size_bytes = size_bytes;
     if (code_blob_is_method(blob) && code_blob_method(blob))
-        sibling_try(count_method, code);
+        helper_try(count_method, code);
 }
 
 static void list_group(void *argument)
@@ -192,7 +192,7 @@ static void count_code(void *argument)
     for (size_t heap = 0; heap < code_heap_count(); heap++)
         census->census.total_bytes += code_heap_visit(heap, count_blob, &code);
     while (code.used_count-- > 0)
-        sibling_try(list_group, &code);
+        helper_try(list_group, &code);
 }
 
 bool census_take(struct census *census, Oomen__Area area)
@@ -205,7 +205,7 @@ bool census_take(struct census *census, Oomen__Area area)
         return false;
     oomen__census__init(&census->census);
     census->census.area = area;
-    if (sibling_run(is_heap ? count_heap : count_code, census) && (!is_heap || pauses == gc_pauses))
+    if (helper_run(is_heap ? count_heap : count_code, census) && (!is_heap || pauses == gc_pauses))
         return true;
     census_free(census);
     return false;
@@ -230,6 +230,6 @@ void census_review(bool is_urged)
     if (!census_take(&census, OOMEN__AREA__AREA_HEAP))
         return;
     counted_pauses = pauses;
-    JOURNAL_WRITE(census, CENSUS, &census.census);
+    TRACE_OUTPUT_WRITE(census, CENSUS, &census.census);
     census_free(&census);
 }

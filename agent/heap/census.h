@@ -1,6 +1,6 @@
 /* Counts classes without a walk: the heap's from slices of it, and the code cache's from its blobs.
  *
- * It runs in the sibling beside the application, so it adds nothing to any pause. It takes a few milliseconds,
+ * It runs in the helper process beside the application, so it adds nothing to any pause. It takes a few milliseconds,
  * whatever the heap's size. */
 #ifndef OOMEN_AGENT_HEAP_CENSUS_H
 #define OOMEN_AGENT_HEAP_CENSUS_H

@@ -55,7 +55,7 @@ static struct known_class *add(struct kinds *kinds, klass_ptr klass)
     kinds->count += !known->klass;
     /* A class whose loader cannot be read is being unloaded, or moved. It must not pass for a root. */
     *known = (struct known_class){klass, NULL, true};
-    sibling_try(learn_loader, known);
+    helper_try(learn_loader, known);
     return known;
 }
 

@@ -1,4 +1,4 @@
-/* What a walk or a census knows of classes. In the sibling only.
+/* What a walk or a census knows of classes. In the helper process only.
  *
  * A header is believed only if it names a class in this table. Classes with the same name and layout are one kind, so
  * that a class that was loaded a thousand times is counted once. */

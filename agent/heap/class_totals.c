@@ -98,7 +98,7 @@ void class_totals_of_heap(Oomen__Census *census, const struct kinds *kinds, size
     census->has_total_bytes = census->has_header_bytes = census->has_padding_bytes = 1;
     for (const struct kind *kind = kinds->first; kind; kind = kind->next)
         if (kind->objects > 0)
-            sibling_try(add_kind, &(struct step){census, kinds->arena, kind, most});
+            helper_try(add_kind, &(struct step){census, kinds->arena, kind, most});
     for (size_t i = LAID_OUT_MAX; i < census->n_classes; i++)
         census->classes[i]->n_fields = 0;
 }

@@ -1,4 +1,4 @@
-/* The largest of the counted kinds as a Census, with each one's layout. In the sibling only. */
+/* The largest of the counted kinds as a Census, with each one's layout. In the helper process only. */
 #ifndef OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 #define OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 

@@ -168,7 +168,7 @@ static void add_largest(struct holders *holders, const struct tree *tree, enum r
     }
     for (size_t i = 0; i < count; i++)
         if (!holder_at(holders, best[i]))
-            sibling_try(describe, &(struct description){holders, tree, best[i]});
+            helper_try(describe, &(struct description){holders, tree, best[i]});
 }
 
 void holders_choose(struct holders *holders, struct traversal *traversal, struct walk_result *result)
@@ -304,6 +304,6 @@ void holders_test_ownership(struct holders *holders, struct traversal *traversal
         /* The heap may have changed since the first pass, but a field frees no more than was found below it. */
         test.freed_bytes =
             least(excess(strong_bytes, traversal->totals.bytes + (with_stacks ? 0 : stack_bytes)), below_bytes);
-        sibling_try(note_test, &test);
+        helper_try(note_test, &test);
     }
 }

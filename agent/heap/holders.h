@@ -1,5 +1,5 @@
 /* Turns the largest nodes of a walk's tree into holders, and finds what clearing a holder would free.
- * In the sibling only. */
+ * In the helper process only. */
 #ifndef OOMEN_AGENT_HEAP_HOLDERS_H
 #define OOMEN_AGENT_HEAP_HOLDERS_H
 

@@ -13,7 +13,7 @@ enum {
     THREADS_MAX = 1 << 16,
     STACK_ROOTS_MAX = 1 << 20,
     THREAD_LOCALS_MAX = 4096,
-    STANDSTILL_MS = 20,
+    THREAD_STOP_MS = 20,
     RECENT_ROOTS = 1024,
     THREADS_SEARCHED = 64, /* either side of a thread's place in the list, for its entry from before the pause */
 };
@@ -43,26 +43,26 @@ void roots_open(struct roots *roots, struct arena *arena, jobject a_global)
                             .thread_locals = ARENA_ARRAY(arena, struct thread_local_field, THREAD_LOCALS_MAX)};
 }
 
-static void for_each(struct roots *roots, struct traversal *traversal, size_t count, sibling_fn *function)
+static void for_each(struct roots *roots, struct traversal *traversal, size_t count, helper_fn *function)
 {
     for (struct step step = {roots, traversal, 0}; step.index < count; step.index++)
-        sibling_try(function, &step);
+        helper_try(function, &step);
 }
 
 static void await_thread(void *argument)
 {
     const struct step *step = argument;
-    for (const uint64_t deadline_us = clock_us() + MS_US(STANDSTILL_MS);
+    for (const uint64_t deadline_us = clock_us() + MS_US(THREAD_STOP_MS);
          thread_runs_java(step->roots->thread_list[step->index]) && clock_us() < deadline_us;)
         bare_syscall(SYS_sched_yield, 0, 0, 0, 0);
 }
 
-void roots_await_standstill(struct roots *roots)
+void roots_await_stopped_threads(struct roots *roots)
 {
-    const uint64_t deadline_us = clock_us() + MS_US(STANDSTILL_MS);
+    const uint64_t deadline_us = clock_us() + MS_US(THREAD_STOP_MS);
     const size_t count = threads_list(roots->thread_list, THREADS_MAX);
     for (struct step step = {roots, NULL, 0}; step.index < count && clock_us() < deadline_us; step.index++)
-        sibling_try(await_thread, &step);
+        helper_try(await_thread, &step);
 }
 
 /* Frames are read from the youngest, so a repeated object ends up with the oldest frame that has it. */
@@ -138,7 +138,7 @@ static void read_listed_stacks(void *argument)
 
 void roots_read_waiting_stacks(struct roots *roots)
 {
-    sibling_try(read_listed_stacks, roots);
+    helper_try(read_listed_stacks, roots);
     for (size_t i = 0; i < roots->thread_count; i++)
         roots->threads[i].is_stale = true;
 }

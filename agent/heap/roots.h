@@ -1,4 +1,4 @@
-/* Where a walk starts. In the sibling only.
+/* Where a walk starts. In the helper process only.
  *
  * An object belongs to the first path that reaches it, so the order is the one in which people look for a holder:
  * statics, thread locals and threads together, then JNI globals, then stacks from their oldest frames, then classes. */
@@ -41,7 +41,7 @@ struct roots {
 void roots_open(struct roots *roots, struct arena *arena, jobject a_global);
 
 /* Waits briefly for the threads that are running Java code to stop. */
-void roots_await_standstill(struct roots *roots);
+void roots_await_stopped_threads(struct roots *roots);
 
 /* While the threads run: reads the stacks of those that are waiting, so that the pause need not. */
 void roots_read_waiting_stacks(struct roots *roots);

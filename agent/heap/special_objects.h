@@ -1,5 +1,5 @@
 /* What the walk does with objects that are more than their fields: references, class mirrors, class loaders, direct
- * buffers and the stacks of virtual threads. In the sibling only. */
+ * buffers and the stacks of virtual threads. In the helper process only. */
 #ifndef OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 #define OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 

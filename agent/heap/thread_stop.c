@@ -23,7 +23,7 @@ void gate_release(struct gate *gate)
 
 /* Unless it is told to skip untagged objects, FollowReferences first deoptimises every frame that has eliminated an
  * allocation. So we tag what it reports first: a global handle up to JDK 11, and later the oldest threads. */
-void standstill_open(JNIEnv *jni)
+void thread_stop_open(JNIEnv *jni)
 {
     enum { OLDEST_THREADS = 3 };
     jvmtiEnv *jvmti = host.jvmti;
@@ -46,8 +46,8 @@ void standstill_open(JNIEnv *jni)
     (*jni)->PopLocalFrame(jni, NULL);
 }
 
-struct errand {
-    standstill_fn *function;
+struct call {
+    thread_stop_fn *function;
     void *argument;
 };
 
@@ -58,17 +58,17 @@ static jint JNICALL at_first_root(jvmtiHeapReferenceKind kind, const jvmtiHeapRe
 {
     (void)kind, (void)info, (void)class_tag, (void)referrer_class_tag, (void)size_bytes, (void)tag, (void)referrer_tag,
         (void)length;
-    const struct errand *errand = argument;
-    errand->function(errand->argument);
+    const struct call *call = argument;
+    call->function(call->argument);
     return JVMTI_VISIT_ABORT;
 }
 
-jobject standstill_global(void)
+jobject thread_stop_global(void)
 {
     return global;
 }
 
-void standstill_call(standstill_fn *function, void *argument)
+void thread_stop_call(thread_stop_fn *function, void *argument)
 {
     const jvmtiHeapCallbacks callbacks = {.heap_reference_callback = at_first_root};
     if (has_biased_locking)
@@ -76,7 +76,7 @@ void standstill_call(standstill_fn *function, void *argument)
     else if (global)
         (*host.jvmti)
             ->FollowReferences(host.jvmti, JVMTI_HEAP_FILTER_UNTAGGED, NULL, NULL, &callbacks,
-                               &(struct errand){function, argument});
+                               &(struct call){function, argument});
 }
 
 static void wait_at_gate(void *argument)
@@ -89,7 +89,7 @@ static void wait_at_gate(void *argument)
     }
 }
 
-void standstill_hold(struct gate *gate)
+void thread_stop_hold(struct gate *gate)
 {
-    standstill_call(wait_at_gate, gate);
+    thread_stop_call(wait_at_gate, gate);
 }

@@ -1,4 +1,4 @@
-/* Holds every Java thread still for as long as the sibling needs, with no GC and no deoptimisation.
+/* Holds every Java thread still for as long as the helper process needs, with no GC and no deoptimisation.
  *
  * JVMTI has no call for a bare safepoint. FollowReferences makes one, and calls back from inside it; we wait there and
  * then abort it, while it is still among the roots and has marked nothing. Under biased locking that call is dear, and
@@ -13,7 +13,7 @@
 
 enum gate_stage { GATE_PREPARING, GATE_READY, GATE_HELD, GATE_RELEASED };
 
-/* The sibling makes it READY and, when it is done, RELEASED. Whoever has stopped the threads makes it HELD. */
+/* The helper process makes it READY and, when it is done, RELEASED. Whoever has stopped the threads makes it HELD. */
 struct gate {
     _Atomic uint32_t stage;
     _Atomic uint64_t longest_us; /* after which the threads go on regardless */
@@ -25,15 +25,15 @@ bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to);
 void gate_release(struct gate *gate);
 
 /* Once live, on a JVM whose order of roots we know. */
-void standstill_open(JNIEnv *jni);
+void thread_stop_open(JNIEnv *jni);
 
 /* A global handle of ours; NULL if threads cannot be held. */
-jobject standstill_global(void);
+jobject thread_stop_global(void);
 
-typedef void standstill_fn(void *argument);
+typedef void thread_stop_fn(void *argument);
 
 /* Both are called on a Java thread, and return when the threads run again. The function runs on the VM thread. */
-void standstill_call(standstill_fn *function, void *argument);
-void standstill_hold(struct gate *gate);
+void thread_stop_call(thread_stop_fn *function, void *argument);
+void thread_stop_hold(struct gate *gate);
 
 #endif

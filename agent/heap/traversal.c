@@ -402,7 +402,7 @@ static void drain_all(void *argument)
 
 void traversal_drain(struct traversal *t)
 {
-    for (uint32_t faults = 0; !t->spoiled && !sibling_try(drain_all, t); faults++) {
+    for (uint32_t faults = 0; !t->spoiled && !helper_try(drain_all, t); faults++) {
         t->totals.bad_references++;
         if (faults == FAULTS_MAX)
             t->spoiled = "the heap changed too much during the walk";

@@ -1,4 +1,4 @@
-/* Marks and counts what is reachable, breadth first, while the application may be running. In the sibling only.
+/* Marks and counts what is reachable, breadth first, while the application may be running. In the helper process only.
  *
  * Its memory is a bit for each 8 bytes of heap that it reaches, a queue of fixed size and the tree. A reference that
  * does not lead to a sound object is counted and skipped, and so is a fault. */

@@ -1,4 +1,4 @@
-/* The tree of paths from the roots. In the sibling only.
+/* The tree of paths from the roots. In the helper process only.
  *
  * A node stands for all objects of one kind that were first reached by one path, and has an edge for each field of
  * that kind. Repeats are folded, so a list of a million links is one node. When the tree is full, further objects are

@@ -16,7 +16,7 @@
 enum {
     STACKS_PAUSE_MAX_MS = 50,
     WAITING_PERIOD_MS = 100,
-    GRACE_MS = 20, /* for the sibling to notice its deadline before it is killed */
+    GRACE_MS = 20, /* for the helper process to notice its deadline before it is killed */
     SHORT_WALK_MS = 100,
     CALM_WAIT_MS = 1000,
     FAILURES_FORGIVEN = 2,
@@ -48,7 +48,7 @@ static _Atomic uint32_t cancellations, jobs_open, failures_in_a_row;
 static _Atomic uint64_t rested_at_us;
 static const _Atomic uint32_t never_cancelled;
 
-/* The envoy may come to it late, so it cannot be part of a job. Failing threads take turns. */
+/* The JVM worker may come to it late, so it cannot be part of a job. Failing threads take turns. */
 static struct gate failure_gate;
 
 void walker_open(JNIEnv *jni)
@@ -60,22 +60,22 @@ void walker_open(JNIEnv *jni)
     else if (hotspot_has(HOTSPOT_OBJECTS) && !traversal_spans_heap())
         notes_add("There are no holders: the heap's addresses span more than the walker can number.");
     if (hotspot_has(HOTSPOT_METADATA))
-        standstill_open(jni);
+        thread_stop_open(jni);
 }
 
 bool walker_is_possible(void)
 {
-    return standstill_global() && objects_can_be_followed() && traversal_spans_heap();
+    return thread_stop_global() && objects_can_be_followed() && traversal_spans_heap();
 }
 
 static void find_samples(void *argument)
 {
     struct job *job = argument;
     struct walk_result *result = &job->result;
-    for (; result->sighting_count < tethers_heap_extent(); result->sighting_count++) {
+    for (; result->sighting_count < sample_slots_heap_extent(); result->sighting_count++) {
         struct sighting *sighting = &result->sightings[result->sighting_count];
-        sighting->occupant = tethers_occupant(result->sighting_count);
-        sighting->address = tethers_follow(sighting->occupant);
+        sighting->occupant = sample_slots_occupant(result->sighting_count);
+        sighting->address = sample_slots_follow(sighting->occupant);
     }
 }
 
@@ -85,8 +85,9 @@ static void judge_unseen_samples(void *argument)
     const struct walk_result *result = &((struct job *)argument)->result;
     for (size_t slot = 0; slot < result->sighting_count; slot++) {
         struct sighting *sighting = &result->sightings[slot];
-        if (sighting->reach == REACH_UNKNOWN && sighting->address && tethers_occupant(slot) == sighting->occupant &&
-            tethers_follow(sighting->occupant) == sighting->address)
+        if (sighting->reach == REACH_UNKNOWN && sighting->address &&
+            sample_slots_occupant(slot) == sighting->occupant &&
+            sample_slots_follow(sighting->occupant) == sighting->address)
             sighting->reach = REACH_NONE;
     }
 }
@@ -130,7 +131,7 @@ static void sum_up_strong(struct job *job)
     }
     class_totals_of_heap(&job->census, &traversal->kinds, CLASS_TOTALS_MAX);
     walk->census = &job->census;
-    sibling_try(count_classes, job);
+    helper_try(count_classes, job);
     holders_choose(&job->holders, &job->traversal, &job->result);
 }
 
@@ -170,7 +171,7 @@ static bool read_stacks(struct job *job)
     if (job->order.mode == WALK_BESIDE && !spaces_are_evacuating())
         roots_read_waiting_stacks(&job->roots);
     if (job->order.mode == WALK_INSIDE_JVM)
-        roots_await_standstill(&job->roots);
+        roots_await_stopped_threads(&job->roots);
     else if (!gate_advance(gate, GATE_PREPARING, GATE_READY) ||
              !wait_while(&gate->stage, GATE_READY, job->traversal.deadline_us) || gate->stage != GATE_HELD)
         return false;
@@ -183,15 +184,15 @@ static bool read_stacks(struct job *job)
     return true;
 }
 
-static void walk_in_sibling(void *argument)
+static void walk_in_helper(void *argument)
 {
     struct job *job = argument;
     struct traversal *traversal = &job->traversal;
     kinds_open(&traversal->kinds, &job->arena);
     tree_open(&traversal->tree, &job->arena, job->node_limit, traversal->kinds.listed);
     traversal_open(traversal, &job->arena);
-    roots_open(&job->roots, &job->arena, standstill_global());
-    job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_TETHERS);
+    roots_open(&job->roots, &job->arena, thread_stop_global());
+    job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_SAMPLE_SLOTS);
     await_calm(job);
     if (!read_stacks(job))
         traversal->spoiled = "the threads could not be stopped in time";
@@ -200,7 +201,7 @@ static void walk_in_sibling(void *argument)
     if (traversal->spoiled)
         return;
 
-    sibling_try(find_samples, job);
+    helper_try(find_samples, job);
     traversal_watch(traversal, job->result.sightings, job->result.sighting_count);
     roots_traverse(&job->roots, traversal, true);
     const uint64_t strong_pass_us = clock_us() - job->result.began_us;
@@ -214,7 +215,7 @@ static void walk_in_sibling(void *argument)
     walk_weakly(job);
     if (traversal->spoiled)
         return;
-    sibling_try(judge_unseen_samples, job);
+    helper_try(judge_unseen_samples, job);
     job->is_complete = true;
     if (job->order.tests_ownership)
         holders_test_ownership(&job->holders, traversal, &job->roots, job->result.walk.strong_bytes, strong_pass_us);
@@ -253,23 +254,23 @@ void walker_free(struct walk_result *result)
     jobs_open--;
 }
 
-/* Stops the threads when the sibling is ready for them, and waits for it to end. */
-static void accompany(struct job *job, struct sibling *sibling)
+/* Stops the threads when the helper process is ready for them, and waits for it to end. */
+static void accompany(struct job *job, struct helper *helper)
 {
     const uint64_t deadline_us = job->traversal.deadline_us;
     if (job->order.mode == WALK_INSIDE_JVM)
-        envoy_hold(job->gate); /* it cannot finish while we are here, but stops the others as it tries */
-    while (job->order.mode != WALK_INSIDE_JVM && sibling->running && clock_us() < deadline_us &&
+        worker_request_hold(job->gate); /* it cannot finish while we are here, but stops the others as it tries */
+    while (job->order.mode != WALK_INSIDE_JVM && helper->running && clock_us() < deadline_us &&
            !wait_while(&job->gate->stage, GATE_PREPARING, clock_us() + MS_US(GRACE_MS))) {
     }
     if (job->order.mode == WALK_HELD) {
-        envoy_hold(job->gate);
+        worker_request_hold(job->gate);
     } else if (job->order.mode != WALK_INSIDE_JVM) {
-        standstill_hold(job->gate);
+        thread_stop_hold(job->gate);
         gate_release(job->gate);
     }
     while (clock_us() < deadline_us &&
-           !wait_while(&sibling->running, 1, least(deadline_us, clock_us() + MS_US(WAITING_PERIOD_MS))))
+           !wait_while(&helper->running, 1, least(deadline_us, clock_us() + MS_US(WAITING_PERIOD_MS))))
         if (job->order.while_waiting)
             job->order.while_waiting();
 }
@@ -295,12 +296,12 @@ static struct walk_outcome run_job(struct job *job)
     job->gate->longest_us = job->order.mode == WALK_BESIDE ? MS_US(STACKS_PAUSE_MAX_MS) : job->order.longest_us;
     job->gate->stage = GATE_PREPARING;
     const uint64_t began_us = clock_us();
-    struct sibling sibling;
-    if (!sibling_start(&sibling, walk_in_sibling, job))
+    struct helper helper;
+    if (!helper_start(&helper, walk_in_helper, job))
         return (struct walk_outcome){NULL, "the system would not start the walker's process"};
     gc_watchers++;
-    accompany(job, &sibling);
-    sibling_finish(&sibling, job->traversal.deadline_us + MS_US(GRACE_MS));
+    accompany(job, &helper);
+    helper_finish(&helper, job->traversal.deadline_us + MS_US(GRACE_MS));
     gate_release(job->gate);
     gc_watchers--;
 
@@ -310,17 +311,17 @@ static struct walk_outcome run_job(struct job *job)
     SET(walk, pause_us, walk->held_still ? walk->duration_us : own_gate.held_us);
     if (!job->is_complete)
         return (struct walk_outcome){
-            NULL, job->traversal.spoiled ? job->traversal.spoiled : "the heap changed under the walk", sibling.cpu_us};
+            NULL, job->traversal.spoiled ? job->traversal.spoiled : "the heap changed under the walk", helper.cpu_us};
     if (is_doubtful(job))
-        return (struct walk_outcome){NULL, "a collection moved objects during the walk", sibling.cpu_us};
-    return (struct walk_outcome){&job->result, NULL, sibling.cpu_us};
+        return (struct walk_outcome){NULL, "a collection moved objects during the walk", helper.cpu_us};
+    return (struct walk_outcome){&job->result, NULL, helper.cpu_us};
 }
 
 struct walk_outcome walker_run(const struct walk_order *order)
 {
     if (!walker_is_possible())
         return (struct walk_outcome){NULL, "this JVM's heap cannot be walked"};
-    /* The sibling counts as two threads, which a running application may be about to need. */
+    /* The helper process counts as two threads, which a running application may be about to need. */
     if (order->mode == WALK_BESIDE && process_spare_threads() < SPARE_THREADS_MIN)
         return (struct walk_outcome){NULL, "the process is too near its limit on threads"};
     const uint32_t node_limit = affordable_nodes();

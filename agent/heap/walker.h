@@ -1,6 +1,6 @@
 /* The holder walk: what is strongly reachable, and by which paths, with no heap dump.
  *
- * It runs in a sibling process, in memory of its own that is given back afterwards. Beside the application it stops
+ * It runs in a helper process, in memory of its own that is given back afterwards. Beside the application it stops
  * the threads only to read their stacks. Walks share nothing, so one at a failure need not wait for one in progress. */
 #ifndef OOMEN_AGENT_HEAP_WALKER_H
 #define OOMEN_AGENT_HEAP_WALKER_H
@@ -13,7 +13,7 @@ enum { HOLDER_SITES_MAX = 8 };
 enum walk_mode {
     WALK_BESIDE,     /* on a Java thread, while the application runs */
     WALK_STOPPING,   /* on a Java thread, which holds the others throughout */
-    WALK_HELD,       /* on a failing thread in native code: the envoy holds the threads throughout */
+    WALK_HELD,       /* on a failing thread in native code: the JVM worker holds the threads throughout */
     WALK_INSIDE_JVM, /* on a failing thread inside the JVM, or at a safepoint, where nothing can move */
 };
 

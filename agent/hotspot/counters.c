@@ -130,7 +130,7 @@ enum symbol {
     SYMBOL_COUNT,
 };
 
-static struct symtab_wish symbols[SYMBOL_COUNT] = {
+static struct symbol_query symbols[SYMBOL_COUNT] = {
     [USED_WORDS_8] = {"_ZN12MetaspaceAux11_used_wordsE"},
     [USED_WORDS_11] = {"_ZN14MetaspaceUtils11_used_wordsE"},
     [USED_WORDS_OF] = {"_ZN14MetaspaceUtils10used_wordsEN9Metaspace12MetadataTypeE"},
@@ -156,7 +156,7 @@ void counters_open_symbols(void)
     static atomic_flag is_opening = ATOMIC_FLAG_INIT;
     if (atomic_flag_test_and_set(&is_opening))
         return;
-    if (!symtab_find(vm_library_path(), vm_library_base(), symbols, SYMBOL_COUNT))
+    if (!elf_symbols_find(vm_library_path(), vm_library_base(), symbols, SYMBOL_COUNT))
         notes_add("libjvm has no symbol table, so metaspace is read only at collections, and interned strings never.");
     symbols_are_open = true;
 }

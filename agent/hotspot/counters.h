@@ -32,7 +32,7 @@ enum counter {
     COUNTER_COUNT = COUNTER_AGE_0_BYTES + HEADER_AGES,
 };
 
-/* In the sibling, once the JVM is live. False if what it found is not the counters. */
+/* In the helper process, once the JVM is live. False if what it found is not the counters. */
 bool counters_open(void);
 
 /* Reads libjvm's file, for some milliseconds: keep it off the JVM's start-up path. */

@@ -64,8 +64,8 @@ static char primitive_array_letter(thread_ptr thread)
     return (char)(peek_u8(instruction) == NEWARRAY && type < sizeof letters - 1 ? letters[type] : '\0');
 }
 
-bool request_find(thread_ptr thread, uintptr_t stack_low, bool is_over_array_limit, struct name *class_name,
-                  uint64_t *size_bytes)
+bool failed_allocation_find(thread_ptr thread, uintptr_t stack_low, bool is_over_array_limit, struct name *class_name,
+                            uint64_t *size_bytes)
 {
     struct registers last;
     const uintptr_t low = rounded_down(stack_low, WORD);
@@ -92,7 +92,8 @@ static bool is_operation_about(uintptr_t operation, const char *message)
 }
 
 /* The operation that the VM thread is running lies on the stack of the thread that asked for it. */
-bool request_find_requester(uintptr_t own_stack_low, const char *message, thread_ptr *thread, uintptr_t *stack_low)
+bool failed_allocation_find_thread(uintptr_t own_stack_low, const char *message, thread_ptr *thread,
+                                   uintptr_t *stack_low)
 {
     thread_ptr threads[THREADS_MAX];
     const size_t count = threads_list(threads, THREADS_MAX);

@@ -302,7 +302,7 @@ struct method_slot method_slot_named(JNIEnv *jni, const char *class_name, const 
     (*jni)->ExceptionClear(jni);
     for (uint32_t attempt = 0; search.id && !search.found.klass && attempt < FIND_ATTEMPTS; attempt++) {
         (*jni)->IsSameObject(jni, search.holder, NULL); /* waits out a pause that is moving the mirror */
-        sibling_run(search_for_method, &search);
+        helper_run(search_for_method, &search);
     }
     return search.found;
 }

@@ -1,7 +1,7 @@
 /* Classes, fields and methods, read from HotSpot's metadata with no call into the JVM.
  *
  * Needs HOTSPOT_METADATA. A Klass or Method may be read while it has a frame on the reader's stack; any other may be
- * unloaded at any time, and is read only in the sibling. Nothing here allocates or blocks. */
+ * unloaded at any time, and is read only in the helper process. Nothing here allocates or blocks. */
 #ifndef OOMEN_AGENT_HOTSPOT_METADATA_H
 #define OOMEN_AGENT_HOTSPOT_METADATA_H
 
@@ -15,7 +15,7 @@ typedef uintptr_t method_ptr;
 
 void metadata_open(struct vm_lookup *lookup, jclass object_class);
 
-/* The class behind a local reference. Its mirror may move, so in the sibling only. */
+/* The class behind a local reference. Its mirror may move, so in the helper process only. */
 klass_ptr klass_of_local(jclass local);
 
 /* Takes one number from a compressed stream, such as a line table. */
@@ -72,7 +72,7 @@ struct method_slot klass_find_method(klass_ptr klass, jmethodID id);
 /* 0 if there is none. Any context, for a class that is never unloaded. */
 method_ptr method_in_slot(struct method_slot slot);
 
-/* A method of one of the JDK's own classes. On a Java thread, which waits for a sibling. */
+/* A method of one of the JDK's own classes. On a Java thread, which waits for a helper process. */
 struct method_slot method_slot_named(JNIEnv *jni, const char *class_name, const char *name, const char *signature);
 
 struct raw_text method_name(method_ptr method);

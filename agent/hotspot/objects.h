@@ -1,7 +1,7 @@
 /* Objects in the heap: handles, headers, sizes and references. Needs HOTSPOT_OBJECTS.
  *
- * Objects move, so an address is good only within a pause, or in the sibling, which survives a bad one. Reading a weak
- * handle here does not keep its object alive, as resolving it through JNI would. */
+ * Objects move, so an address is good only within a pause, or in the helper process, which survives a bad one. Reading
+ * a weak handle here does not keep its object alive, as resolving it through JNI would. */
 #ifndef OOMEN_AGENT_HOTSPOT_OBJECTS_H
 #define OOMEN_AGENT_HOTSPOT_OBJECTS_H
 
@@ -32,12 +32,12 @@ bool objects_can_be_followed(void);
 uintptr_t handle_object(jobject handle);
 bool handle_is_cleared(jweak handle);
 
-/* As handle_object, but it finds what ZGC has moved. In the sibling only. */
+/* As handle_object, but it finds what ZGC has moved. In the helper process only. */
 uintptr_t handle_follow(jobject handle);
 
 typedef void root_visitor(void *argument, uintptr_t object);
 
-/* Visits the objects of all global JNI handles, which are found from one that is known. In the sibling only. */
+/* Visits the objects of all global JNI handles, which are found from one that is known. In the helper process only. */
 void handles_visit_globals(jobject a_global, root_visitor *visitor, void *argument);
 
 enum { MARK_LOCK_BITS = 3, MARK_FORWARDED = 3, MARK_OFFSET = 0, CLASS_OFFSET = 8 };
@@ -47,7 +47,7 @@ static inline uintptr_t reference_decode(const struct object_format *format, uin
     return narrow ? format->reference_base + ((uintptr_t)narrow << format->reference_shift) : 0;
 }
 
-/* Under ZGC, in the sibling only. */
+/* Under ZGC, in the helper process only. */
 static inline uintptr_t reference_at(const struct object_format *format, uintptr_t address)
 {
     if (format->compressed_references)
@@ -57,7 +57,7 @@ static inline uintptr_t reference_at(const struct object_format *format, uintptr
 
 enum { GUESSES_MAX = 3 };
 
-/* The addresses in the heap that a word of a stack may stand for. Returns their count. In the sibling only. */
+/* The addresses in the heap that a word of a stack may stand for. Returns their count. In the helper process only. */
 size_t reference_guesses(uintptr_t word, uintptr_t guesses[GUESSES_MAX]);
 
 /* The new copy of an object that a collector has moved, else 0. */
@@ -150,13 +150,13 @@ bool header_read(uintptr_t object, struct header *header);
 /* Follows a field by its name, which is slow. 0 if it is null or absent. */
 uintptr_t object_follow(uintptr_t object, const char *field);
 
-/* The address of a class's loader; 0 for the boot loader. In the sibling only. */
+/* The address of a class's loader; 0 for the boot loader. In the helper process only. */
 uintptr_t klass_loader(klass_ptr klass);
 
-/* Fills an empty name with a java.lang.Thread's, screened. In the sibling, or while no pause can begin. */
+/* Fills an empty name with a java.lang.Thread's, screened. In the helper process, or while no pause can begin. */
 void object_name_thread(uintptr_t thread, struct name *name);
 
-/* Its state, in JVMTI's bits. In the sibling only. */
+/* Its state, in JVMTI's bits. In the helper process only. */
 int32_t object_thread_state(uintptr_t thread);
 
 #endif

@@ -21,7 +21,7 @@ enum {
     HEAP_SLACK_BYTES = 4 << 20,
 };
 
-/* What a proof has to work with. It runs in the sibling. */
+/* What a proof has to work with. It runs in the helper process. */
 struct bench {
     struct vm_lookup *lookup;
     const struct witnesses *seen;
@@ -252,7 +252,7 @@ static bool prove_code(const struct bench *bench)
            strstr(code_blob_name(search.wanted), "tub") && !code_blob_is_method(search.wanted);
 }
 
-/* There are no Java frames yet. The referee tries the decoder on those that come. */
+/* There are no Java frames yet. The stack check tries the decoder on those that come. */
 static bool prove_frames(const struct bench *bench)
 {
     frames_open(bench->lookup);
@@ -303,7 +303,7 @@ static void try_parts(void *argument)
     struct trial *trial = argument;
     for (trial->current = 0; trial->current < COUNT_OF(parts); trial->current++)
         if (is_unproven(trial, trial->current) && !trial->lookups[trial->current].missing)
-            sibling_try(try_part, trial);
+            helper_try(try_part, trial);
 }
 
 /* False if the proofs did not run. Calling the witnesses afresh also waits out a pause. */
@@ -311,7 +311,7 @@ static bool attempt(jvmtiEnv *jvmti, JNIEnv *jni, struct trial *trial)
 {
     if ((*jni)->PushLocalFrame(jni, LOCAL_REFERENCES) != JNI_OK)
         return false;
-    const bool has_run = witnesses_call(jvmti, jni, &trial->seen) && sibling_run(try_parts, trial);
+    const bool has_run = witnesses_call(jvmti, jni, &trial->seen) && helper_run(try_parts, trial);
     witnesses_dismiss(&trial->seen);
     (*jni)->PopLocalFrame(jni, NULL);
     return has_run;
@@ -364,9 +364,9 @@ void self_test_tables(jvmtiEnv *jvmti)
         hotspot_distrust(HOTSPOT_TABLES, "it is not HotSpot 8 or later");
         return;
     }
-    /* Without a sibling, a known JDK still gets its hooks on failures, which need only the flags. */
+    /* Without a helper process, a known JDK still gets its hooks on failures, which need only the flags. */
     bool is_sound = false;
-    if (sibling_test(prove_flags, &is_sound) == SIBLING_NOT_RUN ? jdk.feature > JDK_NEWEST : !is_sound) {
+    if (helper_test(prove_flags, &is_sound) == HELPER_NOT_RUN ? jdk.feature > JDK_NEWEST : !is_sound) {
         vm_close();
         hotspot_distrust(HOTSPOT_TABLES, "its flags could not be read");
         return;

@@ -1,7 +1,7 @@
 /* Earns the use of HotSpot's internals, by test and not by version.
  *
- * Each part must find its fields and then agree with what JVMTI and JNI say, in the sibling, where a wrong offset does
- * no harm. A part that fails stays off, with a note for the report. */
+ * Each part must find its fields and then agree with what JVMTI and JNI say, in the helper process, where a wrong
+ * offset does no harm. A part that fails stays off, with a note for the report. */
 #ifndef OOMEN_AGENT_HOTSPOT_SELF_TEST_H
 #define OOMEN_AGENT_HOTSPOT_SELF_TEST_H
 

@@ -66,10 +66,10 @@ void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes);
 /* As Runtime.maxMemory(): one survivor space is always empty, and does not count. */
 uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage);
 
-/* The index is below span_count. Under ZGC, in the sibling only. */
+/* The index is below span_count. Under ZGC, in the helper process only. */
 struct span spaces_span(size_t index);
 
-/* The span that holds an address; an empty one if there is none. Under ZGC, in the sibling only. */
+/* The span that holds an address; an empty one if there is none. Under ZGC, in the helper process only. */
 struct span spaces_span_at(uintptr_t address);
 
 /* What is lost after an object of this size that has its spans to itself. */
@@ -78,7 +78,7 @@ uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes);
 /* True under ZGC and Shenandoah, whose cycles run beside the application. */
 bool spaces_are_concurrent(void);
 
-/* True while ZGC or Shenandoah moves objects beside the application. In the sibling only. */
+/* True while ZGC or Shenandoah moves objects beside the application. In the helper process only. */
 bool spaces_are_evacuating(void);
 
 /* Generational ZGC then leaves each object whole, in its old place or its new one. */

@@ -1,7 +1,7 @@
 /* HotSpot's Java threads. Needs HOTSPOT_METADATA.
  *
  * A thread may read itself in any context. Another thread can exit and be freed at any time, so it is read only in
- * the sibling, or through thread_stack_of. */
+ * the helper process, or through thread_stack_of. */
 #ifndef OOMEN_AGENT_HOTSPOT_THREADS_H
 #define OOMEN_AGENT_HOTSPOT_THREADS_H
 

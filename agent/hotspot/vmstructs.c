@@ -228,7 +228,7 @@ bool peek_safely(uintptr_t address, uintptr_t *word)
     uintptr_t value = 0;
     const struct iovec to = {&value, sizeof value};
     const struct iovec from = {(void *)address, sizeof value};
-    /* By thread id, since the sibling's first thread is gone and has no memory. */
+    /* By thread id, since the helper process's first thread is gone and has no memory. */
     const uintptr_t self = (uintptr_t)bare_syscall(SYS_gettid, 0);
     if (bare_syscall(SYS_process_vm_readv, self, (uintptr_t)&to, 1, (uintptr_t)&from, 1) != (int64_t)sizeof value)
         return false;

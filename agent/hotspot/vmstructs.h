@@ -2,7 +2,7 @@
  *
  * A query lists alternatives, as in "Klass::_vtable_len|InstanceKlass::_vtable_len", because names move between JDKs.
  * Look-ups are linear and belong at start-up. A read checks nothing: its caller knows the memory to be mapped, or runs
- * in the sibling. */
+ * in the helper process. */
 #ifndef OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 #define OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 

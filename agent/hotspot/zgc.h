@@ -2,7 +2,8 @@
  *
  * ZGC corrects a reference only when a thread loads it or the next marking meets it. Until then its colour says that
  * it is stale, and a forwarding table says where the object went. Those tables and the pages' descriptions are freed as
- * the collector goes, so only the sibling may read them. An object has one address here, whichever view maps it. */
+ * the collector goes, so only the helper process may read them. An object has one address here, whichever view maps it.
+ */
 #ifndef OOMEN_AGENT_HOTSPOT_ZGC_H
 #define OOMEN_AGENT_HOTSPOT_ZGC_H
 
@@ -33,7 +34,7 @@ static inline bool zgc_is_null(uintptr_t reference)
 /* At the end of each pause, on the VM thread: true if objects begin to move now. */
 bool zgc_began_to_move(void);
 
-/* The rest is for the sibling. */
+/* The rest is for the helper process. */
 
 /* Where the object is now. Under another collector, the reference itself. */
 uintptr_t zgc_follow(uintptr_t reference);

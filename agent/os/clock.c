@@ -36,7 +36,7 @@ uint64_t clock_us(void)
     return clock_ns() / 1000;
 }
 
-/* The futexes are not private: the kernel's wake-up at the sibling's exit is a shared one. */
+/* The futexes are not private: the kernel's wake-up at the helper process's exit is a shared one. */
 bool wait_while(_Atomic uint32_t *word, uint32_t seen, uint64_t deadline_us)
 {
     while (atomic_load(word) == seen) {

@@ -1,4 +1,4 @@
-/* Time and waiting. Everything here is safe in any context, the sibling and signal handlers included. */
+/* Time and waiting. Everything here is safe in any context, the helper process and signal handlers included. */
 #ifndef OOMEN_AGENT_OS_CLOCK_H
 #define OOMEN_AGENT_OS_CLOCK_H
 

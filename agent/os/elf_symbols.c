@@ -15,7 +15,7 @@
 enum {
     WINDOW_BYTES = 32 * 1024, /* the file is read in pieces: mapped, libjvm's tables would add 5 MB to the JVM's size */
     IDENTITY_BYTES = 1024,    /* the headers and the build id */
-    NAMESAKES_MAX = 64,
+    MATCHES_MAX = 64,
 };
 
 struct symbol_file {
@@ -76,13 +76,13 @@ static size_t read_symbols(struct symbol_file *file, size_t first)
     return read_at(file, &file->window, count * sizeof(Elf64_Sym), offset) ? count : 0;
 }
 
-/* A wished name at one place in the string table, or a symbol that bears it. */
+/* A wanted name at one place in the string table, or a symbol that bears it. */
 struct match {
-    struct symtab_wish *wish;
+    struct symbol_query *query;
     uint64_t value;
 };
 
-static size_t find_texts(struct symbol_file *file, struct symtab_wish *wishes, size_t count, struct match *matches)
+static size_t find_texts(struct symbol_file *file, struct symbol_query *queries, size_t count, struct match *matches)
 {
     size_t found = 0;
     for (uint64_t start = 0; start < file->texts.sh_size;) {
@@ -92,41 +92,42 @@ static size_t find_texts(struct symbol_file *file, struct symtab_wish *wishes, s
         const char *text = file->window.bytes;
         for (const char *end; (end = memchr(text, 0, size_bytes - (size_t)(text - file->window.bytes))); text = end + 1)
             for (size_t i = 0; end - text > 8 && i < count; i++)
-                if (memcmp(text, wishes[i].name, 8) == 0 && strcmp(text, wishes[i].name) == 0 && found < NAMESAKES_MAX)
-                    matches[found++] = (struct match){&wishes[i], start + (uint64_t)(text - file->window.bytes)};
+                if (memcmp(text, queries[i].name, 8) == 0 && strcmp(text, queries[i].name) == 0 && found < MATCHES_MAX)
+                    matches[found++] = (struct match){&queries[i], start + (uint64_t)(text - file->window.bytes)};
         start += text == file->window.bytes ? size_bytes : (uint64_t)(text - file->window.bytes);
     }
     return found;
 }
 
-bool symtab_find(const char *path, uintptr_t base, struct symtab_wish *wishes, size_t count)
+bool elf_symbols_find(const char *path, uintptr_t base, struct symbol_query *queries, size_t count)
 {
     struct symbol_file *file = open_file(path, (const Elf64_Ehdr *)base);
     if (!file)
         return false;
-    struct match texts[NAMESAKES_MAX];
-    struct match bearers[NAMESAKES_MAX];
-    const size_t text_count = find_texts(file, wishes, count, texts);
-    size_t bearer_count = 0;
+    struct match texts[MATCHES_MAX];
+    struct match symbols[MATCHES_MAX];
+    const size_t text_count = find_texts(file, queries, count, texts);
+    size_t symbol_count = 0;
     for (size_t first = 0, got; (got = read_symbols(file, first)) > 0; first += got)
         for (const Elf64_Sym *symbol = file->window.symbols; symbol < file->window.symbols + got; symbol++)
             for (size_t i = 0; i < text_count; i++)
-                if (symbol->st_name == texts[i].value && bearer_count < NAMESAKES_MAX)
-                    bearers[bearer_count++] = (struct match){texts[i].wish, base + symbol->st_value};
+                if (symbol->st_name == texts[i].value && symbol_count < MATCHES_MAX)
+                    symbols[symbol_count++] = (struct match){texts[i].query, base + symbol->st_value};
     close_file(file);
 
-    for (size_t i = 0; i < bearer_count; i++)
-        bearers[i].wish->address = bearers[i].value;
-    for (size_t i = 0; i < bearer_count; i++) {
-        struct symtab_wish *wish = bearers[i].wish;
-        if (wish->near &&
-            distance(bearers[i].value, wish->near->address) < distance(wish->address, wish->near->address))
-            wish->address = bearers[i].value;
+    for (size_t i = 0; i < symbol_count; i++)
+        symbols[i].query->address = symbols[i].value;
+    for (size_t i = 0; i < symbol_count; i++) {
+        struct symbol_query *query = symbols[i].query;
+        if (query->near &&
+            distance(symbols[i].value, query->near->address) < distance(query->address, query->near->address))
+            query->address = symbols[i].value;
     }
     return true;
 }
 
-/* What dladdr points to goes with the library, which may be unloaded at any moment. So it is copied in the sibling. */
+/* What dladdr points to goes with the library, which may be unloaded at any moment. So it is copied in the helper
+ * process. */
 struct library_copy {
     Dl_info found;
     struct name exported;
@@ -146,7 +147,8 @@ static void copy_library(void *argument)
         name_add(&library->exported, library->found.dli_sname);
 }
 
-/* Where there is no sibling to be had, as at the limit on processes, the kernel can still read one text safely. */
+/* Where there is no helper process to be had, as at the limit on processes, the kernel can still read one text safely.
+ */
 static bool copy_text_by_kernel(const char *text, char *copy, size_t size_bytes)
 {
     uintptr_t word = 0;
@@ -180,15 +182,15 @@ static bool name_from_file(const struct library_copy *library, uintptr_t address
     return found;
 }
 
-void symtab_name_function(uintptr_t address, struct name *name)
+void elf_symbols_name_function(uintptr_t address, struct name *name)
 {
     struct library_copy library = {0};
-    const enum sibling_outcome outcome =
-        dladdr((const void *)address, &library.found) ? sibling_test(copy_library, &library) : SIBLING_FAULTED;
+    const enum helper_outcome outcome =
+        dladdr((const void *)address, &library.found) ? helper_test(copy_library, &library) : HELPER_FAULTED;
     const char *text = library.found.dli_sname ? library.found.dli_sname : library.found.dli_fname;
-    if (outcome == SIBLING_NOT_RUN && copy_text_by_kernel(text, library.path, sizeof library.path))
+    if (outcome == HELPER_NOT_RUN && copy_text_by_kernel(text, library.path, sizeof library.path))
         name_add(name, basename(library.path));
-    else if (outcome != SIBLING_RETURNED)
+    else if (outcome != HELPER_RETURNED)
         name_add(name, "unknown native code");
     else if (library.exported.length)
         name_add(name, library.exported.text);

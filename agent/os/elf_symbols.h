@@ -7,16 +7,16 @@
 
 #include <stdbool.h>
 
-struct symtab_wish {
+struct symbol_query {
     const char *name;
-    const struct symtab_wish *near; /* of several symbols with the name, take the one nearest to this */
-    uintptr_t address;              /* the answer, or 0 */
+    const struct symbol_query *near; /* of several symbols with the name, take the one nearest to this */
+    uintptr_t address;               /* the answer, or 0 */
 };
 
 /* False if the file has no symbol table, or is no longer the one that was loaded at `base`. */
-bool symtab_find(const char *path, uintptr_t base, struct symtab_wish *wishes, size_t count);
+bool elf_symbols_find(const char *path, uintptr_t base, struct symbol_query *queries, size_t count);
 
 /* Adds the name of the function that holds the address, or failing that its library's. */
-void symtab_name_function(uintptr_t address, struct name *name);
+void elf_symbols_name_function(uintptr_t address, struct name *name);
 
 #endif

@@ -18,10 +18,10 @@ enum {
 
 /* Lies at the low end of a stack that is aligned to its size, where the fault handler can find it. */
 struct context {
-    sibling_fn *function;
+    helper_fn *function;
     void *argument;
     pid_t parent;
-    struct sibling *sibling;
+    struct helper *helper;
     sigjmp_buf *recovery;
     _Atomic uint32_t leader_is_alive;
 };
@@ -40,7 +40,7 @@ static void on_fault(int signal_number)
     bare_syscall(SYS_exit_group, 1);
 }
 
-bool sibling_try(sibling_fn *function, void *argument)
+bool helper_try(helper_fn *function, void *argument)
 {
     sigjmp_buf recovery;
     struct context *volatile context = own_context();
@@ -65,8 +65,8 @@ struct kernel_action {
 
 enum { KERNEL_SA_RESTORER = 0x04000000 };
 
-/* A killed JVM's ports and locks are not free until its sibling has let go of them too, and by then that may have the
- * whole heap to unmap. The call is from Linux 5.9, and an older seccomp filter could kill for it. */
+/* A killed JVM's ports and locks are not free until its helper process has let go of them too, and by then that may
+ * have the whole heap to unmap. The call is from Linux 5.9, and an older seccomp filter could kill for it. */
 static void let_go_of_descriptors(void)
 {
     enum { SYSCALL_CLOSE_RANGE = 436, UNSHARE_FIRST = 2 };
@@ -94,7 +94,7 @@ static void run_job(void *argument)
     }
     bare_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, (uintptr_t)&unblocked, 0, sizeof unblocked);
     context->function(context->argument);
-    context->sibling->has_returned = true;
+    context->helper->has_returned = true;
     bare_syscall(SYS_exit_group, 0);
 }
 
@@ -104,30 +104,30 @@ static void run_job(void *argument)
 static void run_leader(void *argument)
 {
     struct context *context = argument;
-    struct sibling *sibling = context->sibling;
+    struct helper *helper = context->helper;
     bare_syscall(SYS_prctl, PR_SET_NAME, (uintptr_t) "oomen-walker");
     const uint64_t flags = CLONE_VM | CLONE_FILES | CLONE_FS | CLONE_SIGHAND | CLONE_THREAD | CLONE_CHILD_CLEARTID;
-    sibling->has_started = cpu_clone(flags, (uint8_t *)context + STACK_BYTES, &sibling->running, run_job, context) > 0;
+    helper->has_started = cpu_clone(flags, (uint8_t *)context + STACK_BYTES, &helper->running, run_job, context) > 0;
     bare_syscall(SYS_exit, 0);
 }
 
-static void reap(struct sibling *sibling)
+static void reap(struct helper *helper)
 {
     struct rusage usage = {0};
-    while (bare_syscall(SYS_wait4, (uintptr_t)sibling->pid, 0, __WALL, (uintptr_t)&usage) == -EINTR) {
+    while (bare_syscall(SYS_wait4, (uintptr_t)helper->pid, 0, __WALL, (uintptr_t)&usage) == -EINTR) {
     }
-    sibling->cpu_us = SECONDS_US(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-                      (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
+    helper->cpu_us = SECONDS_US(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+                     (uint64_t)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec);
 }
 
-bool sibling_start(struct sibling *sibling, sibling_fn *function, void *argument)
+bool helper_start(struct helper *helper, helper_fn *function, void *argument)
 {
-    *sibling = (struct sibling){.running = 1};
-    if (!arena_open(&sibling->stack, (size_t)2 * STACK_BYTES + LEADER_STACK_BYTES))
+    *helper = (struct helper){.running = 1};
+    if (!arena_open(&helper->stack, (size_t)2 * STACK_BYTES + LEADER_STACK_BYTES))
         return false;
-    uint8_t *low = sibling->stack.base + (-(uintptr_t)sibling->stack.base & (STACK_BYTES - 1U));
+    uint8_t *low = helper->stack.base + (-(uintptr_t)helper->stack.base & (STACK_BYTES - 1U));
     struct context *context = (struct context *)low;
-    *context = (struct context){function, argument, (pid_t)bare_syscall(SYS_getpid, 0), sibling, NULL, 1};
+    *context = (struct context){function, argument, (pid_t)bare_syscall(SYS_getpid, 0), helper, NULL, 1};
 
     /* It starts with every signal blocked, or a Ctrl-C would run the JVM's handler in it. Descriptors are shared, as
      * copies would keep the application's closed sockets open. It has no exit signal, so the JVM gets no SIGCHLD.
@@ -136,48 +136,48 @@ bool sibling_start(struct sibling *sibling, sibling_fn *function, void *argument
     sigset_t before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    sibling->pid =
+    helper->pid =
         (pid_t)cpu_clone(CLONE_VM | CLONE_FILES | CLONE_FS | CLONE_VFORK | CLONE_CHILD_CLEARTID,
                          low + STACK_BYTES + LEADER_STACK_BYTES, &context->leader_is_alive, run_leader, context);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
-    if (sibling->has_started)
+    if (helper->has_started)
         return true;
-    if (sibling->pid > 0)
-        reap(sibling);
-    arena_close(&sibling->stack);
+    if (helper->pid > 0)
+        reap(helper);
+    arena_close(&helper->stack);
     return false;
 }
 
-bool sibling_finish(struct sibling *sibling, uint64_t deadline_us)
+bool helper_finish(struct helper *helper, uint64_t deadline_us)
 {
-    if (!wait_while(&sibling->running, 1, deadline_us))
-        bare_syscall(SYS_kill, (uintptr_t)sibling->pid, SIGKILL);
-    reap(sibling);
-    arena_close(&sibling->stack);
-    return sibling->has_returned;
+    if (!wait_while(&helper->running, 1, deadline_us))
+        bare_syscall(SYS_kill, (uintptr_t)helper->pid, SIGKILL);
+    reap(helper);
+    arena_close(&helper->stack);
+    return helper->has_returned;
 }
 
-bool sibling_run(sibling_fn *function, void *argument)
+bool helper_run(helper_fn *function, void *argument)
 {
-    struct sibling sibling;
-    return sibling_start(&sibling, function, argument) && sibling_finish(&sibling, clock_us() + MS_US(SHORT_JOB_MS));
+    struct helper helper;
+    return helper_start(&helper, function, argument) && helper_finish(&helper, clock_us() + MS_US(SHORT_JOB_MS));
 }
 
 struct test {
-    sibling_fn *function;
+    helper_fn *function;
     void *argument;
-    enum sibling_outcome outcome;
+    enum helper_outcome outcome;
 };
 
 static void run_test(void *argument)
 {
     struct test *test = argument;
-    test->outcome = sibling_try(test->function, test->argument) ? SIBLING_RETURNED : SIBLING_FAULTED;
+    test->outcome = helper_try(test->function, test->argument) ? HELPER_RETURNED : HELPER_FAULTED;
 }
 
-enum sibling_outcome sibling_test(sibling_fn *function, void *argument)
+enum helper_outcome helper_test(helper_fn *function, void *argument)
 {
-    struct test test = {function, argument, SIBLING_NOT_RUN};
-    sibling_run(run_test, &test);
+    struct test test = {function, argument, HELPER_NOT_RUN};
+    helper_run(run_test, &test);
     return test.outcome;
 }

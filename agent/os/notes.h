@@ -1,4 +1,4 @@
-/* What the agent has turned off and why, for the report. Any thread, but not a signal handler or the sibling. */
+/* What the agent has turned off and why, for the report. Any thread, but not a signal handler or the helper process. */
 #ifndef OOMEN_AGENT_OS_NOTES_H
 #define OOMEN_AGENT_OS_NOTES_H
 

@@ -147,12 +147,12 @@ static float calibrated(thread_ptr thread, float copies, uint64_t size_bytes)
     return 1 + (copies - 1) * fminf(fmaxf(ratio, 0.1F), 2);
 }
 
-static void tether(JNIEnv *jni, jobject object, struct sample_message *sample)
+static void track(JNIEnv *jni, jobject object, struct sample_message *sample)
 {
     sample->tracked_copies = sample->copies;
-    sample->tether = humongous_address(object, sample->size_bytes);
-    if (sample->tether) {
-        sample->kind = TETHER_HUMONGOUS;
+    sample->handle = humongous_address(object, sample->size_bytes);
+    if (sample->handle) {
+        sample->kind = HANDLE_HUMONGOUS;
         return;
     }
     const double chance = tracking_chance(sample->size_bytes);
@@ -160,8 +160,8 @@ static void tether(JNIEnv *jni, jobject object, struct sample_message *sample)
     if (chance < 1 && chance_draw(&this_thread.chance) > chance)
         return;
     sample->tracked_copies = (float)(sample->copies / chance);
-    sample->tether = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, object);
-    sample->kind = sample->tether ? TETHER_WEAK : TETHER_NONE;
+    sample->handle = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, object);
+    sample->kind = sample->handle ? HANDLE_WEAK : HANDLE_NONE;
 }
 
 void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass object_class,
@@ -175,7 +175,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
         return;
     struct sample_message sample = {
         .size_bytes = (uint64_t)size_bytes, .area = OOMEN__AREA__AREA_HEAP, .at_us = began_ns / 1000};
-    sample.route = routes_from_event(jni, &(struct route){sample.area, raw_text_of(signature)});
+    sample.stack_key = stack_capture_from_event(jni, &(struct origin){sample.area, raw_text_of(signature)});
     host_free(signature);
 
     /* The JVM drew the distance to this sample when it took the one before. */
@@ -189,13 +189,13 @@ void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
     sample.first_of_thread = this_thread.window_number != current_window;
     this_thread.window_number = current_window;
 
-    tether(jni, object, &sample);
+    track(jni, object, &sample);
     const struct gc_progress progress = gc_progress();
     sample.gc_pauses = progress.pauses;
     sample.gc_cycles = progress.cycles_started;
     sample.cost_ns = (uint32_t)least(clock_ns() - began_ns, COST_MAX_NS) + DELIVERY_NS;
-    if (!inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample) && sample.kind == TETHER_WEAK)
-        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.tether);
+    if (!inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample) && sample.kind == HANDLE_WEAK)
+        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.handle);
 }
 
 void allocations_note_cost(const struct sample_message *sample)
@@ -235,7 +235,7 @@ void allocations_review_interval(void)
     const bool is_back_to_usual = wanted_bytes == usual_interval_bytes() && wanted_bytes != interval_bytes;
     if (is_back_to_usual || 4 * wanted_bytes > 5 * interval_bytes || 3 * wanted_bytes < 2 * interval_bytes) {
         wanted_interval_bytes = wanted_bytes;
-        envoy_ask(ENVOY_TEND);
+        worker_request(WORKER_UPKEEP);
     }
     window.cost_ns = window.samples = window.threads = 0;
     window.began_us = clock_us();

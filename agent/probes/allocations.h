@@ -22,7 +22,7 @@ uint64_t allocations_interval_bytes(void);
 /* True where a weak handle keeps young garbage alive until an old collection, as under generational ZGC. */
 bool allocations_tracking_pins(void);
 
-/* Recorder thread: adds up what sampling costs, and decides. The envoy then applies the decision. */
+/* Recorder thread: adds up what sampling costs, and decides. The JVM worker then applies the decision. */
 void allocations_note_cost(const struct sample_message *sample);
 void allocations_review_interval(void);
 void allocations_apply_interval(void);

@@ -67,12 +67,12 @@ static void take_sample(jvmtiEnv *jvmti, JNIEnv *jni, jclass loaded)
         (*jvmti)->GetClassSignature(jvmti, (*jni)->GetObjectClass(jni, loader), &signature, NULL) != JVMTI_ERROR_NONE)
         return;
     struct sample_message sample = {
-        0, 1, CLASSES_PER_SAMPLE, CLASSES_PER_SAMPLE, TETHER_WEAK, OOMEN__AREA__AREA_METASPACE};
-    sample.route = routes_from_event(jni, &(struct route){sample.area, raw_text_of(signature)});
+        0, 1, CLASSES_PER_SAMPLE, CLASSES_PER_SAMPLE, HANDLE_WEAK, OOMEN__AREA__AREA_METASPACE};
+    sample.stack_key = stack_capture_from_event(jni, &(struct origin){sample.area, raw_text_of(signature)});
     host_free(signature);
-    sample.tether = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, loaded);
-    if (sample.tether && !inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample))
-        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.tether);
+    sample.handle = (uintptr_t)(*jni)->NewWeakGlobalRef(jni, loaded);
+    if (sample.handle && !inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample))
+        (*jni)->DeleteWeakGlobalRef(jni, (jweak)sample.handle);
 }
 
 void JNICALL classes_on_load(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass loaded)

@@ -39,7 +39,7 @@ static void record_census(void)
 {
     struct census census;
     if (census_take(&census, OOMEN__AREA__AREA_CODE_CACHE)) {
-        JOURNAL_WRITE(census, CENSUS, &census.census);
+        TRACE_OUTPUT_WRITE(census, CENSUS, &census.census);
         census_free(&census);
     }
     cache.next_census_us = clock_us() + clamped(clock_us() / 4, SECONDS_US(1), SECONDS_US(CENSUS_PERIOD_MAX_S));
@@ -59,8 +59,8 @@ void code_cache_review(failure_recorder *record_failure)
     for (size_t i = 1; i < code_heap_count(); i++)
         fullest = fullness(i) > fullness(fullest) ? i : fullest;
     cache.has_failed = counters_compiler_is_off() && fullness(fullest) >= FULL_SHARE;
-    if (cache.has_failed ||
-        (model_wants_attribution(journal_model(), OOMEN__AREA__AREA_CODE_CACHE) && clock_us() >= cache.next_census_us))
+    if (cache.has_failed || (model_wants_attribution(trace_output_model(), OOMEN__AREA__AREA_CODE_CACHE) &&
+                             clock_us() >= cache.next_census_us))
         record_census();
     if (!cache.has_failed)
         return;

@@ -25,7 +25,7 @@ static void note_end(uint64_t exit_status, uint64_t signal_number)
     if (atomic_exchange(&owes_threads, false))
         threads_record_without_jvmti();
     if (signal_number == UNKNOWN)
-        memory_errors_report_stillbirth();
+        memory_errors_report_startup_oom();
     Oomen__End end = OOMEN__END__INIT;
     SET(&end, exited, true);
     SET_KNOWN(&end, exit_status, exit_status);

@@ -274,5 +274,5 @@ void gc_record_ages(void)
     if (pauses != gc_pauses)
         return;
     recorded_pauses = pauses;
-    JOURNAL_WRITE(ages, AGES, &ages);
+    TRACE_OUTPUT_WRITE(ages, AGES, &ages);
 }

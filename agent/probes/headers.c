@@ -31,13 +31,13 @@ void headers_sample(bool is_urged)
 {
     static uint64_t next_us;
     static uintptr_t objects[HEADERS_MAX];
-    const size_t extent = tethers_heap_extent();
+    const size_t extent = sample_slots_heap_extent();
     if (extent == 0 || !hotspot_has(HOTSPOT_OBJECTS) || (!is_urged && clock_us() < next_us))
         return;
     size_t count = 0;
     const size_t stride = (extent + HEADERS_MAX - 1) / HEADERS_MAX;
     for (size_t slot = 0; slot < extent; slot += stride) {
-        objects[count] = tethers_object(tethers_occupant(slot));
+        objects[count] = sample_slots_object(sample_slots_occupant(slot));
         __builtin_prefetch((const void *)objects[count]);
         count += objects[count] != 0;
     }

@@ -34,7 +34,7 @@ static _Atomic thread_ptr reported_thread;
 static _Atomic uint32_t first_was_reported;
 
 /* Why the JVM could not start. It is in the middle of its own line then, so ours wait for its exit. */
-static struct name stillbirth;
+static struct name startup_oom;
 
 static Oomen__Area area_of(const char *message)
 {
@@ -62,7 +62,7 @@ static void describe_request(struct failure *failure, thread_ptr thread, uintptr
     uint64_t size_bytes = UNKNOWN;
     const bool is_over_limit = strstr(failure->message.message, "exceeds VM limit") != NULL;
     if (failure->message.area != OOMEN__AREA__AREA_HEAP || !hotspot_has(HOTSPOT_FRAMES | HOTSPOT_OBJECTS) ||
-        !request_find(thread, stack_low, is_over_limit, name_clear(&name), &size_bytes))
+        !failed_allocation_find(thread, stack_low, is_over_limit, name_clear(&name), &size_bytes))
         return;
     failure->message.request_class = failure_keep(failure, &name);
     SET_KNOWN(&failure->message, request_bytes, size_bytes);
@@ -75,12 +75,13 @@ struct scene {
     const char *message; /* as the JVM passed it */
 };
 
-/* In the sibling. On the VM thread, the failing thread has to be found first. */
+/* In the helper process. On the VM thread, the failing thread has to be found first. */
 static void describe_without_jvmti(void *argument)
 {
     struct scene *scene = argument;
     struct failure *failure = scene->failure;
-    if (!scene->thread && !request_find_requester(scene->stack_low, scene->message, &scene->thread, &scene->stack_low))
+    if (!scene->thread &&
+        !failed_allocation_find_thread(scene->stack_low, scene->message, &scene->thread, &scene->stack_low))
         return;
     describe_request(failure, scene->thread, scene->stack_low);
     struct java_frame frames[FAILURE_FRAMES_MAX];
@@ -116,7 +117,7 @@ static void report_inside_jvm(const char *message)
         scene.thread = thread_current();
         if (scene.thread)
             failure_name_thread(&failure, scene.thread, true);
-        sibling_run(describe_without_jvmti, &scene);
+        helper_run(describe_without_jvmti, &scene);
     }
     reported_thread = scene.thread;
     failures_report(&failure, WALK_INSIDE_JVM, memory_errors_longest_walk_us(is_fatal));
@@ -124,7 +125,7 @@ static void report_inside_jvm(const char *message)
     inbox_sync(clock_us() + MS_US(WALK_MS));
 }
 
-void memory_errors_report_stillbirth(void)
+void memory_errors_report_startup_oom(void)
 {
     if (host.is_live || !hotspot_has(HOTSPOT_TABLES))
         return;
@@ -133,8 +134,8 @@ void memory_errors_report_stillbirth(void)
     pthread_mutex_lock(&exiting);
     /* A little later in the start, it is Java code that prints the error. */
     counters_open_symbols();
-    if (stillbirth.length || counters_metaspace_errors() > 0)
-        report_inside_jvm(stillbirth.length ? stillbirth.text : "Metaspace");
+    if (startup_oom.length || counters_metaspace_errors() > 0)
+        report_inside_jvm(startup_oom.length ? startup_oom.text : "Metaspace");
     pthread_mutex_unlock(&exiting);
 }
 
@@ -142,8 +143,8 @@ static void watch_format(const char *format, va_list arguments)
 {
     const bool is_report = strchr("j#AT", format[0]) && format[0] && strstr(format, "java.lang.OutOfMemoryError: %s");
     /* Before it has started, the JVM has no errors to throw, and says "OutOfMemoryError" and ": %s" separately. */
-    const bool may_be_stillborn = format[0] == ':' && !host.is_live && strcmp(format, ": %s") == 0;
-    if (!is_report && !may_be_stillborn)
+    const bool may_be_startup_oom = format[0] == ':' && !host.is_live && strcmp(format, ": %s") == 0;
+    if (!is_report && !may_be_startup_oom)
         return;
     va_list copy;
     va_copy(copy, arguments);
@@ -152,9 +153,9 @@ static void watch_format(const char *format, va_list arguments)
     const int saved_errno = errno;
     if (message && is_report)
         report_inside_jvm(message);
-    else if (message && !stillbirth.length &&
+    else if (message && !startup_oom.length &&
              (area_of(message) != OOMEN__AREA__AREA_HEAP || strstr(message, "heap space")))
-        name_add(name_clear(&stillbirth), message);
+        name_add(name_clear(&startup_oom), message);
     errno = saved_errno;
 }
 
@@ -191,7 +192,7 @@ static void describe_by_jvmti(JNIEnv *jni, struct failure *failure, jint skipped
         JVMTI_ERROR_NONE)
         return;
     for (jint i = 0; i < count; i++) {
-        routes_name_by_jvmti(jni, &frames[i], name_clear(&name));
+        stack_name_by_jvmti(jni, &frames[i], name_clear(&name));
         failure_add_frame(failure, failure->stack, &failure->message.n_stack, &name);
     }
 }
@@ -239,7 +240,7 @@ void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags
     failure_start(&failure, area, message);
     if (area == OOMEN__AREA__AREA_THREADS)
         failure.message.detail = (char *)thread_limit_name();
-    if (referee_allows_hook(thread))
+    if (stack_check_allows_hook(thread))
         describe_request(&failure, thread, (uintptr_t)__builtin_frame_address(0));
     describe_by_jvmti(jni, &failure, 0);
     report_from_native(jni, &failure);
@@ -281,7 +282,7 @@ static const struct raiser *find_raiser(JNIEnv *jni, jint *depth)
         return NULL;
     for (*depth = 0; *depth < count; ++*depth) {
         struct name name;
-        routes_name_by_jvmti(jni, &frames[*depth], name_clear(&name));
+        stack_name_by_jvmti(jni, &frames[*depth], name_clear(&name));
         if (strstr(name.text, ".<init>") || strstr(name.text, ".fillInStackTrace"))
             continue;
         for (const struct raiser *raiser = raisers; raiser < raisers + COUNT_OF(raisers); raiser++)
@@ -295,7 +296,7 @@ static const struct raiser *find_raiser(JNIEnv *jni, jint *depth)
 
 static void describe_size(JNIEnv *jni, struct failure *failure, const struct raiser *raiser, jint depth)
 {
-    if (raiser->size_slot < 0 || !referee_allows_hook(thread_of(jni)))
+    if (raiser->size_slot < 0 || !stack_check_allows_hook(thread_of(jni)))
         return;
     failure->message.request_class = (char *)"java.nio.DirectByteBuffer";
     struct frame_cursor cursor;

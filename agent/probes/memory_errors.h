@@ -14,7 +14,7 @@
 void memory_errors_watch_reports(void);
 
 /* At exit: reports the error, if any, that kept the JVM from starting. */
-void memory_errors_report_stillbirth(void);
+void memory_errors_report_startup_oom(void);
 
 /* Once live: the others. */
 void memory_errors_watch(JNIEnv *jni);

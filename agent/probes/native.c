@@ -41,21 +41,21 @@ static _Thread_local struct {
 } this_thread;
 
 /* The owner is the class of the topmost frame outside Unsafe. Netty makes its direct buffers by hand. */
-static void find_owner(thread_ptr thread, struct route *route)
+static void find_owner(thread_ptr thread, struct origin *origin)
 {
     struct java_frame frames[OWNER_FRAMES];
     struct frame_cursor cursor;
     frames_start(&cursor, thread);
     const size_t count = frames_decode_all(&cursor, frames, OWNER_FRAMES);
-    for (size_t i = 0; i < count && !route->class_name.length; i++) {
+    for (size_t i = 0; i < count && !origin->class_name.length; i++) {
         const struct raw_text holder = klass_name(method_holder(frames[i].method));
         if (!raw_text_ends_with(holder, "/misc/Unsafe"))
-            route->class_name = holder;
+            origin->class_name = holder;
     }
-    if (raw_text_ends_with(route->class_name, "java/nio/DirectByteBuffer") ||
-        raw_text_ends_with(route->class_name, "/internal/PlatformDependent0")) {
-        route->area = OOMEN__AREA__AREA_DIRECT;
-        route->class_name = raw_text_of("java/nio/DirectByteBuffer");
+    if (raw_text_ends_with(origin->class_name, "java/nio/DirectByteBuffer") ||
+        raw_text_ends_with(origin->class_name, "/internal/PlatformDependent0")) {
+        origin->area = OOMEN__AREA__AREA_DIRECT;
+        origin->class_name = raw_text_of("java/nio/DirectByteBuffer");
     }
 }
 
@@ -79,16 +79,16 @@ __attribute__((noinline)) static void take_sample(enum caller caller, const void
 {
     thread_ptr thread = hotspot_has(HOTSPOT_FRAMES) ? thread_current() : 0;
     /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
-    if (caller == IN_JVM && !routes_is_inside(thread, allocate_memory) && !routes_is_inside(thread, reallocate_memory))
+    if (caller == IN_JVM && !stack_is_inside(thread, allocate_memory) && !stack_is_inside(thread, reallocate_memory))
         return;
-    if ((caller == IN_LIBRARY && thread && !thread_runs_native(thread)) || !referee_allows_hook(thread))
+    if ((caller == IN_LIBRARY && thread && !thread_runs_native(thread)) || !stack_check_allows_hook(thread))
         thread = 0;
-    struct route route = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
+    struct origin origin = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
     if (thread)
-        find_owner(thread, &route);
+        find_owner(thread, &origin);
     if (caller == IN_LIBRARY)
-        route.native_count = unwinder_frames(return_address, route.native_frames, NATIVE_FRAMES_MAX);
-    blocks_post_sample(block, route.area, routes_from_hook(thread, &route), size_bytes,
+        origin.native_count = unwinder_frames(return_address, origin.native_frames, NATIVE_FRAMES_MAX);
+    blocks_post_sample(block, origin.area, stack_capture_from_hook(thread, &origin), size_bytes,
                        allocations_copies(size_bytes, interval_bytes[caller]));
 }
 

@@ -1,13 +1,13 @@
 /* Attributes direct buffers and native memory, by sampling malloc in the libraries that call it.
  *
  * Until an area is armed no import slot is touched, and nothing is paid. Armed, a call that is not sampled costs a
- * thread-local countdown, and a free costs one look into blocks.h. */
+ * thread-local countdown, and a free costs one look into sampled_blocks.h. */
 #ifndef OOMEN_AGENT_PROBES_NATIVE_H
 #define OOMEN_AGENT_PROBES_NATIVE_H
 
 #include <jni.h>
 
-/* Envoy thread; repeating them is cheap, and covers libraries that were loaded since. */
+/* JVM worker; repeating them is cheap, and covers libraries that were loaded since. */
 
 /* Unsafe.allocateMemory, which is behind direct buffers and foreign arenas. */
 void native_arm_unsafe(JNIEnv *jni);

@@ -180,7 +180,7 @@ static void watch_unguarding(uintptr_t zone, size_t size_bytes)
     frames_start_at_overflow(
         &cursor, thread,
         (struct registers){(uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP], (uintptr_t)saved[REG_RIP]});
-    if (referee_allows_cursor(&cursor))
+    if (stack_check_allows_cursor(&cursor))
         note_overflow(cursor);
     atomic_flag_clear(&is_busy);
 }

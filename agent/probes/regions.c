@@ -53,5 +53,5 @@ void regions_record(bool is_urged)
         return;
     map.written_hash = map.hash;
     map.next_us = clock_us() + SECONDS_US(oomen__regions__get_packed_size(regions)) / TRACE_BYTES_PER_S;
-    JOURNAL_WRITE(regions, REGIONS, regions);
+    TRACE_OUTPUT_WRITE(regions, REGIONS, regions);
 }

@@ -27,12 +27,12 @@ static void add_key(struct capture *capture, uint64_t key)
     capture->key = hash_pair(capture->key, key);
 }
 
-static void begin(struct capture *capture, const struct route *route)
+static void begin(struct capture *capture, const struct origin *origin)
 {
     capture->count = 0;
-    capture->key = XXH3_64bits(route->class_name.bytes, route->class_name.length) + route->area;
-    for (size_t i = 0; i < route->native_count; i++)
-        add_key(capture, hash_pair(route->native_frames[i], 0));
+    capture->key = XXH3_64bits(origin->class_name.bytes, origin->class_name.length) + origin->area;
+    for (size_t i = 0; i < origin->native_count; i++)
+        add_key(capture, hash_pair(origin->native_frames[i], 0));
 }
 
 static void add_text(struct frame_texts *texts, const struct name *name)
@@ -56,25 +56,25 @@ static void post_frame(uint64_t key, uintptr_t native_address, const struct fram
     inbox_mark_known(key);
 }
 
-__attribute__((noinline)) static void post_route(const struct capture *capture, const struct route *route)
+__attribute__((noinline)) static void post_stack(const struct capture *capture, const struct origin *origin)
 {
-    for (size_t i = 0; i < route->native_count; i++)
+    for (size_t i = 0; i < origin->native_count; i++)
         if (!inbox_knows(capture->keys[i]))
-            post_frame(capture->keys[i], route->native_frames[i], NULL);
+            post_frame(capture->keys[i], origin->native_frames[i], NULL);
     struct name name;
-    name_add_class(name_clear(&name), route->class_name);
+    name_add_class(name_clear(&name), origin->class_name);
     const size_t key_bytes = capture->count * sizeof *capture->keys;
-    struct route_message *message = inbox_reserve(sizeof *message + key_bytes + name.length + 1);
+    struct stack_message *message = inbox_reserve(sizeof *message + key_bytes + name.length + 1);
     if (!message)
         return;
-    *message = (struct route_message){capture->key, route->area, (uint32_t)capture->count};
+    *message = (struct stack_message){capture->key, origin->area, (uint32_t)capture->count};
     memcpy(message->frame_keys, capture->keys, key_bytes);
     memcpy(message->frame_keys + capture->count, name.text, name.length + 1);
-    inbox_post(message, MESSAGE_ROUTE);
+    inbox_post(message, MESSAGE_STACK);
     inbox_mark_known(capture->key);
 }
 
-/* Finishes the key, and says whether the recorder still needs the route. */
+/* Finishes the key, and says whether the recorder still needs the stack. */
 static bool is_news(struct capture *capture)
 {
     capture->key |= 1U << 16U;
@@ -116,11 +116,11 @@ __attribute__((noinline)) static void post_decoded_frames(thread_ptr thread, con
 }
 
 /* 0 if a whole stack was wanted and the decoder could not reach its bottom. */
-static uint64_t capture_by_decoder(thread_ptr thread, const struct route *route, bool must_be_whole)
+static uint64_t capture_by_decoder(thread_ptr thread, const struct origin *origin, bool must_be_whole)
 {
     struct capture capture;
     struct frame_cursor cursor = {.reached_bottom = true};
-    begin(&capture, route);
+    begin(&capture, origin);
     if (thread)
         frames_start(&cursor, thread);
     size_t count = 0;
@@ -129,9 +129,9 @@ static uint64_t capture_by_decoder(thread_ptr thread, const struct route *route,
     if (must_be_whole && !cursor.reached_bottom && count < STACK_FRAMES_MAX)
         return 0;
     if (is_news(&capture)) {
-        if (!knows_frames(&capture, route->native_count))
-            post_decoded_frames(thread, &capture, route->native_count);
-        post_route(&capture, route);
+        if (!knows_frames(&capture, origin->native_count))
+            post_decoded_frames(thread, &capture, origin->native_count);
+        post_stack(&capture, origin);
     }
     return capture.key;
 }
@@ -151,7 +151,7 @@ static int32_t line_by_jvmti(const jvmtiFrameInfo *frame)
     return best.line_number;
 }
 
-void routes_name_by_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frame, struct name *name)
+void stack_name_by_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frame, struct name *name)
 {
     jvmtiEnv *jvmti = host.jvmti;
     jclass holder = NULL;
@@ -171,45 +171,45 @@ void routes_name_by_jvmti(JNIEnv *jni, const jvmtiFrameInfo *frame, struct name 
     (*jni)->DeleteLocalRef(jni, holder);
 }
 
-__attribute__((noinline)) static uint64_t capture_by_jvmti(JNIEnv *jni, const struct route *route)
+__attribute__((noinline)) static uint64_t capture_by_jvmti(JNIEnv *jni, const struct origin *origin)
 {
     struct capture capture;
     jvmtiFrameInfo frames[STACK_FRAMES_MAX];
     jint count = 0;
     if ((*host.jvmti)->GetStackTrace(host.jvmti, NULL, 0, STACK_FRAMES_MAX, frames, &count) != JVMTI_ERROR_NONE)
         count = 0;
-    begin(&capture, route);
+    begin(&capture, origin);
     for (jint i = 0; i < count; i++)
         add_key(&capture, hash_pair((uintptr_t)frames[i].method, (uint64_t)frames[i].location));
     if (!is_news(&capture))
         return capture.key;
     for (jint i = 0; i < count; i++) {
-        const uint64_t key = capture.keys[route->native_count + (size_t)i];
+        const uint64_t key = capture.keys[origin->native_count + (size_t)i];
         if (inbox_knows(key))
             continue;
         struct name name;
         struct frame_texts texts;
         texts.size_bytes = 0;
-        routes_name_by_jvmti(jni, &frames[i], name_clear(&name));
+        stack_name_by_jvmti(jni, &frames[i], name_clear(&name));
         add_text(&texts, &name);
         post_frame(key, 0, &texts);
     }
-    post_route(&capture, route);
+    post_stack(&capture, origin);
     return capture.key;
 }
 
-uint64_t routes_from_event(JNIEnv *jni, const struct route *route)
+uint64_t stack_capture_from_event(JNIEnv *jni, const struct origin *origin)
 {
-    const uint64_t key = referee_allows_event(jni) ? capture_by_decoder(thread_of(jni), route, true) : 0;
-    return key ? key : capture_by_jvmti(jni, route);
+    const uint64_t key = stack_check_allows_event(jni) ? capture_by_decoder(thread_of(jni), origin, true) : 0;
+    return key ? key : capture_by_jvmti(jni, origin);
 }
 
-uint64_t routes_from_hook(thread_ptr thread, const struct route *route)
+uint64_t stack_capture_from_hook(thread_ptr thread, const struct origin *origin)
 {
-    return capture_by_decoder(thread, route, false);
+    return capture_by_decoder(thread, origin, false);
 }
 
-bool routes_is_inside(thread_ptr thread, struct method_slot method)
+bool stack_is_inside(thread_ptr thread, struct method_slot method)
 {
     struct frame_cursor cursor;
     struct machine_frame top;

@@ -13,19 +13,19 @@ enum {
     CHECK_EVERY = 1024,
     FIRST_UNTRUSTED_CHECK = 16, /* a decoder that overlooks compiled frames would otherwise never be tried */
     TRIALS_NEEDED = 2,
-    REHEARSED_FRAMES = 64, /* of each kind, in one stack */
-    FRUITLESS_REHEARSALS_MAX = 16,
+    DRY_RUN_FRAMES = 64, /* of each kind, in one stack */
+    FRUITLESS_DRY_RUNS_MAX = 16,
     AUDIT_LINE_STACKS = 10000,
 };
 
 enum frame_kind { INTERPRETED, COMPILED, KIND_COUNT };
 
 /* A stack is declined where the decoder stops short of its bottom. What it read until then must still agree. */
-enum ruling { AGREED, DECLINED, DIFFERED, RULING_COUNT };
+enum outcome { AGREED, DECLINED, DIFFERED, OUTCOME_COUNT };
 
-static _Atomic uint32_t trials_passed, rehearsals_passed[KIND_COUNT];
+static _Atomic uint32_t trials_passed, dry_runs_passed[KIND_COUNT];
 static _Atomic bool has_named_compiled_method;
-static _Atomic uint64_t rulings[RULING_COUNT];
+static _Atomic uint64_t outcomes[OUTCOME_COUNT];
 
 static enum frame_kind kind_of(const struct machine_frame *frame)
 {
@@ -55,7 +55,7 @@ struct comparison {
     struct frame_cursor cursor;
     jvmtiFrameInfo expected[COMPARED_FRAMES];
     jint expected_count;
-    enum ruling ruling;
+    enum outcome outcome;
 };
 
 static bool frames_match(const struct java_frame *ours, const jvmtiFrameInfo *theirs)
@@ -76,35 +76,35 @@ static void compare(void *argument)
     if (((is_whole || count == 0) && count < expected_count) ||
         (count > expected_count && !frames_enter_virtual_thread(ours[expected_count].method)))
         return;
-    comparison->ruling = is_whole ? AGREED : DECLINED;
+    comparison->outcome = is_whole ? AGREED : DECLINED;
 }
 
-void referee_say_counts(void)
+void stack_check_say_counts(void)
 {
     if (host.options.audit)
         log_say("audit: %" PRIu64 " stacks agreed with JVMTI's, %" PRIu64 " differed, %" PRIu64 " were left to it",
-                rulings[AGREED], rulings[DIFFERED], rulings[DECLINED]);
+                outcomes[AGREED], outcomes[DIFFERED], outcomes[DECLINED]);
 }
 
 /* True if the two were compared. */
-__attribute__((noinline)) static bool check(const struct frame_cursor *cursor, bool in_sibling)
+__attribute__((noinline)) static bool check(const struct frame_cursor *cursor, bool in_helper)
 {
     struct comparison comparison;
     comparison.cursor = *cursor;
-    comparison.ruling = DIFFERED;
+    comparison.outcome = DIFFERED;
     if ((*host.jvmti)
             ->GetStackTrace(host.jvmti, NULL, 0, COMPARED_FRAMES, comparison.expected, &comparison.expected_count) !=
         JVMTI_ERROR_NONE)
         return false;
-    if (!in_sibling)
+    if (!in_helper)
         compare(&comparison);
-    else if (sibling_test(compare, &comparison) == SIBLING_NOT_RUN)
+    else if (helper_test(compare, &comparison) == HELPER_NOT_RUN)
         return false;
-    const uint64_t count = ++rulings[comparison.ruling];
-    if (comparison.ruling == DIFFERED)
+    const uint64_t count = ++outcomes[comparison.outcome];
+    if (comparison.outcome == DIFFERED)
         hotspot_distrust(HOTSPOT_FRAMES, "they differed from JVMTI's");
-    if (comparison.ruling == DIFFERED || (comparison.ruling == AGREED && count % AUDIT_LINE_STACKS == 0))
-        referee_say_counts();
+    if (comparison.outcome == DIFFERED || (comparison.outcome == AGREED && count % AUDIT_LINE_STACKS == 0))
+        stack_check_say_counts();
     return true;
 }
 
@@ -114,7 +114,7 @@ static bool is_time_to_check(uint32_t stacks)
     return stacks >= FIRST_UNTRUSTED_CHECK && (stacks & (stacks - 1)) == 0;
 }
 
-bool referee_allows_event(JNIEnv *jni)
+bool stack_check_allows_event(JNIEnv *jni)
 {
     static _Thread_local uint32_t stacks_seen;
     static _Atomic uint32_t untrusted_stacks;
@@ -138,18 +138,18 @@ bool referee_allows_event(JNIEnv *jni)
     return false;
 }
 
-struct rehearsal {
+struct dry_run {
     struct frame_cursor start;
     uint32_t read[KIND_COUNT], coherent[KIND_COUNT];
 };
 
 /* Reads all that any hook reads of a frame. */
-static void rehearse(void *argument)
+static void run_dry(void *argument)
 {
-    struct rehearsal *rehearsal = argument;
-    struct frame_cursor cursor = rehearsal->start;
+    struct dry_run *dry_run = argument;
+    struct frame_cursor cursor = dry_run->start;
     for (struct machine_frame frame; frames_next(&cursor, &frame);) {
-        if (rehearsal->read[kind_of(&frame)]++ >= REHEARSED_FRAMES)
+        if (dry_run->read[kind_of(&frame)]++ >= DRY_RUN_FRAMES)
             continue;
         struct java_frame inlined[INLINED_MAX];
         const size_t count = frame_methods(&frame, inlined);
@@ -158,52 +158,52 @@ static void rehearse(void *argument)
             method_name_frame(inlined[i].method, inlined[i].bci, name_clear(&name));
         }
         const struct java_frame *outermost = &inlined[count - 1];
-        rehearsal->coherent[kind_of(&frame)] += outermost->method == frame_method(&frame) && outermost->bci >= 0 &&
-                                                (uint32_t)outermost->bci < method_bytecode_count(outermost->method);
+        dry_run->coherent[kind_of(&frame)] += outermost->method == frame_method(&frame) && outermost->bci >= 0 &&
+                                              (uint32_t)outermost->bci < method_bytecode_count(outermost->method);
     }
 }
 
-static bool needs_rehearsal(const struct frame_cursor *cursor)
+static bool needs_dry_run(const struct frame_cursor *cursor)
 {
     for (enum frame_kind kind = INTERPRETED; !is_trusted() && kind < KIND_COUNT; kind++)
-        if (rehearsals_passed[kind] < TRIALS_NEEDED && has_frame(*cursor, kind))
+        if (dry_runs_passed[kind] < TRIALS_NEEDED && has_frame(*cursor, kind))
             return true;
     return false;
 }
 
-/* False if it brought the end of rehearsals no nearer. */
-static bool learn_from(const struct rehearsal *rehearsal)
+/* False if it brought the end of dry runs no nearer. */
+static bool learn_from(const struct dry_run *dry_run)
 {
     bool has_learnt = false;
     for (enum frame_kind kind = INTERPRETED; kind < KIND_COUNT; kind++)
-        has_learnt |= rehearsal->coherent[kind] > 0 && rehearsals_passed[kind]++ < TRIALS_NEEDED;
-    if (rehearsal->read[COMPILED] > 0)
+        has_learnt |= dry_run->coherent[kind] > 0 && dry_runs_passed[kind]++ < TRIALS_NEEDED;
+    if (dry_run->read[COMPILED] > 0)
         has_learnt |= !atomic_exchange(&has_named_compiled_method, true);
-    /* Many threads may rehearse at once, and the later ones then find the work done. */
-    return has_learnt || !needs_rehearsal(&rehearsal->start);
+    /* Many threads may make dry runs at once, and the later ones then find the work done. */
+    return has_learnt || !needs_dry_run(&dry_run->start);
 }
 
-bool referee_allows_cursor(const struct frame_cursor *cursor)
+bool stack_check_allows_cursor(const struct frame_cursor *cursor)
 {
     static _Atomic uint32_t fruitless;
-    if (!hotspot_has(HOTSPOT_FRAMES) || !needs_rehearsal(cursor))
+    if (!hotspot_has(HOTSPOT_FRAMES) || !needs_dry_run(cursor))
         return hotspot_has(HOTSPOT_FRAMES);
     const int saved_errno = errno;
-    struct rehearsal rehearsal = {*cursor};
-    const enum sibling_outcome outcome = sibling_test(rehearse, &rehearsal);
-    if (outcome == SIBLING_FAULTED)
+    struct dry_run dry_run = {*cursor};
+    const enum helper_outcome outcome = helper_test(run_dry, &dry_run);
+    if (outcome == HELPER_FAULTED)
         hotspot_distrust(HOTSPOT_FRAMES, "reading them faulted");
-    else if (!(outcome == SIBLING_RETURNED && learn_from(&rehearsal)) && ++fruitless >= FRUITLESS_REHEARSALS_MAX)
+    else if (!(outcome == HELPER_RETURNED && learn_from(&dry_run)) && ++fruitless >= FRUITLESS_DRY_RUNS_MAX)
         hotspot_distrust(HOTSPOT_FRAMES, "their reading could not be proved");
     errno = saved_errno;
-    return outcome == SIBLING_RETURNED;
+    return outcome == HELPER_RETURNED;
 }
 
-bool referee_allows_hook(thread_ptr thread)
+bool stack_check_allows_hook(thread_ptr thread)
 {
     struct frame_cursor cursor;
     if (!thread || !hotspot_has(HOTSPOT_FRAMES))
         return false;
     frames_start(&cursor, thread);
-    return referee_allows_cursor(&cursor);
+    return stack_check_allows_cursor(&cursor);
 }

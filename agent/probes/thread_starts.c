@@ -25,7 +25,7 @@ typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes, 
 struct start {
     thread_main *main;
     void *argument;
-    uint64_t route;
+    uint64_t stack_key;
 };
 
 enum { UNLABELLED_MAX = 16, NAMING_MS = 50 };
@@ -39,7 +39,7 @@ static size_t unlabelled_count;
 static void *run_thread(void *block)
 {
     const struct start start = *(struct start *)block;
-    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.route, (int32_t)syscall(SYS_gettid), clock_us()},
+    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.stack_key, (int32_t)syscall(SYS_gettid), clock_us()},
                     sizeof(struct thread_message));
     void *result = start.main(start.argument);
     blocks_note_free(block);
@@ -52,15 +52,16 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, th
 {
     thread_creator *next = (thread_creator *)hook.next;
     const thread_ptr parent = thread_current();
-    struct start *start = attributes && routes_is_inside(parent, start_method) ? malloc(sizeof *start) : NULL;
+    struct start *start = attributes && stack_is_inside(parent, start_method) ? malloc(sizeof *start) : NULL;
     if (!start)
         return next(thread, attributes, main, argument);
     size_t size_bytes = 0;
     pthread_attr_getstacksize(attributes, &size_bytes);
     stack_bytes = size_bytes;
-    const struct route route = {OOMEN__AREA__AREA_THREADS, raw_text_of("java/lang/Thread")};
-    *start = (struct start){main, argument, routes_from_hook(referee_allows_hook(parent) ? parent : 0, &route)};
-    blocks_post_sample(start, route.area, start->route, size_bytes, 1);
+    const struct origin origin = {OOMEN__AREA__AREA_THREADS, raw_text_of("java/lang/Thread")};
+    *start =
+        (struct start){main, argument, stack_capture_from_hook(stack_check_allows_hook(parent) ? parent : 0, &origin)};
+    blocks_post_sample(start, origin.area, start->stack_key, size_bytes, 1);
     const int error = next(thread, attributes, run_thread, start);
     if (error) {
         blocks_note_free(start);
@@ -86,7 +87,7 @@ uint64_t thread_starts_stack_bytes(void)
 
 void thread_starts_note(const struct thread_message *message)
 {
-    const struct site *site = catalog_site_of(message->route);
+    const struct site *site = site_table_find(message->stack_key);
     if (site && !site->label && unlabelled_count < UNLABELLED_MAX)
         unlabelled[unlabelled_count++] = *message;
 }
@@ -99,7 +100,7 @@ void thread_starts_label_sites(void)
         if (clock_us() < thread.at_us + MS_US(NAMING_MS))
             continue;
         unlabelled[i] = unlabelled[--unlabelled_count];
-        struct site *site = catalog_site_of(thread.route);
+        struct site *site = site_table_find(thread.stack_key);
         char path[64];
         char text[32];
         (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread.tid);

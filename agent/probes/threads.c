@@ -110,64 +110,64 @@ static void note_means(const Oomen__Threads *threads)
 }
 
 /* A Threads record in the making. */
-struct roll {
+struct thread_list {
     struct arena arena;
     Oomen__Threads threads;
     size_t expected, size_bytes;
 };
 
-static bool roll_open(struct roll *roll, size_t expected)
+static bool thread_list_open(struct thread_list *list, size_t expected)
 {
-    *roll = (struct roll){.threads = OOMEN__THREADS__INIT, .expected = expected};
-    if (!arena_open(&roll->arena, (expected + 1) * (sizeof(Oomen__Thread) + (size_t)3 * NAME_BYTES)))
+    *list = (struct thread_list){.threads = OOMEN__THREADS__INIT, .expected = expected};
+    if (!arena_open(&list->arena, (expected + 1) * (sizeof(Oomen__Thread) + (size_t)3 * NAME_BYTES)))
         return false;
-    roll->threads.threads = ARENA_ARRAY(&roll->arena, Oomen__Thread *, expected);
+    list->threads.threads = ARENA_ARRAY(&list->arena, Oomen__Thread *, expected);
     return true;
 }
 
 /* NULL when the record is full. */
-static Oomen__Thread *roll_add(struct roll *roll, const struct name *name, jint state)
+static Oomen__Thread *thread_list_add(struct thread_list *list, const struct name *name, jint state)
 {
     enum { ENTRY_OVERHEAD_BYTES = 4 };
-    Oomen__Threads *threads = &roll->threads;
+    Oomen__Threads *threads = &list->threads;
     if (threads->n_threads > 0)
-        roll->size_bytes +=
+        list->size_bytes +=
             oomen__thread__get_packed_size(threads->threads[threads->n_threads - 1]) + ENTRY_OVERHEAD_BYTES;
-    if (threads->n_threads == roll->expected || roll->size_bytes >= journal_record_limit_bytes() / 2)
+    if (threads->n_threads == list->expected || list->size_bytes >= trace_output_record_limit_bytes() / 2)
         return NULL;
-    Oomen__Thread *thread = ARENA_ARRAY(&roll->arena, Oomen__Thread, 1);
+    Oomen__Thread *thread = ARENA_ARRAY(&list->arena, Oomen__Thread, 1);
     oomen__thread__init(thread);
-    thread->name = arena_copy_text(&roll->arena, name->text);
+    thread->name = arena_copy_text(&list->arena, name->text);
     thread->state = (char *)state_name(state);
     return threads->threads[threads->n_threads++] = thread;
 }
 
-static void roll_post(struct roll *roll)
+static void thread_list_post(struct thread_list *list)
 {
-    SET(&roll->threads, omitted, (uint32_t)(roll->expected - roll->threads.n_threads));
-    note_means(&roll->threads);
-    INBOX_RECORD(threads, THREADS, &roll->threads);
-    arena_close(&roll->arena);
+    SET(&list->threads, omitted, (uint32_t)(list->expected - list->threads.n_threads));
+    note_means(&list->threads);
+    INBOX_RECORD(threads, THREADS, &list->threads);
+    arena_close(&list->arena);
 }
 
 static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t count)
 {
-    struct roll roll;
-    if (!roll_open(&roll, count))
+    struct thread_list list;
+    if (!thread_list_open(&list, count))
         return 0;
     struct runners runners = {0};
     const uint32_t pauses = gc_pauses;
     for (const jvmtiStackInfo *stack = stacks; stack < stacks + count; stack++) {
         struct name name;
         threads_name(jni, stack->thread, name_clear(&name));
-        Oomen__Thread *thread = roll_add(&roll, &name, stack->state);
+        Oomen__Thread *thread = thread_list_add(&list, &name, stack->state);
         if (!thread)
             break;
         /* The thread has run on, and its method's class could be unloaded under JVMTI. That is safe within a pause, and
          * takes a concurrent collector two. */
         if (stack->frame_count > 0 && gc_pauses - pauses <= 2) {
-            routes_name_by_jvmti(jni, stack->frame_buffer, name_clear(&name));
-            describe_place(&name, stack->frame_buffer->location, thread, &roll.arena);
+            stack_name_by_jvmti(jni, stack->frame_buffer, name_clear(&name));
+            describe_place(&name, stack->frame_buffer->location, thread, &list.arena);
         }
         const thread_ptr native = hotspot_has(HOTSPOT_METADATA) ? thread_of_object(jni, stack->thread) : 0;
         describe_stack(native, thread);
@@ -177,13 +177,13 @@ static size_t post_threads(JNIEnv *jni, const jvmtiStackInfo *stacks, size_t cou
         }
     }
     if (runners.count > 0)
-        standstill_call(describe_runners, &runners);
-    roll_post(&roll);
-    return roll.size_bytes;
+        thread_stop_call(describe_runners, &runners);
+    thread_list_post(&list);
+    return list.size_bytes;
 }
 
 struct raw_reading {
-    struct roll *roll;
+    struct thread_list *list;
     thread_ptr native;
 };
 
@@ -199,7 +199,7 @@ static void read_thread(void *argument)
     /* Those with no Java frames are the JVM's own, or have not stopped. */
     const bool has_frame = frames_decode_all(&cursor, &top, 1) > 0;
     Oomen__Thread *thread = has_frame || thread_runs_java(reading->native)
-                                ? roll_add(reading->roll, &name, object_thread_state(object))
+                                ? thread_list_add(reading->list, &name, object_thread_state(object))
                                 : NULL;
     if (!thread)
         return;
@@ -210,27 +210,27 @@ static void read_thread(void *argument)
         return;
     SET(thread, stack_used_bytes, stack.high - last.sp);
     method_name_frame(top.method, top.bci, name_clear(&name));
-    describe_place(&name, top.bci, thread, &reading->roll->arena);
+    describe_place(&name, top.bci, thread, &reading->list->arena);
 }
 
 static void read_threads(void *argument)
 {
-    struct roll *roll = argument;
-    thread_ptr *natives = ARENA_ARRAY(&roll->arena, thread_ptr, roll->expected);
-    const size_t count = threads_list(natives, roll->expected);
+    struct thread_list *list = argument;
+    thread_ptr *natives = ARENA_ARRAY(&list->arena, thread_ptr, list->expected);
+    const size_t count = threads_list(natives, list->expected);
     for (size_t i = 0; i < count; i++)
-        sibling_try(read_thread, &(struct raw_reading){roll, natives[i]});
+        helper_try(read_thread, &(struct raw_reading){list, natives[i]});
 }
 
 void threads_record_without_jvmti(void)
 {
-    struct roll roll;
-    if (!hotspot_has(HOTSPOT_FRAMES) || !objects_can_be_followed() || !roll_open(&roll, threads_count()))
+    struct thread_list list;
+    if (!hotspot_has(HOTSPOT_FRAMES) || !objects_can_be_followed() || !thread_list_open(&list, threads_count()))
         return;
-    if (sibling_run(read_threads, &roll))
-        roll_post(&roll);
+    if (helper_run(read_threads, &list))
+        thread_list_post(&list);
     else
-        arena_close(&roll.arena);
+        arena_close(&list.arena);
 }
 
 size_t threads_record(JNIEnv *jni)

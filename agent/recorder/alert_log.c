@@ -24,17 +24,17 @@ static struct {
     uint32_t warned, judged, judged_oversized; /* a bit per area */
     uint64_t judged_at_us[OOMEN__AREA__AREA_NATIVE + 1];
     uint64_t refreshed_at_us;
-} herald = {.termination.fd = -1};
+} alerts = {.termination.fd = -1};
 
-void herald_open(void)
+void alert_log_open(void)
 {
     const char *path = host.options.termination_file;
     if (*path) {
-        herald.termination = descriptor_adopt(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
-        if (herald.termination.fd < 0)
+        alerts.termination = descriptor_adopt(open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0600));
+        if (alerts.termination.fd < 0)
             log_say("cannot write the termination message to %s: %s", path, strerror(errno));
     } else if (getenv("KUBERNETES_SERVICE_HOST")) {
-        herald.termination = descriptor_adopt(open("/dev/termination-log", O_WRONLY | O_CLOEXEC));
+        alerts.termination = descriptor_adopt(open("/dev/termination-log", O_WRONLY | O_CLOEXEC));
     }
 }
 
@@ -45,62 +45,62 @@ static void leave_termination_message(const char *text)
     if (length > TERMINATION_BYTES)
         for (length = TERMINATION_BYTES; length > 0 && ((unsigned char)text[length] & 0xC0U) == 0x80;)
             length--;
-    if (descriptor_check(&herald.termination) && pwrite(herald.termination.fd, text, length, 0) >= 0)
-        (void)!ftruncate(herald.termination.fd, (off_t)length);
-    herald.refreshed_at_us = clock_us();
+    if (descriptor_check(&alerts.termination) && pwrite(alerts.termination.fd, text, length, 0) >= 0)
+        (void)!ftruncate(alerts.termination.fd, (off_t)length);
+    alerts.refreshed_at_us = clock_us();
 }
 
-bool herald_review_alerts(void)
+bool alert_log_review(void)
 {
     char text[TEXT_BYTES] = "";
-    const uint32_t warned_before = herald.warned;
+    const uint32_t warned_before = alerts.warned;
     bool raised = false;
     for (uint32_t i = 0; i < ALERTS_AT_ONCE; i++) {
         Oomen__Alert alert = OOMEN__ALERT__INIT;
-        if (!model_next_alert(journal_model(), &alert))
+        if (!model_next_alert(trace_output_model(), &alert))
             break;
-        JOURNAL_WRITE(alert, ALERT, &alert);
+        TRACE_OUTPUT_WRITE(alert, ALERT, &alert);
         raised |= alert.level != OOMEN__LEVEL__LEVEL_NONE;
-        herald.warned &= ~(1U << alert.area);
+        alerts.warned &= ~(1U << alert.area);
         if (alert.level != OOMEN__LEVEL__LEVEL_WARNING)
             continue;
-        herald.warned |= 1U << alert.area;
-        if (herald.judged & 1U << alert.area &&
-            (herald.judged_oversized & 1U << alert.area ||
-             clock_us() >= herald.judged_at_us[alert.area] + SECONDS_US(REPEAT_AFTER_S)))
-            herald.judged &= ~(1U << alert.area); /* new trouble */
-        model_say_warning(journal_model(), alert.area, text, sizeof text);
+        alerts.warned |= 1U << alert.area;
+        if (alerts.judged & 1U << alert.area &&
+            (alerts.judged_oversized & 1U << alert.area ||
+             clock_us() >= alerts.judged_at_us[alert.area] + SECONDS_US(REPEAT_AFTER_S)))
+            alerts.judged &= ~(1U << alert.area); /* new trouble */
+        model_say_warning(trace_output_model(), alert.area, text, sizeof text);
         log_say("%s", text);
     }
 
     /* An open warning replaces the verdict on a failure that the JVM has survived. */
-    const uint32_t open = herald.warned & ~herald.judged;
-    if (herald.termination.fd < 0 ||
-        (herald.warned == warned_before && clock_us() < herald.refreshed_at_us + SECONDS_US(1)))
+    const uint32_t open = alerts.warned & ~alerts.judged;
+    if (alerts.termination.fd < 0 ||
+        (alerts.warned == warned_before && clock_us() < alerts.refreshed_at_us + SECONDS_US(1)))
         return raised;
     if (open) {
-        model_say_warning(journal_model(), (Oomen__Area)__builtin_ctz(open), text, sizeof text);
+        model_say_warning(trace_output_model(), (Oomen__Area)__builtin_ctz(open), text, sizeof text);
         leave_termination_message(text);
-    } else if (warned_before && !herald.judged) {
+    } else if (warned_before && !alerts.judged) {
         leave_termination_message("");
     }
     return raised;
 }
 
-void herald_give_verdict(Oomen__Area area, bool is_oversized)
+void alert_log_verdict(Oomen__Area area, bool is_oversized)
 {
     /* An oversized request that was survived must not silence the exhaustion that follows. */
-    const bool is_repeat = herald.judged & 1U << area && (is_oversized || !(herald.judged_oversized & 1U << area));
-    if (is_repeat && clock_us() < herald.judged_at_us[area] + SECONDS_US(REPEAT_AFTER_S))
+    const bool is_repeat = alerts.judged & 1U << area && (is_oversized || !(alerts.judged_oversized & 1U << area));
+    if (is_repeat && clock_us() < alerts.judged_at_us[area] + SECONDS_US(REPEAT_AFTER_S))
         return;
-    herald.judged |= 1U << area;
-    herald.judged_oversized = (herald.judged_oversized & ~(1U << area)) | (uint32_t)is_oversized << area;
-    herald.judged_at_us[area] = clock_us();
+    alerts.judged |= 1U << area;
+    alerts.judged_oversized = (alerts.judged_oversized & ~(1U << area)) | (uint32_t)is_oversized << area;
+    alerts.judged_at_us[area] = clock_us();
     char text[TEXT_BYTES];
-    model_say_verdict(journal_model(), area, text, sizeof text);
+    model_say_verdict(trace_output_model(), area, text, sizeof text);
     leave_termination_message(text);
-    if (journal_trace_path())
-        log_say("%s\n  more: oomen report %s", text, journal_trace_path());
+    if (trace_output_path())
+        log_say("%s\n  more: oomen report %s", text, trace_output_path());
     else
         log_say("%s", text);
 }

@@ -8,12 +8,12 @@
 #include <stdbool.h>
 
 /* Before the recorder starts: opens the termination message, as the failure path may not need a descriptor. */
-void herald_open(void);
+void alert_log_open(void);
 
 /* After each Snapshot. True if an alert was raised. */
-bool herald_review_alerts(void);
+bool alert_log_review(void);
 
 /* Once per area, unless the last was for an oversized request and this is not, or was ten minutes ago. */
-void herald_give_verdict(Oomen__Area area, bool is_oversized);
+void alert_log_verdict(Oomen__Area area, bool is_oversized);
 
 #endif

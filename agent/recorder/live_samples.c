@@ -10,14 +10,14 @@
 
 #include <math.h>
 
-enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = TETHER_SLOTS + 3 * BLOCK_SLOTS };
+enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = SAMPLE_SLOTS + 3 * BLOCK_SLOTS };
 
 /* Where tracking keeps garbage from being collected early, it may hold this share of the heap. */
 static const double PINNED_SHARE = 0.02;
 
 struct sample {
     struct site *site; /* NULL in a free slot */
-    uintptr_t tether;
+    uintptr_t handle;
     uint64_t size_bytes, born_us;
     float copies;
     uint32_t seen_pauses; /* when a humongous object was known to be at its address */
@@ -35,11 +35,11 @@ struct pool {
 static struct sample samples[SLOT_COUNT];
 
 static struct pool pools[] = {
-    [OOMEN__AREA__AREA_HEAP] = {0, HEAP_TETHERS},
-    [OOMEN__AREA__AREA_METASPACE] = {HEAP_TETHERS, CLASS_TETHERS},
-    [OOMEN__AREA__AREA_DIRECT] = {TETHER_SLOTS, BLOCK_SLOTS},
-    [OOMEN__AREA__AREA_THREADS] = {TETHER_SLOTS + BLOCK_SLOTS, BLOCK_SLOTS},
-    [OOMEN__AREA__AREA_NATIVE] = {TETHER_SLOTS + 2 * BLOCK_SLOTS, BLOCK_SLOTS},
+    [OOMEN__AREA__AREA_HEAP] = {0, HEAP_SAMPLE_SLOTS},
+    [OOMEN__AREA__AREA_METASPACE] = {HEAP_SAMPLE_SLOTS, CLASS_SAMPLE_SLOTS},
+    [OOMEN__AREA__AREA_DIRECT] = {SAMPLE_SLOTS, BLOCK_SLOTS},
+    [OOMEN__AREA__AREA_THREADS] = {SAMPLE_SLOTS + BLOCK_SLOTS, BLOCK_SLOTS},
+    [OOMEN__AREA__AREA_NATIVE] = {SAMPLE_SLOTS + 2 * BLOCK_SLOTS, BLOCK_SLOTS},
 };
 
 static struct {
@@ -48,7 +48,7 @@ static struct {
     uint64_t untried_bytes; /* the heap samples' own sizes */
     double least_copies;    /* of an untried sample, where tracking pins */
     uint32_t known_cycles;
-} tracker;
+} live;
 
 #define FOR_EACH_SAMPLE(sample, pool)                                                                                  \
     for (struct sample * (sample) = samples + (pool)->first; (sample) < samples + (pool)->first + (pool)->extent;      \
@@ -67,26 +67,26 @@ static double weight_of(const struct sample *sample)
 
 static bool is_in_heap(const struct sample *sample)
 {
-    return slot_of(sample) < HEAP_TETHERS;
+    return slot_of(sample) < HEAP_SAMPLE_SLOTS;
 }
 
-static bool let_go(enum tether_kind kind, uintptr_t tether)
+static bool let_go(enum handle_kind kind, uintptr_t handle)
 {
-    if (kind == TETHER_BLOCK)
-        blocks_abandon(tether);
-    return kind != TETHER_WEAK || tethers_release(tether);
+    if (kind == HANDLE_BLOCK)
+        blocks_abandon(handle);
+    return kind != HANDLE_WEAK || sample_slots_release(handle);
 }
 
 static void remove_sample(struct pool *pool, struct sample *sample)
 {
-    if (slot_of(sample) < TETHER_SLOTS)
-        tethers_clear(slot_of(sample));
-    if (!let_go(sample->kind, sample->tether)) {
-        tethers_set(slot_of(sample), sample->kind, sample->tether);
+    if (slot_of(sample) < SAMPLE_SLOTS)
+        sample_slots_clear(slot_of(sample));
+    if (!let_go(sample->kind, sample->handle)) {
+        sample_slots_set(slot_of(sample), sample->kind, sample->handle);
         return;
     }
     if (is_in_heap(sample) && !sample->is_tried)
-        tracker.untried_bytes -= sample->size_bytes;
+        live.untried_bytes -= sample->size_bytes;
     sample->site->tracked--;
     sample->site = NULL;
     pool->count--;
@@ -99,7 +99,7 @@ static bool survives_thinning(float *copies, uint64_t size_bytes, double least_w
     const double chance = (double)*copies * (double)size_bytes / least_weight;
     if (!(chance < 1))
         return true;
-    if (chance_draw(&tracker.chance) > chance)
+    if (chance_draw(&live.chance) > chance)
         return false;
     *copies = (float)(*copies / chance);
     return true;
@@ -124,15 +124,15 @@ static void thin(struct pool *pool)
 
 static bool pins_more_than(double share_of_heap)
 {
-    return (double)tracker.untried_bytes > share_of_heap * (double)host.heap_limit_bytes;
+    return (double)live.untried_bytes > share_of_heap * (double)host.heap_limit_bytes;
 }
 
 /* Those go first that stand for the fewest copies, and so pin the most for what they tell. */
 static void unpin(struct pool *pool)
 {
-    tracker.least_copies = 1.5 * fmax(tracker.least_copies, 1);
+    live.least_copies = 1.5 * fmax(live.least_copies, 1);
     FOR_EACH_SAMPLE (sample, pool)
-        if (!sample->is_tried && !survives_thinning(&sample->copies, 1, tracker.least_copies))
+        if (!sample->is_tried && !survives_thinning(&sample->copies, 1, live.least_copies))
             remove_sample(pool, sample);
 }
 
@@ -140,27 +140,27 @@ static void unpin(struct pool *pool)
 static bool follow_humongous(struct sample *sample)
 {
     const uint32_t pauses = gc_pauses;
-    const uintptr_t address = humongous_follow(sample->tether, sample->seen_pauses);
+    const uintptr_t address = humongous_follow(sample->handle, sample->seen_pauses);
     if (pauses % 2 || pauses != gc_pauses)
         return true;
-    if (address && address != sample->tether)
-        tethers_set(slot_of(sample), TETHER_HUMONGOUS, sample->tether = address);
+    if (address && address != sample->handle)
+        sample_slots_set(slot_of(sample), HANDLE_HUMONGOUS, sample->handle = address);
     sample->seen_pauses = pauses;
     return address != 0;
 }
 
 static bool is_gone(struct sample *sample)
 {
-    if (sample->kind == TETHER_BLOCK)
-        return !blocks_is_held(sample->tether);
-    if (sample->kind == TETHER_HUMONGOUS)
+    if (sample->kind == HANDLE_BLOCK)
+        return !blocks_is_held(sample->handle);
+    if (sample->kind == HANDLE_HUMONGOUS)
         return !follow_humongous(sample);
-    return tethers_is_gone(slot_of(sample));
+    return sample_slots_is_gone(slot_of(sample));
 }
 
 static uint32_t gcs_survived(const struct sample *sample)
 {
-    const int32_t cycles = (int32_t)(tracker.known_cycles - sample->born_cycles);
+    const int32_t cycles = (int32_t)(live.known_cycles - sample->born_cycles);
     return cycles > 0 ? (uint32_t)cycles : 0;
 }
 
@@ -172,7 +172,7 @@ static void note_trial(struct sample *sample, bool survived)
     const float fading = 1 - 1.0F / REMEMBERED_SAMPLES;
     site->tried_bytes = site->tried_bytes * fading + (float)weight_of(sample);
     site->survived_bytes = site->survived_bytes * fading + (survived ? (float)weight_of(sample) : 0);
-    tracker.untried_bytes -= sample->size_bytes;
+    live.untried_bytes -= sample->size_bytes;
     sample->is_tried = true;
 }
 
@@ -191,11 +191,11 @@ static void sweep_pool(struct pool *pool)
         pool->least_weight /= 2;
 }
 
-void tracker_sweep(void)
+void live_samples_sweep(void)
 {
-    if (tracker.known_cycles != tethers_known_cycles())
-        tracker.least_copies /= 2;
-    tracker.known_cycles = tethers_known_cycles();
+    if (live.known_cycles != sample_slots_known_cycles())
+        live.least_copies /= 2;
+    live.known_cycles = sample_slots_known_cycles();
     for (struct pool *pool = pools; pool < pools + COUNT_OF(pools); pool++)
         sweep_pool(pool);
 }
@@ -204,31 +204,31 @@ static bool make_room(struct pool *pool)
 {
     if (pool->count < pool->capacity)
         return true;
-    tracker_sweep();
+    live_samples_sweep();
     for (uint32_t round = 0; round < THINNINGS_MAX && pool->count > pool->capacity * 3 / 4; round++)
         thin(pool);
     return pool->count < pool->capacity;
 }
 
-void tracker_add(const struct sample_message *message)
+void live_samples_add(const struct sample_message *message)
 {
     struct pool *pool = &pools[message->area];
-    struct site *site = catalog_site_of(message->route);
+    struct site *site = site_table_find(message->stack_key);
     const uint64_t size_bytes = most(message->size_bytes, 1);
     const double weight = (double)message->copies * (double)size_bytes;
     if (message->area == OOMEN__AREA__AREA_HEAP)
-        tracker.allocated_bytes += weight;
+        live.allocated_bytes += weight;
     if (site) {
         site->allocated_bytes += weight;
         site->allocated_objects += message->copies;
         site->unwritten_samples++;
     }
     float copies = message->tracked_copies;
-    const bool is_lost = !site || (message->kind != TETHER_NONE && !make_room(pool));
-    tracker.dropped += is_lost;
-    if (is_lost || message->kind == TETHER_NONE || !survives_thinning(&copies, size_bytes, pool->least_weight) ||
-        (message->area == OOMEN__AREA__AREA_HEAP && !survives_thinning(&copies, 1, tracker.least_copies))) {
-        let_go(message->kind, message->tether);
+    const bool is_lost = !site || (message->kind != HANDLE_NONE && !make_room(pool));
+    live.dropped += is_lost;
+    if (is_lost || message->kind == HANDLE_NONE || !survives_thinning(&copies, size_bytes, pool->least_weight) ||
+        (message->area == OOMEN__AREA__AREA_HEAP && !survives_thinning(&copies, 1, live.least_copies))) {
+        let_go(message->kind, message->handle);
         return;
     }
 
@@ -238,13 +238,13 @@ void tracker_add(const struct sample_message *message)
     pool->extent = most(pool->extent, pool->free_hint + 1);
     pool->count++;
     site->tracked++;
-    samples[slot] = (struct sample){site,   message->tether,    size_bytes,         message->at_us,
+    samples[slot] = (struct sample){site,   message->handle,    size_bytes,         message->at_us,
                                     copies, message->gc_pauses, message->gc_cycles, (uint8_t)message->kind};
-    if (slot < TETHER_SLOTS)
-        tethers_set(slot, message->kind, message->tether);
-    if (slot >= HEAP_TETHERS)
+    if (slot < SAMPLE_SLOTS)
+        sample_slots_set(slot, message->kind, message->handle);
+    if (slot >= HEAP_SAMPLE_SLOTS)
         return;
-    tracker.untried_bytes += size_bytes;
+    live.untried_bytes += size_bytes;
     for (uint32_t round = 0; round < THINNINGS_MAX && allocations_tracking_pins() && pins_more_than(PINNED_SHARE);
          round++)
         unpin(pool);
@@ -272,15 +272,16 @@ static void count_sample(const struct sample *sample, double bytes_per_class)
     if (share < 0.5)
         return;
     site->now.live_samples++;
-    site->now.gcs_survived += is_in_heap(sample) ? (uint32_t)least(gcs_survived(sample), UINT32_MAX / HEAP_TETHERS) : 0;
+    site->now.gcs_survived +=
+        is_in_heap(sample) ? (uint32_t)least(gcs_survived(sample), UINT32_MAX / HEAP_SAMPLE_SLOTS) : 0;
     site->has_survivor |= !is_in_heap(sample) || sample->is_tried || sample->reach != REACH_UNKNOWN;
 }
 
-void tracker_estimate(double bytes_per_class)
+void live_samples_estimate(double bytes_per_class)
 {
-    tracker_sweep();
+    live_samples_sweep();
     size_t count;
-    struct site *const *sites = catalog_sites(&count);
+    struct site *const *sites = site_table_sites(&count);
     for (size_t i = 0; i < count; i++) {
         sites[i]->now = (struct site_figures){0};
         sites[i]->has_survivor = false;
@@ -294,32 +295,32 @@ void tracker_estimate(double bytes_per_class)
     }
 }
 
-const struct site *tracker_note_reach(size_t slot, uintptr_t occupant, uint64_t began_us, enum reach reach)
+const struct site *live_samples_note_reach(size_t slot, uintptr_t occupant, uint64_t began_us, enum reach reach)
 {
     struct sample *sample = &samples[slot];
-    if (!sample->site || tethers_occupant(slot) != occupant || sample->born_us > began_us)
+    if (!sample->site || sample_slots_occupant(slot) != occupant || sample->born_us > began_us)
         return NULL;
     sample->reach = (uint8_t)reach;
     return sample->site;
 }
 
-double tracker_weight(size_t slot)
+double live_samples_weight(size_t slot)
 {
     return weight_of(&samples[slot]);
 }
 
-void tracker_reweigh(size_t slot, double factor)
+void live_samples_reweigh(size_t slot, double factor)
 {
     samples[slot].site->was_counted = true;
     samples[slot].copies = (float)fmax(samples[slot].copies * factor, 1);
 }
 
-uint64_t tracker_allocated_bytes(void)
+uint64_t live_samples_allocated_bytes(void)
 {
-    return (uint64_t)tracker.allocated_bytes;
+    return (uint64_t)live.allocated_bytes;
 }
 
-uint64_t tracker_dropped(void)
+uint64_t live_samples_dropped(void)
 {
-    return tracker.dropped;
+    return live.dropped;
 }

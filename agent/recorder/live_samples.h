@@ -9,24 +9,25 @@
 
 enum reach { REACH_UNKNOWN, REACH_STRONG, REACH_WEAK, REACH_NONE };
 
-void tracker_add(const struct sample_message *message);
+void live_samples_add(const struct sample_message *message);
 
 /* Lets go of what is gone. */
-void tracker_sweep(void);
+void live_samples_sweep(void);
 
 /* Sweeps, then sets every site's `now`. Classes are weighed by the average, which the caller knows. */
-void tracker_estimate(double bytes_per_class);
+void live_samples_estimate(double bytes_per_class);
 
 /* What a walk that began at began_us found of the heap sample in a slot. Returns its site, or NULL if the slot has
  * changed hands. */
-const struct site *tracker_note_reach(size_t slot, uintptr_t occupant, uint64_t began_us, enum reach reach);
+const struct site *live_samples_note_reach(size_t slot, uintptr_t occupant, uint64_t began_us, enum reach reach);
 
-/* The bytes that a sample stands for, and a correction to that. Only for a slot that tracker_note_reach has accepted.
+/* The bytes that a sample stands for, and a correction to that. Only for a slot that live_samples_note_reach has
+ * accepted.
  */
-double tracker_weight(size_t slot);
-void tracker_reweigh(size_t slot, double factor);
+double live_samples_weight(size_t slot);
+void live_samples_reweigh(size_t slot, double factor);
 
-uint64_t tracker_allocated_bytes(void);
-uint64_t tracker_dropped(void);
+uint64_t live_samples_allocated_bytes(void);
+uint64_t live_samples_dropped(void);
 
 #endif

@@ -31,8 +31,8 @@
 
 enum {
     STACK_BYTES = 512 * 1024,
-    TENSE_PERIOD_MS = 100,
-    BRISK_PERIOD_MS = 500,
+    NEAR_LIMIT_PERIOD_MS = 100,
+    RISING_FAST_PERIOD_MS = 500,
     BUSY_PERIOD_MS = 800,
     IDLE_PERIOD_MS = 900,
     EARLY_S = 3,             /* a JVM this young may fail before the model has a trend */
@@ -67,7 +67,7 @@ static void write_identity_if_changed(void)
 {
     char *notes[NOTES_MAX];
     const size_t noted = notes_list(notes) + 1;
-    const char *path = journal_trace_path() ? journal_trace_path() : "";
+    const char *path = trace_output_path() ? trace_output_path() : "";
     const bool is_live = host.is_live;
     if (noted == recorder.noted && is_live == recorder.was_live && strcmp(path, trace_path) == 0)
         return;
@@ -79,35 +79,36 @@ static void write_identity_if_changed(void)
     struct identity identity;
     Oomen__Jvm *jvm = identity_read(&identity, path);
     launched_describe(jvm);
-    JOURNAL_WRITE(jvm, JVM, jvm);
+    TRACE_OUTPUT_WRITE(jvm, JVM, jvm);
 }
 
 static void write_snapshot(void)
 {
     Oomen__Snapshot *snapshot = &recorder.areas.snapshot;
-    SET(snapshot, dropped, inbox_dropped() + tracker_dropped() + journal_dropped() + recorder.missed_snapshots);
+    SET(snapshot, dropped,
+        inbox_dropped() + live_samples_dropped() + trace_output_dropped() + recorder.missed_snapshots);
     if (allocations_interval_bytes())
         SET(snapshot, sampling_interval_bytes, allocations_interval_bytes());
     if (allocations_interval_bytes() && !snapshot->has_allocated_bytes)
-        SET(snapshot, allocated_bytes, tracker_allocated_bytes());
-    JOURNAL_WRITE(snapshot, SNAPSHOT, snapshot);
+        SET(snapshot, allocated_bytes, live_samples_allocated_bytes());
+    TRACE_OUTPUT_WRITE(snapshot, SNAPSHOT, snapshot);
 }
 
 static void open_segment(void)
 {
-    if (journal_segment_number() == 1) {
+    if (trace_output_segment_number() == 1) {
         write_identity_if_changed();
         areas_read(&recorder.areas, false);
     }
-    ledger_write(LEDGER_OPENING, recorder.areas.bytes_per_class);
+    site_writer_write(SITES_OPENING, recorder.areas.bytes_per_class);
     write_snapshot();
 }
 
-static void write_sites(enum ledger_scope scope)
+static void write_sites(enum site_scope scope)
 {
-    tracker_estimate(recorder.areas.bytes_per_class);
+    live_samples_estimate(recorder.areas.bytes_per_class);
     thread_starts_label_sites();
-    ledger_write(scope, recorder.areas.bytes_per_class);
+    site_writer_write(scope, recorder.areas.bytes_per_class);
 }
 
 /* Records everything as it is now. An exact observation also writes what would otherwise wait its turn. */
@@ -117,7 +118,7 @@ static void observe(bool is_exact)
         counters_open_symbols();
     write_identity_if_changed();
     areas_read(&recorder.areas, is_exact);
-    write_sites(is_exact ? LEDGER_EXACT : LEDGER_CHANGED);
+    write_sites(is_exact ? SITES_EXACT : SITES_CHANGED);
     regions_record(is_exact);
     gc_record_ages();
     write_snapshot();
@@ -127,9 +128,9 @@ static void record_failure(Oomen__Record *record)
 {
     Oomen__Failure *failure = record->failure;
     recorder.has_failed = true;
-    const bool awaits_walk = failures_may_walk(failure->area) && !model_is_oversized(journal_model(), failure);
+    const bool awaits_walk = failures_may_walk(failure->area) && !model_is_oversized(trace_output_model(), failure);
     if ((failure->count <= 1 || awaits_walk) && !recorder.has_ended) {
-        journal_make_room(2 * journal_record_limit_bytes());
+        trace_output_make_room(2 * trace_output_record_limit_bytes());
         observe(true);
         recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
     }
@@ -138,11 +139,11 @@ static void record_failure(Oomen__Record *record)
         SET_KNOWN(failure, used, gauge->has_used ? gauge->used : UNKNOWN);
     if (gauge && !failure->has_limit)
         SET_KNOWN(failure, limit, gauge->has_limit ? gauge->limit : UNKNOWN);
-    if (model_is_oversized(journal_model(), failure))
+    if (model_is_oversized(trace_output_model(), failure))
         recorder.failures_wanting_walks &= ~(1U << failure->area);
     else
         recorder.failures_wanting_walks |= 1U << failure->area;
-    journal_write(record);
+    trace_output_write(record);
 }
 
 static void record_end(Oomen__Record *record)
@@ -155,8 +156,8 @@ static void record_end(Oomen__Record *record)
     }
     recorder.has_ended = true;
     if (!recorder.has_failed && !record->end->has_signal && !record->end->crashed && clock_us() < MS_US(FLEETING_MS))
-        journal_discard();
-    journal_write(record);
+        trace_output_discard();
+    trace_output_write(record);
 }
 
 static void take_record(const void *packed, size_t size_bytes)
@@ -169,15 +170,15 @@ static void take_record(const void *packed, size_t size_bytes)
     else if (record->body_case == OOMEN__RECORD__BODY_END)
         record_end(record);
     else
-        journal_write(record);
+        trace_output_write(record);
     oomen__record__free_unpacked(record, NULL);
 }
 
 static void take_walk(struct walk_result *result)
 {
-    findings_join(result);
-    write_sites(LEDGER_CHANGED);
-    findings_write(result);
+    walk_merge_samples(result);
+    write_sites(SITES_CHANGED);
+    walk_merge_write(result);
     walker_free(result);
     recorder.next_tick_us = 0; /* a warning may be waiting for it */
 }
@@ -190,14 +191,14 @@ static void take_message(uint32_t type, const void *message, size_t size_bytes)
         take_record(message, size_bytes);
         break;
     case MESSAGE_FRAME:
-        catalog_add_frame(message, size_bytes);
+        site_table_add_frame(message, size_bytes);
         break;
-    case MESSAGE_ROUTE:
-        catalog_add_route(message);
+    case MESSAGE_STACK:
+        site_table_add_stack(message);
         break;
     case MESSAGE_SAMPLE:
         allocations_note_cost(message);
-        tracker_add(message);
+        live_samples_add(message);
         break;
     case MESSAGE_THREAD:
         thread_starts_note(message);
@@ -214,11 +215,11 @@ static void take_message(uint32_t type, const void *message, size_t size_bytes)
 static void give_verdicts(void)
 {
     observe(true);
-    journal_flush(true);
+    trace_output_flush(true);
     write_identity_if_changed();
     for (uint32_t due = recorder.verdicts_due; due; due &= due - 1) {
         const Oomen__Area area = (Oomen__Area)__builtin_ctz(due);
-        herald_give_verdict(area, !recorder_failure_wants_walk(area));
+        alert_log_verdict(area, !recorder_failure_wants_walk(area));
     }
     recorder.verdicts_due = 0;
     recorder.hold_until_us = 0;
@@ -229,8 +230,8 @@ static void announce_default_file(void)
     if (recorder.has_announced || clock_us() < MS_US(FLEETING_MS))
         return;
     recorder.has_announced = true;
-    if (!*host.options.file && journal_trace_path())
-        log_say("recording to %s", journal_trace_path());
+    if (!*host.options.file && trace_output_path())
+        log_say("recording to %s", trace_output_path());
 }
 
 static void tick(void)
@@ -241,23 +242,23 @@ static void tick(void)
     observe(false);
     failures_record_quiet_ones(record_failure, false);
     code_cache_review(record_failure);
-    const bool has_new_alert = herald_review_alerts();
-    const struct model *model = journal_model();
+    const bool has_new_alert = alert_log_review();
+    const struct model *model = trace_output_model();
     Oomen__Failure thrashing;
     if (model_next_failure(model, &thrashing)) {
         record_failure(RECORD_OF(failure, FAILURE, &thrashing));
-        envoy_ask(ENVOY_THRASHING | ENVOY_THREADS);
+        worker_request(WORKER_THRASHING | WORKER_THREADS);
     }
-    const bool is_tense = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_near_limit(model);
-    const uint64_t period_ms = is_tense                      ? TENSE_PERIOD_MS
-                               : model_is_rising_fast(model) ? BRISK_PERIOD_MS
+    const bool is_urgent = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_near_limit(model);
+    const uint64_t period_ms = is_urgent                     ? NEAR_LIMIT_PERIOD_MS
+                               : model_is_rising_fast(model) ? RISING_FAST_PERIOD_MS
                                : recorder.saw_activity       ? BUSY_PERIOD_MS
                                                              : IDLE_PERIOD_MS;
     recorder.next_tick_us = clock_us() + MS_US(period_ms);
     recorder.saw_activity = false;
     if (host.is_live) {
         allocations_review_interval();
-        envoy_brief(model, has_new_alert, recorder.next_tick_us);
+        worker_plan(model, has_new_alert, recorder.next_tick_us);
     }
     announce_default_file();
 }
@@ -265,12 +266,12 @@ static void tick(void)
 static void sweep_after_collection(void)
 {
     gc_poll();
-    if (tethers_known_cycles() != recorder.swept_cycles) {
-        recorder.swept_cycles = tethers_known_cycles();
-        tracker_sweep();
+    if (sample_slots_known_cycles() != recorder.swept_cycles) {
+        recorder.swept_cycles = sample_slots_known_cycles();
+        live_samples_sweep();
     }
-    if (tethers_need_tending())
-        envoy_ask(ENVOY_TEND);
+    if (sample_slots_need_upkeep())
+        worker_request(WORKER_UPKEEP);
 }
 
 static void count_missed_snapshots(void)
@@ -296,22 +297,22 @@ static void sleep_until(uint64_t due_us)
 static void *run(void *unused)
 {
     pthread_setname_np(pthread_self(), "oomen-recorder");
-    if (!journal_open(open_segment)) {
+    if (!trace_output_open(open_segment)) {
         host.is_recording = false;
         log_say("there is not enough memory to record");
         return unused;
     }
-    recorder.next_tick_us = clock_us() + MS_US(TENSE_PERIOD_MS);
+    recorder.next_tick_us = clock_us() + MS_US(NEAR_LIMIT_PERIOD_MS);
     for (;;) {
         const uint64_t due_us = most(recorder.next_tick_us, recorder.hold_until_us);
         sleep_until(least(due_us, clock_us() + gc_poll_period_us()));
-        const bool is_crowded = catalog_is_crowded();
+        const bool is_crowded = site_table_is_crowded();
         if (is_crowded)
             inbox_forget_all();
         const uint32_t ticket = inbox_drain(take_message);
         sweep_after_collection();
         if (is_crowded)
-            catalog_prune();
+            site_table_prune();
         if (host.is_live && !recorder.was_live)
             recorder.next_tick_us = 0;
         const bool is_due = !recorder.has_ended && clock_us() >= most(recorder.next_tick_us, recorder.hold_until_us);
@@ -321,7 +322,7 @@ static void *run(void *unused)
         if (recorder.verdicts_due)
             give_verdicts();
         if (is_due || ticket)
-            journal_flush(ticket != 0);
+            trace_output_flush(ticket != 0);
         if (ticket) {
             write_identity_if_changed(); /* whoever waits may want the trace's path */
             inbox_answer(ticket);

@@ -1,7 +1,7 @@
 /* The recorder: the one thread that owns the tables, the model and all I/O.
  *
  * It is a plain pthread that never calls the JVM, so it runs on while a failing thread holds off safepoints. What needs
- * the JVM it asks of the envoy. */
+ * the JVM it asks of the JVM worker. */
 #ifndef OOMEN_AGENT_RECORDER_RECORDER_H
 #define OOMEN_AGENT_RECORDER_RECORDER_H
 

@@ -1,19 +1,19 @@
-/* The sites that the recorder knows, their names, and the routes that lead to them. Recorder thread only.
+/* The sites that the recorder knows, their names, and the stacks that lead to them. Recorder thread only.
  *
  * A site is a class and a stack of texts, so it is the same site however its code was compiled or reloaded. The tables
- * are bounded. When one is full, catalog_prune forgets the routes and the sites that hold no sample; a site that comes
- * back starts again from nothing, under a new id. */
+ * are bounded. When one is full, site_table_prune forgets the stacks and the sites that hold no sample; a site that
+ * comes back starts again from nothing, under a new id. */
 #ifndef OOMEN_AGENT_RECORDER_SITE_TABLE_H
 #define OOMEN_AGENT_RECORDER_SITE_TABLE_H
 
 #include "agent/shared/inbox.h"
 
-enum { STACK_FRAMES_MAX = 256, CATALOG_SITES_MAX = 1 << 15 };
+enum { STACK_FRAMES_MAX = 256, SITES_MAX = 1 << 15 };
 
 struct site_text {
     uint32_t id;
     uint32_t defined_in; /* the segment that last defined it */
-    uint16_t index;      /* for catalog_text */
+    uint16_t index;      /* for site_table_text */
     bool is_used;
     char chars[];
 };
@@ -29,7 +29,7 @@ struct site {
     double allocated_bytes, allocated_objects;
     char *label;
 
-    /* The tracker's. */
+    /* Set by live_samples.c. */
     struct site_figures now;
     uint32_t tracked;  /* samples that point here */
     bool has_survivor; /* one of them has come through a collection or a walk */
@@ -37,7 +37,7 @@ struct site {
     uint32_t most_gcs;
     float tried_bytes, survived_bytes; /* lately, at their first collection */
 
-    /* The ledger's. */
+    /* Set by site_writer.c. */
     struct site_figures written;
     double written_allocated_bytes;
     uint32_t unwritten_samples, written_at_s, defined_in;
@@ -46,20 +46,20 @@ struct site {
     uint16_t frames[];
 };
 
-void catalog_add_frame(const struct frame_message *message, size_t size_bytes);
-void catalog_add_route(const struct route_message *message);
+void site_table_add_frame(const struct frame_message *message, size_t size_bytes);
+void site_table_add_stack(const struct stack_message *message);
 
-/* NULL if the route was lost; its next sample then brings it again. */
-struct site *catalog_site_of(uint64_t route);
+/* NULL if the stack was lost; its next sample then brings it again. */
+struct site *site_table_find(uint64_t stack_key);
 
-struct site_text *catalog_text(uint16_t index);
+struct site_text *site_table_text(uint16_t index);
 
-/* Borrowed until the catalog next changes. */
-struct site *const *catalog_sites(size_t *count);
+/* Borrowed until the table next changes. */
+struct site *const *site_table_sites(size_t *count);
 
-bool catalog_is_crowded(void);
+bool site_table_is_crowded(void);
 
 /* Call inbox_forget_all and drain the inbox first. */
-void catalog_prune(void);
+void site_table_prune(void);
 
 #endif

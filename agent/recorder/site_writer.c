@@ -48,7 +48,7 @@ static void write_batch(void)
     names.n_sites = batch.site_count;
     names.sites = batch.site_list;
     if (batch.site_count)
-        JOURNAL_WRITE(names, NAMES, &names);
+        TRACE_OUTPUT_WRITE(names, NAMES, &names);
 
     const size_t rows = batch.row_count;
     Oomen__SiteTotals totals = {PROTOBUF_C_MESSAGE_INIT(&oomen__site_totals__descriptor),
@@ -69,14 +69,14 @@ static void write_batch(void)
                                 rows,
                                 batch.gcs_survived};
     if (rows)
-        JOURNAL_WRITE(site_totals, SITE_TOTALS, &totals);
+        TRACE_OUTPUT_WRITE(site_totals, SITE_TOTALS, &totals);
     batch.row_count = batch.site_count = batch.text_count = batch.frame_count = 0;
 }
 
 static size_t text_cost_bytes(uint16_t index)
 {
-    const struct site_text *text = catalog_text(index);
-    return !text || text->defined_in == journal_segment_number() ? 0 : strlen(text->chars) + TEXT_BYTES;
+    const struct site_text *text = site_table_text(index);
+    return !text || text->defined_in == trace_output_segment_number() ? 0 : strlen(text->chars) + TEXT_BYTES;
 }
 
 static size_t definition_cost_bytes(const struct site *site, size_t frame_count)
@@ -89,9 +89,9 @@ static size_t definition_cost_bytes(const struct site *site, size_t frame_count)
 
 static uint32_t add_text(uint16_t index)
 {
-    struct site_text *text = catalog_text(index);
-    if (text->defined_in != journal_segment_number()) {
-        text->defined_in = journal_segment_number();
+    struct site_text *text = site_table_text(index);
+    if (text->defined_in != trace_output_segment_number()) {
+        text->defined_in = trace_output_segment_number();
         batch.text_ids[batch.text_count] = text->id;
         batch.texts[batch.text_count++] = text->chars;
     }
@@ -112,7 +112,7 @@ static void add_definition(struct site *site, size_t frame_count)
     defined->frame_texts = batch.frames + batch.frame_count;
     for (size_t i = 0; i < frame_count; i++)
         batch.frames[batch.frame_count++] = add_text(site->frames[i]);
-    site->defined_in = journal_segment_number();
+    site->defined_in = trace_output_segment_number();
 }
 
 static void add_row(struct site *site, double bytes_per_class)
@@ -143,18 +143,18 @@ static bool has_moved(double now, double written, double floor)
     return fabs(now - written) > NOTICEABLE_SHARE * fmax(written, floor);
 }
 
-static bool is_due(const struct site *site, enum ledger_scope scope, uint64_t now_s)
+static bool is_due(const struct site *site, enum site_scope scope, uint64_t now_s)
 {
     /* A live site that the opening had no room for follows while the segment is young. */
-    if (scope == LEDGER_OPENING ||
-        (site->has_survivor && site->defined_in != journal_segment_number() && journal_is_roomy()))
+    if (scope == SITES_OPENING ||
+        (site->has_survivor && site->defined_in != trace_output_segment_number() && trace_output_is_roomy()))
         return true;
     const struct site_figures *now = &site->now;
     const struct site_figures *written = &site->written;
     if (site->unwritten_samples == 0 && now->live_bytes == written->live_bytes &&
         now->kept_bytes == written->kept_bytes)
-        return scope == LEDGER_EXACT && now->gcs_survived != written->gcs_survived;
-    return scope == LEDGER_EXACT || site->defined_in != journal_segment_number() ||
+        return scope == SITES_EXACT && now->gcs_survived != written->gcs_survived;
+    return scope == SITES_EXACT || site->defined_in != trace_output_segment_number() ||
            now_s >= site->written_at_s + STALE_S ||
            has_moved(site->allocated_bytes, site->written_allocated_bytes, 0) ||
            has_moved(now->live_bytes, written->live_bytes, (double)KIB(64)) ||
@@ -162,9 +162,9 @@ static bool is_due(const struct site *site, enum ledger_scope scope, uint64_t no
 }
 
 /* Sites that are rare and leave nothing alive are named only as the allowance permits. */
-static bool is_on_allowance(const struct site *site, enum ledger_scope scope)
+static bool is_on_allowance(const struct site *site, enum site_scope scope)
 {
-    return site->defined_in != journal_segment_number() && scope != LEDGER_OPENING && !site->has_survivor &&
+    return site->defined_in != trace_output_segment_number() && scope != SITES_OPENING && !site->has_survivor &&
            site->unwritten_samples < FREQUENT_SAMPLES;
 }
 
@@ -183,13 +183,13 @@ static int by_importance(const void *left, const void *right)
 }
 
 /* Writes at most a record's limit in all, so that it cannot run over into the next segment. */
-static void write_sites(struct site *const *due, size_t count, enum ledger_scope scope, double bytes_per_class)
+static void write_sites(struct site *const *due, size_t count, enum site_scope scope, double bytes_per_class)
 {
-    const size_t limit_bytes = journal_record_limit_bytes() * 7 / 8;
+    const size_t limit_bytes = trace_output_record_limit_bytes() * 7 / 8;
     size_t total_bytes = 0;
     for (size_t i = 0; i < count && total_bytes + ROW_BYTES <= limit_bytes; i++) {
         struct site *site = due[i];
-        const bool is_new = site->defined_in != journal_segment_number();
+        const bool is_new = site->defined_in != trace_output_segment_number();
         const bool is_rationed = is_on_allowance(site, scope);
         if (is_rationed && !can_afford(0))
             continue;
@@ -212,19 +212,19 @@ static void write_sites(struct site *const *due, size_t count, enum ledger_scope
     write_batch();
 }
 
-void ledger_write(enum ledger_scope scope, double bytes_per_class)
+void site_writer_write(enum site_scope scope, double bytes_per_class)
 {
-    static struct site *due[CATALOG_SITES_MAX];
-    journal_make_room(journal_record_limit_bytes());
+    static struct site *due[SITES_MAX];
+    trace_output_make_room(trace_output_record_limit_bytes());
     const uint64_t now_s = clock_us() / SECONDS_US(1);
     allowance.spent_bytes = excess(allowance.spent_bytes, (now_s - allowance.refilled_at_s) * ALLOWANCE_BYTES_PER_S);
     allowance.refilled_at_s = now_s;
 
     size_t site_count;
-    struct site *const *sites = catalog_sites(&site_count);
+    struct site *const *sites = site_table_sites(&site_count);
     size_t count = 0;
     for (size_t i = 0; i < site_count; i++) {
-        if (scope == LEDGER_OPENING)
+        if (scope == SITES_OPENING)
             sites[i]->written.live_samples = 0; /* the new segment knows nothing of it yet */
         if (sites[i]->allocated_bytes > 0 && is_due(sites[i], scope, now_s))
             due[count++] = sites[i];

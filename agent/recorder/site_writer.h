@@ -7,12 +7,12 @@
 
 #include <stdbool.h>
 
-enum ledger_scope {
-    LEDGER_CHANGED,
-    LEDGER_EXACT,   /* every change, however small */
-    LEDGER_OPENING, /* every site, as far as a quarter of the segment goes */
+enum site_scope {
+    SITES_CHANGED,
+    SITES_EXACT,   /* every change, however small */
+    SITES_OPENING, /* every site, as far as a quarter of the segment goes */
 };
 
-void ledger_write(enum ledger_scope scope, double bytes_per_class);
+void site_writer_write(enum site_scope scope, double bytes_per_class);
 
 #endif

@@ -19,11 +19,11 @@ static struct {
     struct segment *segment;
     struct model *model;
     struct sinks *sinks;
-    journal_opener *opener;
+    trace_output_opener *opener;
     uint32_t segment_number;
     uint64_t last_us, dropped;
     bool is_opening, is_discarded;
-} journal;
+} output;
 
 static bool has_default_file(void)
 {
@@ -45,88 +45,88 @@ static void open_sinks(void)
         .start_epoch_ms = clock_start_epoch_ms(),
         .file_is_default = has_default_file(),
     };
-    journal.sinks = sinks_open(&config);
+    output.sinks = sinks_open(&config);
 }
 
 static void begin_segment(void)
 {
-    journal.is_opening = true;
-    journal.segment_number++;
-    Oomen__Checkpoint *checkpoint = model_checkpoint(journal.model, journal_record_limit_bytes() - FRAMING_BYTES);
+    output.is_opening = true;
+    output.segment_number++;
+    Oomen__Checkpoint *checkpoint = model_checkpoint(output.model, trace_output_record_limit_bytes() - FRAMING_BYTES);
     Oomen__Checkpoint empty = OOMEN__CHECKPOINT__INIT;
-    JOURNAL_WRITE(checkpoint, CHECKPOINT, checkpoint ? checkpoint : &empty);
+    TRACE_OUTPUT_WRITE(checkpoint, CHECKPOINT, checkpoint ? checkpoint : &empty);
     if (checkpoint)
         oomen__checkpoint__free_unpacked(checkpoint, NULL);
-    journal.opener();
-    journal.is_opening = false;
+    output.opener();
+    output.is_opening = false;
 }
 
-bool journal_open(journal_opener *opener)
+bool trace_output_open(trace_output_opener *opener)
 {
     /* In containers every run has the same pid. The kernel gives each process 16 random bytes, which also seed libc's
      * stack guard, so they go through a hash that loses half of them. */
     const uint64_t *random = (const uint64_t *)getauxval(AT_RANDOM);
     const uint64_t run_id = hash_pair(hash_pair(random[0], clock_start_epoch_ms()), hash_pair(random[1], clock_ns()));
-    journal.segment = segment_new(run_id, segment_capacity_for(host.options.maxsize_bytes), clock_us());
-    journal.model = model_new();
-    journal.opener = opener;
-    if (!journal.segment || !journal.model)
+    output.segment = segment_new(run_id, segment_capacity_for(host.options.maxsize_bytes), clock_us());
+    output.model = model_new();
+    output.opener = opener;
+    if (!output.segment || !output.model)
         return false;
     begin_segment();
     return true;
 }
 
-size_t journal_record_limit_bytes(void)
+size_t trace_output_record_limit_bytes(void)
 {
     return segment_capacity_for(host.options.maxsize_bytes) / 4;
 }
 
-bool journal_is_roomy(void)
+bool trace_output_is_roomy(void)
 {
-    return segment_room_bytes(journal.segment) >= segment_capacity_bytes(journal.segment) / 2;
+    return segment_room_bytes(output.segment) >= segment_capacity_bytes(output.segment) / 2;
 }
 
-void journal_make_room(size_t size_bytes)
+void trace_output_make_room(size_t size_bytes)
 {
-    if (journal.is_opening || segment_room_bytes(journal.segment) >= size_bytes + FRAMING_BYTES)
+    if (output.is_opening || segment_room_bytes(output.segment) >= size_bytes + FRAMING_BYTES)
         return;
-    journal_flush(false);
-    journal.last_us = clock_us();
-    segment_restart(journal.segment, journal.last_us);
+    trace_output_flush(false);
+    output.last_us = clock_us();
+    segment_restart(output.segment, output.last_us);
     begin_segment();
 }
 
-void journal_write(Oomen__Record *record)
+void trace_output_write(Oomen__Record *record)
 {
     const size_t size_bytes = oomen__record__get_packed_size(record);
-    if (size_bytes <= journal_record_limit_bytes())
-        journal_make_room(size_bytes);
+    if (size_bytes <= trace_output_record_limit_bytes())
+        trace_output_make_room(size_bytes);
     /* Records come from several threads, and readers rely on time never running backwards. */
-    record->at_us = journal.last_us = most(journal.last_us, record->at_us ? record->at_us : clock_us());
-    if (size_bytes <= journal_record_limit_bytes() && segment_append(journal.segment, record))
-        model_apply(journal.model, record);
+    record->at_us = output.last_us = most(output.last_us, record->at_us ? record->at_us : clock_us());
+    if (size_bytes <= trace_output_record_limit_bytes() && segment_append(output.segment, record))
+        model_apply(output.model, record);
     else
-        journal.dropped++;
+        output.dropped++;
 }
 
-uint32_t journal_segment_number(void)
+uint32_t trace_output_segment_number(void)
 {
-    return journal.segment_number;
+    return output.segment_number;
 }
 
-const struct model *journal_model(void)
+const struct model *trace_output_model(void)
 {
-    return journal.model;
+    return output.model;
 }
 
-uint64_t journal_dropped(void)
+uint64_t trace_output_dropped(void)
 {
-    return journal.dropped;
+    return output.dropped;
 }
 
-const char *journal_trace_path(void)
+const char *trace_output_path(void)
 {
-    return journal.sinks && !journal.is_discarded ? sinks_trace_path(journal.sinks) : NULL;
+    return output.sinks && !output.is_discarded ? sinks_trace_path(output.sinks) : NULL;
 }
 
 /* While it starts, HotSpot changes the working directory for a moment, and a relative path would land in /tmp. */
@@ -137,23 +137,23 @@ static bool is_time_for_sinks(void)
     return !has_default_file() || clock_us() >= MS_US(DEFAULT_FILE_DELAY_MS);
 }
 
-void journal_flush(bool is_urgent)
+void trace_output_flush(bool is_urgent)
 {
-    if (journal.is_discarded)
+    if (output.is_discarded)
         return;
-    if (!journal.sinks && (is_urgent || is_time_for_sinks()))
+    if (!output.sinks && (is_urgent || is_time_for_sinks()))
         open_sinks();
-    if (journal.sinks && is_urgent)
-        sinks_drain(journal.sinks, journal.segment, COLLECTOR_WAIT_MS);
-    else if (journal.sinks)
-        sinks_flush(journal.sinks, journal.segment);
+    if (output.sinks && is_urgent)
+        sinks_drain(output.sinks, output.segment, COLLECTOR_WAIT_MS);
+    else if (output.sinks)
+        sinks_flush(output.sinks, output.segment);
 }
 
-void journal_discard(void)
+void trace_output_discard(void)
 {
     if (!has_default_file())
         return;
-    if (journal.sinks && !journal.is_discarded)
-        sinks_discard(journal.sinks);
-    journal.is_discarded = true;
+    if (output.sinks && !output.is_discarded)
+        sinks_discard(output.sinks);
+    output.is_discarded = true;
 }

@@ -8,36 +8,36 @@
 #include "model/model.h"
 
 /* Writes what must follow a segment's Checkpoint: the sites that matter, and a Snapshot. */
-typedef void journal_opener(void);
+typedef void trace_output_opener(void);
 
-bool journal_open(journal_opener *opener);
+bool trace_output_open(trace_output_opener *opener);
 
 /* A time of 0 means now. A record that is too large for a segment is dropped and counted. */
-void journal_write(Oomen__Record *record);
-#define JOURNAL_WRITE(field, FIELD, body) journal_write(RECORD_OF(field, FIELD, body))
+void trace_output_write(Oomen__Record *record);
+#define TRACE_OUTPUT_WRITE(field, FIELD, body) trace_output_write(RECORD_OF(field, FIELD, body))
 
 /* Starts a new segment unless this one has the room, for records that must stay together. */
-void journal_make_room(size_t size_bytes);
+void trace_output_make_room(size_t size_bytes);
 
 /* True while at least half of the segment is free. */
-bool journal_is_roomy(void);
+bool trace_output_is_roomy(void);
 
 /* The largest record that is sure to fit. Any thread. */
-size_t journal_record_limit_bytes(void);
+size_t trace_output_record_limit_bytes(void);
 
 /* Counts up from 1. */
-uint32_t journal_segment_number(void);
+uint32_t trace_output_segment_number(void);
 
-const struct model *journal_model(void);
-uint64_t journal_dropped(void);
+const struct model *trace_output_model(void);
+uint64_t trace_output_dropped(void);
 
 /* NULL while there is no file. */
-const char *journal_trace_path(void);
+const char *trace_output_path(void);
 
 /* Passes on what is new. An urgent flush waits a little for the collector. */
-void journal_flush(bool is_urgent);
+void trace_output_flush(bool is_urgent);
 
 /* For a run too short to matter: leaves no file, unless the user named one. */
-void journal_discard(void);
+void trace_output_discard(void);
 
 #endif

@@ -40,21 +40,21 @@ static void reweigh(const struct walk_result *result, const struct sighting **co
     for (size_t first = 0, end; first < count; first = end) {
         double weight = 0;
         for (end = first; end < count && counted[end]->node == counted[first]->node; end++)
-            weight += tracker_weight((size_t)(counted[end] - result->sightings));
+            weight += live_samples_weight((size_t)(counted[end] - result->sightings));
         for (size_t i = first; i < end; i++)
-            tracker_reweigh((size_t)(counted[i] - result->sightings), (double)counted[i]->node_bytes / weight);
+            live_samples_reweigh((size_t)(counted[i] - result->sightings), (double)counted[i]->node_bytes / weight);
     }
 }
 
-void findings_join(struct walk_result *result)
+void walk_merge_samples(struct walk_result *result)
 {
-    static const struct sighting *counted[HEAP_TETHERS];
+    static const struct sighting *counted[HEAP_SAMPLE_SLOTS];
     size_t count = 0;
     for (size_t slot = 0; slot < result->sighting_count; slot++) {
         const struct sighting *sighting = &result->sightings[slot];
         if (sighting->reach == REACH_UNKNOWN)
             continue;
-        const struct site *site = tracker_note_reach(slot, sighting->occupant, result->began_us, sighting->reach);
+        const struct site *site = live_samples_note_reach(slot, sighting->occupant, result->began_us, sighting->reach);
         if (site && sighting->holder)
             count_site(sighting->holder, site->id);
         if (site && sighting->node_bytes)
@@ -63,12 +63,12 @@ void findings_join(struct walk_result *result)
     reweigh(result, counted, count);
 }
 
-void findings_write(struct walk_result *result)
+void walk_merge_write(struct walk_result *result)
 {
     Oomen__Walk *walk = &result->walk;
-    while (oomen__walk__get_packed_size(walk) > journal_record_limit_bytes() * 7 / 8 && walk->n_holders > 1) {
+    while (oomen__walk__get_packed_size(walk) > trace_output_record_limit_bytes() * 7 / 8 && walk->n_holders > 1) {
         walk->n_holders = walk->n_holders * 3 / 4;
         walk->census->n_classes = walk->census->n_classes * 3 / 4;
     }
-    JOURNAL_WRITE(walk, WALK, walk);
+    TRACE_OUTPUT_WRITE(walk, WALK, walk);
 }

@@ -4,10 +4,11 @@
 
 #include "agent/heap/walker.h"
 
-/* Tells the tracker what the walk found of each sample, corrects their weights, and names the sites in each holder. */
-void findings_join(struct walk_result *result);
+/* Tells the live samples what the walk found of each sample, corrects their weights, and names the sites in each
+ * holder. */
+void walk_merge_samples(struct walk_result *result);
 
 /* Writes the Walk, without its smallest holders and classes if it is too large. */
-void findings_write(struct walk_result *result);
+void walk_merge_write(struct walk_result *result);
 
 #endif

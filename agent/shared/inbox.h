@@ -1,7 +1,7 @@
 /* What probes tell the recorder, and how they wake it and wait for it. Any context, unless a function says otherwise.
  *
  * A stack travels once. A probe that meets one whose key is not marked known posts each of its frames that is not
- * known either, then the route made of them. Later samples carry only the route's key. */
+ * known either, then the stack made of them. Later samples carry only the stack's key. */
 #ifndef OOMEN_AGENT_SHARED_INBOX_H
 #define OOMEN_AGENT_SHARED_INBOX_H
 
@@ -11,7 +11,7 @@
 enum message_type {
     MESSAGE_RECORD = 1, /* a packed Record */
     MESSAGE_FRAME,
-    MESSAGE_ROUTE,
+    MESSAGE_STACK,
     MESSAGE_SAMPLE,
     MESSAGE_THREAD,
     MESSAGE_WALK,    /* a pointer to a struct walk_result, which the recorder then owns */
@@ -26,7 +26,7 @@ struct frame_message {
 };
 
 /* A class and a stack. The class's name follows the keys. */
-struct route_message {
+struct stack_message {
     uint64_t key;
     Oomen__Area area;
     uint32_t frame_count;
@@ -34,30 +34,30 @@ struct route_message {
 };
 
 /* How the recorder learns that a sampled thing is gone. */
-enum tether_kind {
-    TETHER_NONE,
-    TETHER_WEAK,      /* a weak JNI handle, which the recorder then owns */
-    TETHER_HUMONGOUS, /* the address of an object that has G1 regions to itself */
-    TETHER_BLOCK,     /* an entry of blocks.h */
+enum handle_kind {
+    HANDLE_NONE,
+    HANDLE_WEAK,      /* a weak JNI handle, which the recorder then owns */
+    HANDLE_HUMONGOUS, /* the address of an object that has G1 regions to itself */
+    HANDLE_BLOCK,     /* an entry of sampled_blocks.h */
 };
 
 struct sample_message {
-    uint64_t route;
+    uint64_t stack_key;
     uint64_t size_bytes;
     float copies;         /* how many things this sample stands for */
-    float tracked_copies; /* the same for its tether, which not every sample gets */
-    enum tether_kind kind;
+    float tracked_copies; /* the same for its handle, which not every sample gets */
+    enum handle_kind kind;
     Oomen__Area area;
-    uintptr_t tether;
+    uintptr_t handle;
     uint64_t at_us;
     uint32_t gc_pauses, gc_cycles; /* from gc_progress, at its birth */
     uint32_t cost_ns;
     bool first_of_thread; /* in this window of the sampler's cost */
 };
 
-/* A thread has started from a route, and will soon have a name. */
+/* A thread has started from a stack, and will soon have a name. */
 struct thread_message {
-    uint64_t route;
+    uint64_t stack_key;
     int32_t tid;
     uint64_t at_us;
 };

@@ -9,38 +9,38 @@ enum {
     RELEASED_MAX = 1 << 14,
 };
 
-static _Atomic uintptr_t occupants[TETHER_SLOTS];
+static _Atomic uintptr_t occupants[SAMPLE_SLOTS];
 static _Atomic size_t heap_extent;
 
-/* What the envoy learnt from JNI: the occupant that it found cleared. */
-static _Atomic uintptr_t found_cleared[TETHER_SLOTS];
+/* What the JVM worker learnt from JNI: the occupant that it found cleared. */
+static _Atomic uintptr_t found_cleared[SAMPLE_SLOTS];
 static _Atomic uint32_t checked_cycles;
 
-/* From the recorder to the envoy. */
+/* From the recorder to the JVM worker. */
 static uintptr_t released[RELEASED_MAX];
 static _Atomic uint64_t released_count, deleted_count;
 
-void tethers_set(size_t slot, enum tether_kind kind, uintptr_t tether)
+void sample_slots_set(size_t slot, enum handle_kind kind, uintptr_t handle)
 {
     if (!hotspot_has(HOTSPOT_OBJECTS))
         found_cleared[slot] = 0;
-    occupants[slot] = kind == TETHER_HUMONGOUS ? tether | ADDRESS_TAG : tether;
-    if (slot < HEAP_TETHERS && slot >= heap_extent)
+    occupants[slot] = kind == HANDLE_HUMONGOUS ? handle | ADDRESS_TAG : handle;
+    if (slot < HEAP_SAMPLE_SLOTS && slot >= heap_extent)
         heap_extent = slot + 1;
 }
 
-void tethers_clear(size_t slot)
+void sample_slots_clear(size_t slot)
 {
     occupants[slot] = 0;
 }
 
-bool tethers_is_gone(size_t slot)
+bool sample_slots_is_gone(size_t slot)
 {
     return hotspot_has(HOTSPOT_OBJECTS) ? handle_is_cleared((jweak)occupants[slot])
                                         : found_cleared[slot] == occupants[slot];
 }
 
-bool tethers_release(uintptr_t weak_handle)
+bool sample_slots_release(uintptr_t weak_handle)
 {
     if (released_count - deleted_count == RELEASED_MAX)
         return false;
@@ -49,39 +49,40 @@ bool tethers_release(uintptr_t weak_handle)
     return true;
 }
 
-uint32_t tethers_known_cycles(void)
+uint32_t sample_slots_known_cycles(void)
 {
     return hotspot_has(HOTSPOT_OBJECTS) ? gc_progress().cycles_ended : checked_cycles;
 }
 
-size_t tethers_heap_extent(void)
+size_t sample_slots_heap_extent(void)
 {
     return heap_extent;
 }
 
-uintptr_t tethers_occupant(size_t slot)
+uintptr_t sample_slots_occupant(size_t slot)
 {
     return occupants[slot];
 }
 
-uintptr_t tethers_object(uintptr_t occupant)
+uintptr_t sample_slots_object(uintptr_t occupant)
 {
     if (!occupant || occupant & ADDRESS_TAG)
         return occupant & ~(uintptr_t)ADDRESS_TAG;
     return handle_is_cleared((jweak)occupant) ? 0 : handle_object((jweak)occupant);
 }
 
-uintptr_t tethers_follow(uintptr_t occupant)
+uintptr_t sample_slots_follow(uintptr_t occupant)
 {
-    return !occupant || occupant & ADDRESS_TAG ? tethers_object(occupant) : handle_follow((jweak)occupant);
+    return !occupant || occupant & ADDRESS_TAG ? sample_slots_object(occupant) : handle_follow((jweak)occupant);
 }
 
-bool tethers_need_tending(void)
+bool sample_slots_need_upkeep(void)
 {
-    return released_count - deleted_count > RELEASED_MAX / 8 || tethers_known_cycles() != gc_progress().cycles_ended;
+    return released_count - deleted_count > RELEASED_MAX / 8 ||
+           sample_slots_known_cycles() != gc_progress().cycles_ended;
 }
 
-void tethers_tend(JNIEnv *jni)
+void sample_slots_keep_up(JNIEnv *jni)
 {
     for (; deleted_count < released_count; deleted_count++)
         (*jni)->DeleteWeakGlobalRef(jni, (jweak)released[deleted_count % RELEASED_MAX]);
@@ -90,7 +91,7 @@ void tethers_tend(JNIEnv *jni)
         return;
     /* Only this thread deletes handles, so one that it reads from a slot stays valid. From JDK 11, IsSameObject does
      * not keep the object alive. */
-    for (size_t slot = 0; slot < TETHER_SLOTS; slot++) {
+    for (size_t slot = 0; slot < SAMPLE_SLOTS; slot++) {
         const uintptr_t occupant = occupants[slot];
         if (occupant && (*jni)->IsSameObject(jni, (jweak)occupant, NULL))
             found_cleared[slot] = occupant;

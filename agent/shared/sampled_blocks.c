@@ -57,11 +57,11 @@ static uintptr_t add(uintptr_t address)
     return 0;
 }
 
-void blocks_post_sample(const void *block, Oomen__Area area, uint64_t route, uint64_t size_bytes, float copies)
+void blocks_post_sample(const void *block, Oomen__Area area, uint64_t stack_key, uint64_t size_bytes, float copies)
 {
     const uintptr_t entry = add((uintptr_t)block);
-    const struct sample_message sample = {route, size_bytes, copies,    copies, entry ? TETHER_BLOCK : TETHER_NONE,
-                                          area,  entry,      clock_us()};
+    const struct sample_message sample = {stack_key, size_bytes, copies,    copies, entry ? HANDLE_BLOCK : HANDLE_NONE,
+                                          area,      entry,      clock_us()};
     if (!inbox_post_copy(MESSAGE_SAMPLE, &sample, sizeof sample) && entry)
         blocks_abandon(entry);
 }

@@ -30,7 +30,7 @@ static inline void blocks_note_free(const void *block)
 }
 
 /* Tracks a block, and posts it as a sample that stands for `copies` of its kind. */
-void blocks_post_sample(const void *block, Oomen__Area area, uint64_t route, uint64_t size_bytes, float copies);
+void blocks_post_sample(const void *block, Oomen__Area area, uint64_t stack_key, uint64_t size_bytes, float copies);
 
 /* The recorder's side. */
 bool blocks_is_held(uintptr_t entry);

@@ -1,4 +1,5 @@
-/* The sibling, with this program in the JVM's place. It is not among the unit tests, as sanitizers cannot follow it. */
+/* The helper process, with this program in the JVM's place. It is not among the unit tests, as sanitizers cannot follow
+ * it. */
 #include "agent/os/clock.h"
 #include "agent/os/elf_symbols.h"
 #include "agent/os/helper_process.h"
@@ -30,25 +31,25 @@ START_TEST(a_library_may_be_unloaded_while_its_function_is_named)
     void *library = dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW);
     const uintptr_t function = (uintptr_t)dlsym(library, "Java_MallocLoop_pairs");
     struct name name;
-    symtab_name_function(function, name_clear(&name));
+    elf_symbols_name_function(function, name_clear(&name));
     ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
     fleeting_library = library;
-    symtab_name_function(function, name_clear(&name));
+    elf_symbols_name_function(function, name_clear(&name));
     ck_assert_str_eq(name.text, "unknown native code");
 }
 END_TEST
 
-START_TEST(a_function_is_named_where_no_sibling_can_be_started)
+START_TEST(a_function_is_named_where_no_helper_can_be_started)
 {
     const uintptr_t function = (uintptr_t)dlsym(dlopen(NATIVE_DIR "/libleaky.so", RTLD_NOW), "Java_MallocLoop_pairs");
     struct name name;
     struct rlimit usual;
     getrlimit(RLIMIT_AS, &usual);
     setrlimit(RLIMIT_AS, &(struct rlimit){0, usual.rlim_max});
-    const enum sibling_outcome outcome = sibling_test(NULL, NULL);
-    symtab_name_function(function, name_clear(&name));
+    const enum helper_outcome outcome = helper_test(NULL, NULL);
+    elf_symbols_name_function(function, name_clear(&name));
     setrlimit(RLIMIT_AS, &usual);
-    ck_assert_int_eq(outcome, SIBLING_NOT_RUN);
+    ck_assert_int_eq(outcome, HELPER_NOT_RUN);
     ck_assert_str_eq(name.text, "Java_MallocLoop_pairs");
 }
 END_TEST
@@ -63,7 +64,7 @@ START_TEST(the_walker_does_not_keep_a_killed_jvms_ports_open)
     if (prctl(PR_GET_SECCOMP) != 0 || syscall(SYS_close_range, INT_MAX, INT_MAX, 0) != 0)
         test_skip("close_range is missing, or may be filtered");
     int64_t answer = 0;
-    ck_assert_int_eq(sibling_test(look_for_stdout, &answer), SIBLING_RETURNED);
+    ck_assert_int_eq(helper_test(look_for_stdout, &answer), HELPER_RETURNED);
     ck_assert_int_eq(answer, -EBADF);
     ck_assert_int_ge(fcntl(STDOUT_FILENO, F_GETFD), 0);
 }
@@ -82,16 +83,16 @@ static bool shows_no_memory(pid_t pid)
 START_TEST(the_walker_adds_nothing_to_the_size_of_the_process_tree)
 {
     _Atomic uint32_t is_released = 0;
-    struct sibling sibling;
-    ck_assert(sibling_start(&sibling, wait_for_release, &is_released));
-    WAIT_UNTIL(shows_no_memory(sibling.pid));
+    struct helper helper;
+    ck_assert(helper_start(&helper, wait_for_release, &is_released));
+    WAIT_UNTIL(shows_no_memory(helper.pid));
     ck_assert(!shows_no_memory(getpid()));
-    ck_assert_str_eq(file_read(format("/proc/%d/cmdline", sibling.pid), NULL), "");
-    ck_assert_uint_eq(sibling.running, 1);
+    ck_assert_str_eq(file_read(format("/proc/%d/cmdline", helper.pid), NULL), "");
+    ck_assert_uint_eq(helper.running, 1);
     is_released = 1;
     wake_all(&is_released);
-    ck_assert(sibling_finish(&sibling, clock_us() + SECONDS_US(PATIENCE_S)));
-    ck_assert_int_eq(files_matching(format("/proc/%d", sibling.pid)), 0);
+    ck_assert(helper_finish(&helper, clock_us() + SECONDS_US(PATIENCE_S)));
+    ck_assert_int_eq(files_matching(format("/proc/%d", helper.pid)), 0);
 }
 END_TEST
 
@@ -107,8 +108,8 @@ START_TEST(the_walker_dies_with_the_jvm)
     const pid_t jvm = fork();
     if (jvm == 0) {
         _Atomic uint32_t is_running = 0;
-        struct sibling sibling;
-        const bool has_started = sibling_start(&sibling, announce_and_wait, &is_running);
+        struct helper helper;
+        const bool has_started = helper_start(&helper, announce_and_wait, &is_running);
         while (has_started && !is_running)
             usleep(1000);
         raise(SIGKILL);
@@ -121,11 +122,11 @@ END_TEST
 
 Suite *test_suite(void)
 {
-    Suite *suite = suite_create("sibling");
-    TCase *tests = test_case(suite, "sibling", NULL);
+    Suite *suite = suite_create("helper_process");
+    TCase *tests = test_case(suite, "helper_process", NULL);
     tcase_add_test(tests, a_library_may_be_unloaded_while_its_function_is_named);
     tcase_add_test(tests, the_walker_does_not_keep_a_killed_jvms_ports_open);
-    tcase_add_test(tests, a_function_is_named_where_no_sibling_can_be_started);
+    tcase_add_test(tests, a_function_is_named_where_no_helper_can_be_started);
     tcase_add_test(tests, the_walker_adds_nothing_to_the_size_of_the_process_tree);
     tcase_add_test(tests, the_walker_dies_with_the_jvm);
     return suite;
