@@ -16,7 +16,7 @@ Usage: ./build.sh [COMMAND]
   test-all             run every test on JDK 8, 11, 17, 21 and 25
   sanitize             run the unit tests under ASan with UBSan, and under TSan
   fuzz [SECONDS]       run each fuzzer for that long (default 10)
-  lint                 check formatting, clang-tidy, the shell scripts and the report page's script
+  lint                 check the layers, formatting, clang-tidy, the shell scripts and the report page's script
   bench [NAME]         run the benchmarks, or one of them
   package              make a .tar.gz and a .deb in build/dist/
   install              install under $PREFIX (default /usr/local), below $DESTDIR if that is set

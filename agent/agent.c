@@ -6,7 +6,6 @@
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/self_test.h"
-#include "agent/hotspot/spaces.h"
 #include "agent/jvm_worker.h"
 #include "agent/os/clock.h"
 #include "agent/os/notes.h"
@@ -19,7 +18,6 @@
 #include "agent/probes/identity.h"
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/overflows.h"
-#include "agent/probes/process.h"
 #include "agent/probes/stack_check.h"
 #include "agent/probes/thread_starts.h"
 #include "agent/probes/threads.h"
@@ -28,8 +26,12 @@
 #include "agent/shared/host.h"
 #include "agent/sinks/log.h"
 
+#include "agent/hotspot/gc_traits.h"
+#include "agent/os/library.h"
+#include "agent/os/task.h"
 #include "agent/os/thread_names.h"
-#include <dlfcn.h>
+#include "agent/shared/walk_state.h"
+#include "agent/shared/worker_requests.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -92,8 +94,8 @@ static void JNICALL on_death(jvmtiEnv *jvmti, JNIEnv *jni)
     (void)jvmti;
     if (!host.is_recording || !host.is_live)
         return;
-    const bool may_linger = spaces_allow_lingering_in_death();
-    walker_call_off();
+    const bool may_linger = !gc_traits.may_hang_in_death;
+    walk_state.cancellations++;
     buffers_poll(jni);
     if (may_linger && clock_us() > MS_US(EXIT_THREADS_AFTER_MS))
         threads_record(jni);
@@ -156,15 +158,9 @@ static bool start_recorder(void)
 
 typedef jint JNICALL entry_point(JavaVM *vm, char *options, void *reserved);
 
-/* The loader gives the first library that has our soname. NULL if that is this one. */
 static entry_point *entry_of_earlier_copy(const char *name)
 {
-    void *first = dlopen("liboomen.so", RTLD_LAZY | RTLD_NOLOAD);
-    void *entry = first ? dlsym(first, name) : NULL;
-    Dl_info its;
-    Dl_info ours;
-    const bool is_other = entry && dladdr(entry, &its) && dladdr(&host, &ours) && its.dli_fbase != ours.dli_fbase;
-    return is_other ? (entry_point *)entry : NULL;
+    return (entry_point *)library_export_of_other_copy("liboomen.so", name);
 }
 
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)

@@ -1,7 +1,6 @@
 #include "proto/frame.h"
 
 #include "proto/endian.h"
-#include "proto/segment.h"
 
 #include <string.h>
 #include <xxhash.h>

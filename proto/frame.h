@@ -14,6 +14,8 @@
 enum {
     FORMAT_VERSION = 1,
     HEADER_BYTES = 48,
+    SEGMENT_MIN_BYTES = 32 * 1024,
+    SEGMENT_MAX_BYTES = 512 * 1024,
     FRAME_OUTSIDE_END_BYTES = 64, /* left free in every segment, for an End record added after the JVM has gone */
 };
 

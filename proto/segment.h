@@ -13,8 +13,6 @@
 #include <stdint.h>
 
 enum {
-    SEGMENT_MIN_BYTES = 32 * 1024,
-    SEGMENT_MAX_BYTES = 512 * 1024,
     TRACE_MIN_BYTES = 4 * SEGMENT_MIN_BYTES,
 };
 

@@ -1,15 +1,16 @@
 #!/usr/bin/env bash
-# Checks all C with clang-format and clang-tidy, the shell scripts with ShellCheck, and scripts for the browser with tsc.
+# Checks the layers, all C with clang-format and clang-tidy, the shell scripts with ShellCheck, and the browser's with tsc.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/prerequisites.sh
 . scripts/prerequisites.sh
-need_packages clang-format clang-tidy shellcheck node-typescript
+need_packages python3 clang-format clang-tidy shellcheck node-typescript
 
 sources() {
     find agent collector model proto tests -name "$1" -print0
 }
 
+scripts/check-layers
 sources '*.[ch]' | xargs -0 clang-format --dry-run --Werror
 shellcheck -x build.sh .ci/* scripts/*.sh tests/run.sh demo/run.sh packaging/oomen.bash
 find collector -name '*.js' -print0 -o -name '*.d.ts' -print0 |

@@ -6,9 +6,8 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
-#include "agent/probes/gc.h"
-#include "agent/recorder/trace_output.h"
 
+#include "agent/shared/gc_epoch.h"
 #include <math.h>
 #include <xxhash.h>
 
@@ -216,20 +215,18 @@ void census_free(struct census *census)
     arena_close(&census->arena);
 }
 
-void census_review(bool is_urged)
+bool census_take_if_due(struct census *census, bool is_urged)
 {
     static uint32_t counted_pauses;
     static uint64_t next_us;
     const uint32_t pauses = gc_pauses;
     if (pauses == counted_pauses ||
         clock_us() < (is_urged ? SECONDS_US(FIRST_AFTER_S) : most(next_us, SECONDS_US(FIRST_AFTER_S))))
-        return;
+        return false;
     /* Each is put off for as long as the JVM has run, up to the period: a young one changes fastest. */
     next_us = clock_us() + least(clock_us(), SECONDS_US(PERIOD_S));
-    struct census census;
-    if (!census_take(&census, OOMEN__AREA__AREA_HEAP))
-        return;
+    if (!census_take(census, OOMEN__AREA__AREA_HEAP))
+        return false;
     counted_pauses = pauses;
-    TRACE_OUTPUT_WRITE(census, CENSUS, &census.census);
-    census_free(&census);
+    return true;
 }

@@ -18,7 +18,7 @@ struct census {
 bool census_take(struct census *census, Oomen__Area area);
 void census_free(struct census *census);
 
-/* Recorder thread: records the heap's census if a collection has changed it and, unless urged, if it is time. */
-void census_review(bool is_urged);
+/* Recorder thread: as census_take for the heap, if a collection has changed it and, unless urged, if it is time. */
+bool census_take_if_due(struct census *census, bool is_urged);
 
 #endif

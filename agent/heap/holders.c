@@ -2,8 +2,8 @@
 
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
-#include "agent/probes/gc.h"
 
+#include "agent/shared/gc_epoch.h"
 #include <string.h>
 
 enum {

@@ -6,7 +6,7 @@
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
 
-#include <sys/syscall.h>
+#include "agent/os/task.h"
 #include <xxhash.h>
 
 enum {
@@ -54,7 +54,7 @@ static void await_thread(void *argument)
     const struct step *step = argument;
     for (const uint64_t deadline_us = clock_us() + MS_US(THREAD_STOP_MS);
          thread_runs_java(step->roots->thread_list[step->index]) && clock_us() < deadline_us;)
-        bare_syscall(SYS_sched_yield, 0, 0, 0, 0);
+        task_yield();
 }
 
 void roots_await_stopped_threads(struct roots *roots)

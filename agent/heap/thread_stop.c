@@ -7,20 +7,6 @@
 static jobject global;
 static bool has_biased_locking;
 
-bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to)
-{
-    uint32_t expected = from;
-    const bool advanced = atomic_compare_exchange_strong(&gate->stage, &expected, to);
-    wake_all(&gate->stage);
-    return advanced;
-}
-
-void gate_release(struct gate *gate)
-{
-    gate->stage = GATE_RELEASED;
-    wake_all(&gate->stage);
-}
-
 /* Unless it is told to skip untagged objects, FollowReferences first deoptimises every frame that has eliminated an
  * allocation. So we tag what it reports first: a global handle up to JDK 11, and later the oldest threads. */
 void thread_stop_open(JNIEnv *jni)

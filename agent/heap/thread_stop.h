@@ -6,23 +6,8 @@
 #ifndef OOMEN_AGENT_HEAP_THREAD_STOP_H
 #define OOMEN_AGENT_HEAP_THREAD_STOP_H
 
+#include "agent/shared/walk_gate.h"
 #include <jni.h>
-#include <stdatomic.h>
-#include <stdbool.h>
-#include <stdint.h>
-
-enum gate_stage { GATE_PREPARING, GATE_READY, GATE_HELD, GATE_RELEASED };
-
-/* The helper process makes it READY and, when it is done, RELEASED. Whoever has stopped the threads makes it HELD. */
-struct gate {
-    _Atomic uint32_t stage;
-    _Atomic uint64_t longest_us; /* after which the threads go on regardless */
-    _Atomic uint64_t held_us;
-};
-
-/* Any context. False if the gate was not at `from`. */
-bool gate_advance(struct gate *gate, enum gate_stage from, enum gate_stage to);
-void gate_release(struct gate *gate);
 
 /* Once live, on a JVM whose order of roots we know. */
 void thread_stop_open(JNIEnv *jni);

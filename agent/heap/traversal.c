@@ -1,13 +1,10 @@
 #include "agent/heap/traversal.h"
 
-#include "agent/heap/special_objects.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
-#include "agent/probes/gc.h"
 
-#include <sys/mman.h>
-#include <sys/syscall.h>
+#include "agent/shared/gc_epoch.h"
 
 enum {
     OFFSET_BITS = 64 - EDGE_BITS,
@@ -58,8 +55,8 @@ uint64_t traversal_resident_bytes(uint64_t heap_used_bytes)
 
 void traversal_open(struct traversal *t, struct arena *arena)
 {
-    t->mark_bytes = rounded_up(heap_bytes() / 64 + 1, PAGE_BYTES);
-    t->marks = (uint64_t *)rounded_up((uintptr_t)arena_take(arena, t->mark_bytes + PAGE_BYTES), PAGE_BYTES);
+    t->mark_bytes = rounded_up(heap_bytes() / 64 + 1, PAGE_MAX_BYTES);
+    t->marks = (uint64_t *)rounded_up((uintptr_t)arena_take(arena, t->mark_bytes + PAGE_MAX_BYTES), PAGE_MAX_BYTES);
     t->queue = ARENA_ARRAY(arena, visit, queue_length());
     t->queue_mask = queue_length() - 1;
     struct visit_list *const lists[] = {&t->soft, &t->weak, &t->backlog, &t->long_arrays};
@@ -72,7 +69,7 @@ void traversal_open(struct traversal *t, struct arena *arena)
 
 void traversal_restart(struct traversal *t, uint32_t cut_edge)
 {
-    bare_syscall(SYS_madvise, (uintptr_t)t->marks, t->mark_bytes, MADV_DONTNEED, 0);
+    pages_zero(t->marks, t->mark_bytes);
     for (uint32_t i = 0; i < t->tree.edge_count; i++)
         t->tree.edges[i].klass = 0;
     for (uint32_t i = 0; i < t->tree.node_count; i++)
@@ -326,7 +323,7 @@ static inline void visit_object(struct traversal *t, const struct object_format 
     } else if (kind->role != ROLE_PRIMITIVE_ARRAY) {
         scan_fields(t, format, index, object);
         if (kind->role != ROLE_PLAIN)
-            roles_scan(t, node, object);
+            t->scan_special(t, node, object);
     }
 }
 

@@ -6,8 +6,8 @@
 #define OOMEN_AGENT_HEAP_TRAVERSAL_H
 
 #include "agent/heap/tree.h"
-#include "agent/heap/walker.h"
 
+#include "agent/heap/walk_result.h"
 #include <stdatomic.h>
 
 /* An object's offset in the heap, and the edge that led to it. */
@@ -40,6 +40,8 @@ struct traversal {
     /* What reference objects point to, left for later. */
     struct visit_list soft, weak, backlog;
 
+    /* For an instance that is more than its fields, after those. */
+    void (*scan_special)(struct traversal *t, struct node *node, uintptr_t object);
     uint64_t deadline_us;
     const _Atomic uint32_t *cancellations;
     uint32_t cancellations_seen, compactions_seen, pauses_seen;

@@ -2,16 +2,18 @@
 
 #include "agent/heap/class_totals.h"
 #include "agent/heap/holders.h"
+#include "agent/heap/special_objects.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/jvm_worker.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
 #include "agent/os/notes.h"
-#include "agent/probes/gc.h"
-#include "agent/probes/process.h"
+#include "agent/shared/gc_epoch.h"
 #include "agent/shared/host.h"
+#include "agent/shared/latest.h"
 #include "agent/shared/sample_slots.h"
+#include "agent/shared/walk_state.h"
+#include "agent/shared/worker_requests.h"
 
 enum {
     STACKS_PAUSE_MAX_MS = 50,
@@ -19,9 +21,6 @@ enum {
     GRACE_MS = 20, /* for the helper process to notice its deadline before it is killed */
     SHORT_WALK_MS = 100,
     CALM_WAIT_MS = 1000,
-    FAILURES_FORGIVEN = 2,
-    REST_MS = 250, /* for each failure beyond those, as every try costs the application a pause */
-    RESTS_MAX = 40,
     SPARE_THREADS_MIN = 8,
     NODES_MIN = 1 << 13,
     NODES_USUAL = 1 << 17,
@@ -44,8 +43,6 @@ struct job {
     _Atomic bool is_complete; /* the result is sound, whatever becomes of the ownership tests */
 };
 
-static _Atomic uint32_t cancellations, jobs_open, failures_in_a_row;
-static _Atomic uint64_t rested_at_us;
 static const _Atomic uint32_t never_cancelled;
 
 /* The JVM worker may come to it late, so it cannot be part of a job. Failing threads take turns. */
@@ -191,12 +188,13 @@ static void walk_in_helper(void *argument)
     kinds_open(&traversal->kinds, &job->arena);
     tree_open(&traversal->tree, &job->arena, job->node_limit, traversal->kinds.listed);
     traversal_open(traversal, &job->arena);
+    traversal->scan_special = roles_scan;
     roots_open(&job->roots, &job->arena, thread_stop_global());
     job->result.sightings = ARENA_ARRAY(&job->arena, struct sighting, HEAP_SAMPLE_SLOTS);
     await_calm(job);
     if (!read_stacks(job))
         traversal->spoiled = "the threads could not be stopped in time";
-    else if (spaces_are_evacuating() && (job->order.mode == WALK_BESIDE || !spaces_safepoint_stops_evacuation()))
+    else if (spaces_are_evacuating() && (job->order.mode == WALK_BESIDE || !gc_traits.safepoint_stops_evacuation))
         traversal->spoiled = "the collector was moving objects";
     if (traversal->spoiled)
         return;
@@ -225,7 +223,7 @@ static void walk_in_helper(void *argument)
 static uint32_t affordable_nodes(void)
 {
     const uint64_t used_bytes = spaces_usage(NULL, NULL).all.used_bytes;
-    const uint64_t spare_bytes = excess(process_headroom_bytes() / 2, traversal_resident_bytes(used_bytes));
+    const uint64_t spare_bytes = excess(latest.process_headroom_bytes / 2, traversal_resident_bytes(used_bytes));
     const uint64_t wanted = clamped(used_bytes / 64 / TREE_BYTES_PER_NODE, NODES_USUAL, NODES_MAX);
     const uint64_t nodes = least(wanted, spare_bytes / TREE_BYTES_PER_NODE);
     return nodes < NODES_MIN ? 0 : (uint32_t)nodes;
@@ -236,13 +234,13 @@ static struct job *open_job(const struct walk_order *order, uint32_t node_limit)
     struct arena arena;
     if (!arena_open(&arena, KINDS_BYTES + ROOTS_BYTES + tree_reserved_bytes(node_limit) + traversal_reserved_bytes()))
         return NULL;
-    jobs_open++;
+    walk_state.open_count++;
     struct job *job = ARENA_ARRAY(&arena, struct job, 1);
     job->arena = arena;
     job->order = *order;
     job->node_limit = node_limit;
     job->traversal.deadline_us = clock_us() + order->longest_us;
-    job->traversal.cancellations = order->mode == WALK_BESIDE ? &cancellations : &never_cancelled;
+    job->traversal.cancellations = order->mode == WALK_BESIDE ? &walk_state.cancellations : &never_cancelled;
     job->traversal.cancellations_seen = *job->traversal.cancellations;
     oomen__walk__init(&job->result.walk);
     return job;
@@ -251,7 +249,7 @@ static struct job *open_job(const struct walk_order *order, uint32_t node_limit)
 void walker_free(struct walk_result *result)
 {
     arena_close(&((struct job *)result)->arena);
-    jobs_open--;
+    walk_state.open_count--;
 }
 
 /* Stops the threads when the helper process is ready for them, and waits for it to end. */
@@ -322,7 +320,7 @@ struct walk_outcome walker_run(const struct walk_order *order)
     if (!walker_is_possible())
         return (struct walk_outcome){NULL, "this JVM's heap cannot be walked"};
     /* The helper process counts as two threads, which a running application may be about to need. */
-    if (order->mode == WALK_BESIDE && process_spare_threads() < SPARE_THREADS_MIN)
+    if (order->mode == WALK_BESIDE && latest.spare_threads < SPARE_THREADS_MIN)
         return (struct walk_outcome){NULL, "the process is too near its limit on threads"};
     const uint32_t node_limit = affordable_nodes();
     struct job *job = node_limit ? open_job(order, node_limit) : NULL;
@@ -331,8 +329,8 @@ struct walk_outcome walker_run(const struct walk_order *order)
         return (struct walk_outcome){NULL, "the walker's tables would not fit under the process's memory limit"};
     }
     const struct walk_outcome outcome = run_job(job);
-    failures_in_a_row = outcome.result ? 0 : failures_in_a_row + 1;
-    rested_at_us = clock_us() + least(excess(failures_in_a_row, FAILURES_FORGIVEN), RESTS_MAX) * MS_US(REST_MS);
+    walk_state.spoiled_in_a_row = outcome.result ? 0 : walk_state.spoiled_in_a_row + 1;
+    walk_state.last_ended_us = clock_us();
     if (!outcome.result)
         walker_free(&job->result);
     if (!outcome.result && !outcome.cpu_us)
@@ -347,24 +345,4 @@ struct walk_outcome walker_run_and_post(const struct walk_order *order)
         walker_free(outcome.result);
     inbox_wake();
     return outcome;
-}
-
-void walker_call_off(void)
-{
-    cancellations++;
-}
-
-bool walker_is_ready(void)
-{
-    return !walker_holds_memory() && clock_us() >= rested_at_us;
-}
-
-bool walker_keeps_failing(void)
-{
-    return failures_in_a_row > FAILURES_FORGIVEN;
-}
-
-bool walker_holds_memory(void)
-{
-    return jobs_open > 0;
 }

@@ -6,9 +6,7 @@
 #define OOMEN_AGENT_HEAP_WALKER_H
 
 #include "agent/heap/thread_stop.h"
-#include "agent/recorder/live_samples.h"
-
-enum { HOLDER_SITES_MAX = 8 };
+#include "agent/heap/walk_result.h"
 
 enum walk_mode {
     WALK_BESIDE,     /* on a Java thread, while the application runs */
@@ -22,22 +20,6 @@ struct walk_order {
     uint64_t longest_us;
     bool tests_ownership; /* also finds what the largest holders retain, for up to three quarters as long again */
     void (*while_waiting)(void); /* may be NULL; called ten times a second, and between tries to stop the threads */
-};
-
-/* What the walk found of the tracked sample in one slot. */
-struct sighting {
-    uintptr_t occupant, address;
-    enum reach reach;
-    uint32_t node;
-    uint64_t node_bytes;   /* of all objects of its class on its path; 0 unless the walk can vouch for that */
-    Oomen__Holder *holder; /* NULL if its node is too small to be listed */
-};
-
-struct walk_result {
-    Oomen__Walk walk;
-    uint64_t began_us;
-    struct sighting *sightings;
-    size_t sighting_count;
 };
 
 struct walk_outcome {
@@ -55,16 +37,5 @@ void walker_free(struct walk_result *result);
 
 /* As walker_run, and hands the result to the recorder, which the outcome then only points to. */
 struct walk_outcome walker_run_and_post(const struct walk_order *order);
-
-/* Ends the walks that are running beside the application. Any context. */
-void walker_call_off(void);
-
-bool walker_holds_memory(void);
-
-/* False while a walk is open, and for a while after many were spoiled. */
-bool walker_is_ready(void);
-
-/* True when the last few walks were all spoiled, as by a collector that moves objects more often than one takes. */
-bool walker_keeps_failing(void);
 
 #endif

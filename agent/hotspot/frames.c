@@ -92,12 +92,12 @@ void frames_start(struct frame_cursor *cursor, thread_ptr thread)
     cursor->reached_bottom = !thread_last_frame(thread, &cursor->next);
 }
 
-/* Compiled code checks for room before it builds its frame, so the caller's return address is still on top. */
-void frames_start_at_overflow(struct frame_cursor *cursor, thread_ptr thread, struct registers registers)
+/* Compiled code checks for room before it builds its frame, so the return address is still where the call left it. */
+void frames_start_at_overflow(struct frame_cursor *cursor, thread_ptr thread, const struct cpu_fault *fault)
 {
-    *cursor = (struct frame_cursor){registers, thread_stack(thread), false};
-    if (!is_interpreted(registers.pc))
-        cursor->next = (struct registers){registers.sp + WORD, registers.fp, 0};
+    *cursor = (struct frame_cursor){{fault->sp, fault->fp, fault->pc}, thread_stack(thread), false};
+    if (!is_interpreted(fault->pc))
+        cursor->next = (struct registers){fault->link ? fault->sp : fault->sp + WORD, fault->fp, fault->link};
 }
 
 static bool step_interpreted(struct frame_cursor *cursor, const struct machine_frame *frame)

@@ -8,6 +8,7 @@
 
 #include "agent/hotspot/code.h"
 #include "agent/hotspot/threads.h"
+#include "agent/os/cpu.h"
 
 enum { INLINED_MAX = 64 };
 
@@ -35,7 +36,7 @@ bool frames_know_interpreter(void);
 void frames_start(struct frame_cursor *cursor, thread_ptr thread);
 
 /* For a thread that faulted in Java code while it checked for room on its stack. */
-void frames_start_at_overflow(struct frame_cursor *cursor, thread_ptr thread, struct registers registers);
+void frames_start_at_overflow(struct frame_cursor *cursor, thread_ptr thread, const struct cpu_fault *fault);
 
 /* Leaf first. False at the end. */
 bool frames_next(struct frame_cursor *cursor, struct machine_frame *frame);

@@ -57,7 +57,7 @@ void objects_open(struct vm_lookup *lookup, uintptr_t an_object)
     at.block_handles = vm_field(lookup, "JNIHandleBlock::_handles");
     at.block_top = vm_field(lookup, "JNIHandleBlock::_top");
     at.block_next = vm_field(lookup, "JNIHandleBlock::_next");
-    format->coloured_references = heap_shape.collector == COLLECTOR_Z;
+    format->coloured_references = gc_traits.colours_references;
     if (format->coloured_references)
         zgc_open(lookup, an_object);
 }

@@ -142,7 +142,7 @@ static bool prove_spaces(const struct bench *bench)
 /* Only the ZGC without generations colours these. */
 static uintptr_t local_object(jobject local)
 {
-    return heap_shape.generational ? peek_word((uintptr_t)local) : handle_follow(local);
+    return gc_traits.is_generational ? peek_word((uintptr_t)local) : handle_follow(local);
 }
 
 static bool array_agrees(uintptr_t array, const struct witnesses *seen)
@@ -321,7 +321,7 @@ void self_test_parts(jvmtiEnv *jvmti, JNIEnv *jni)
 {
     if (!hotspot_has(HOTSPOT_TABLES))
         return;
-    spaces_choose_collector();
+    gc_traits_choose();
     struct arena arena = {0};
     struct trial trial = {0};
     if (arena_open(&arena, CLASSES_MAX * sizeof *trial.list))

@@ -1,11 +1,8 @@
 #include "agent/hotspot/spaces.h"
 
-#include "agent/hotspot/jdk.h"
 #include "agent/hotspot/zgc.h"
 
 #include <string.h>
-
-struct heap_shape heap_shape;
 
 enum generation_space { OLD, EDEN, FROM, TO, SPACE_COUNT };
 enum { TAG_COUNT = 64, WORD = sizeof(uintptr_t) };
@@ -25,30 +22,6 @@ static struct {
 
     uintptr_t committed;
 } at;
-
-void spaces_choose_collector(void)
-{
-    static const struct {
-        const char *flag;
-        enum collector collector;
-    } flags[] = {{"UseG1GC", COLLECTOR_G1},
-                 {"UseSerialGC", COLLECTOR_SERIAL},
-                 {"UseParallelGC", COLLECTOR_PARALLEL},
-                 {"UseZGC", COLLECTOR_Z},
-                 {"UseShenandoahGC", COLLECTOR_SHENANDOAH}};
-    for (size_t i = 0; i < COUNT_OF(flags) && heap_shape.collector == COLLECTOR_OTHER; i++)
-        if (vm_flag_is_on(flags[i].flag))
-            heap_shape.collector = flags[i].collector;
-    /* JDK 8 runs Serial on a small machine without setting its flag. */
-    if (heap_shape.collector == COLLECTOR_OTHER && !vm_flag_is_on("UseConcMarkSweepGC") &&
-        !vm_flag_is_on("UseEpsilonGC"))
-        heap_shape.collector = COLLECTOR_SERIAL;
-    heap_shape.generational = heap_shape.collector != COLLECTOR_SHENANDOAH;
-    if (heap_shape.collector == COLLECTOR_Z)
-        heap_shape.generational = vm_flag_exists("ZGenerational")
-                                      ? vm_flag_is_on("ZGenerational")
-                                      : vm_field(NULL, "ZGlobalsForVMStructs::_ZPointerLoadShift") != VM_ABSENT;
-}
 
 static void open_serial(struct vm_lookup *lookup)
 {
@@ -209,25 +182,25 @@ static void open_shenandoah(struct vm_lookup *lookup)
 
 void spaces_open(struct vm_lookup *lookup)
 {
-    static void (*const openers[])(struct vm_lookup *) = {[COLLECTOR_SERIAL] = open_serial,
-                                                          [COLLECTOR_PARALLEL] = open_parallel,
-                                                          [COLLECTOR_G1] = open_g1,
-                                                          [COLLECTOR_SHENANDOAH] = open_shenandoah,
-                                                          [COLLECTOR_Z] = zgc_open_usage};
+    static void (*const openers[])(struct vm_lookup *) = {[LAYOUT_SERIAL] = open_serial,
+                                                          [LAYOUT_PARALLEL] = open_parallel,
+                                                          [LAYOUT_G1] = open_g1,
+                                                          [LAYOUT_SHENANDOAH] = open_shenandoah,
+                                                          [LAYOUT_Z] = zgc_open_usage};
     heap_shape.object = vm_static_word(lookup, "Universe::_collectedHeap");
     heap_shape.max_bytes = vm_flag_u64("MaxHeapSize");
     at.collections = heap_shape.object + vm_field(lookup, "CollectedHeap::_total_collections");
     const uintptr_t reserved = heap_shape.object + vm_field(lookup, "CollectedHeap::_reserved");
-    if (!openers[heap_shape.collector])
+    if (!openers[gc_traits.layout])
         lookup->missing = "it does not know this collector";
     if (lookup->missing)
         return;
-    if (heap_shape.collector != COLLECTOR_Z) {
+    if (gc_traits.layout != LAYOUT_Z) {
         heap_shape.low = peek_word(reserved);
         heap_shape.high = heap_shape.low + WORD * peek_word(reserved + WORD);
         heap_shape.span_count = SPACE_COUNT;
     }
-    openers[heap_shape.collector](lookup);
+    openers[gc_traits.layout](lookup);
 }
 
 static inline struct span region_span(size_t index)
@@ -248,7 +221,7 @@ struct span spaces_span(size_t index)
                                               OOMEN__REGION_KIND__REGION_SURVIVOR, OOMEN__REGION_KIND__REGION_SURVIVOR};
     if (heap_shape.region_bytes)
         return region_span(index);
-    if (heap_shape.collector == COLLECTOR_Z) {
+    if (gc_traits.layout == LAYOUT_Z) {
         const struct span page = zgc_page_at(heap_shape.low + index * Z_GRANULE_BYTES);
         return page.bottom == heap_shape.low + index * Z_GRANULE_BYTES ? page : (struct span){0};
     }
@@ -261,7 +234,7 @@ struct span spaces_span_at(uintptr_t address)
 {
     if (address < heap_shape.low || address >= heap_shape.high)
         return (struct span){0};
-    if (heap_shape.collector == COLLECTOR_Z)
+    if (gc_traits.layout == LAYOUT_Z)
         return zgc_page_at(address);
     if (heap_shape.region_bytes)
         return region_span((address - heap_shape.low) / heap_shape.region_bytes);
@@ -304,22 +277,12 @@ uint64_t spaces_humongous_waste_bytes(uint64_t size_bytes)
     return rounded_up(size_bytes, heap_shape.region_bytes ? heap_shape.region_bytes : Z_GRANULE_BYTES) - size_bytes;
 }
 
-bool spaces_are_concurrent(void)
-{
-    return heap_shape.collector == COLLECTOR_Z || heap_shape.collector == COLLECTOR_SHENANDOAH;
-}
-
 bool spaces_are_evacuating(void)
 {
-    for (size_t i = 0; heap_shape.collector == COLLECTOR_SHENANDOAH && i < heap_shape.span_count; i++)
+    for (size_t i = 0; gc_traits.layout == LAYOUT_SHENANDOAH && i < heap_shape.span_count; i++)
         if (region_span(i).kind == OOMEN__REGION_KIND__REGION_COLLECTION_SET)
             return true;
-    return heap_shape.collector == COLLECTOR_Z && zgc_is_moving();
-}
-
-bool spaces_safepoint_stops_evacuation(void)
-{
-    return heap_shape.collector == COLLECTOR_Z && heap_shape.generational;
+    return gc_traits.layout == LAYOUT_Z && zgc_is_moving();
 }
 
 static void read_generations(struct heap_usage *usage)
@@ -336,7 +299,7 @@ static void read_generations(struct heap_usage *usage)
     usage->old.limit_bytes = at.old_limit_bytes;
     usage->from.limit_bytes = usage->from.committed_bytes;
     usage->to.limit_bytes = usage->to.committed_bytes;
-    if (heap_shape.collector == COLLECTOR_SERIAL) {
+    if (gc_traits.layout == LAYOUT_SERIAL) {
         /* Serial keeps the proportions of its young spaces as they grow. */
         const uint64_t young_bytes = most(usage->eden.committed_bytes + 2 * usage->from.committed_bytes, 1);
         usage->from.limit_bytes = usage->to.limit_bytes =
@@ -362,7 +325,7 @@ static void read_regions(struct heap_usage *usage, span_visitor *visitor, void *
             visitor(argument, i, &span);
     }
     usage->all.used_bytes = total_bytes;
-    if (heap_shape.collector == COLLECTOR_SHENANDOAH) {
+    if (gc_traits.layout == LAYOUT_SHENANDOAH) {
         usage->all.committed_bytes = peek_word(at.committed);
         return;
     }
@@ -379,7 +342,7 @@ struct heap_usage spaces_usage(span_visitor *visitor, void *argument)
 {
     struct heap_usage usage;
     memset(&usage, 0xFF, sizeof usage); /* all UNKNOWN */
-    if (heap_shape.collector == COLLECTOR_Z)
+    if (gc_traits.layout == LAYOUT_Z)
         zgc_read_usage(&usage);
     else if (heap_shape.region_bytes)
         read_regions(&usage, visitor, argument);
@@ -391,7 +354,7 @@ struct heap_usage spaces_usage(span_visitor *visitor, void *argument)
 void spaces_used_roughly(uint64_t *used_bytes, uint64_t *old_used_bytes)
 {
     enum { FEW_REGIONS = 512 };
-    if (heap_shape.collector == COLLECTOR_G1 && heap_shape.span_count > FEW_REGIONS) {
+    if (gc_traits.layout == LAYOUT_G1 && heap_shape.span_count > FEW_REGIONS) {
         *old_used_bytes = peek_word(at.old_used);
         *used_bytes = peek_word(at.eden_used) + peek_word(at.survivor_used) + *old_used_bytes;
         return;
@@ -405,15 +368,10 @@ uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage)
 {
     if (usage->to.limit_bytes == UNKNOWN)
         return heap_shape.max_bytes;
-    const bool adapts = heap_shape.collector == COLLECTOR_PARALLEL && at.least_survivor_ratio;
+    const bool adapts = gc_traits.layout == LAYOUT_PARALLEL && at.least_survivor_ratio;
     const uint64_t survivor_bytes =
         adapts ? rounded_down(at.young_limit_bytes / at.least_survivor_ratio, KIB(512)) : usage->to.limit_bytes;
     return most(at.young_limit_bytes + at.old_limit_bytes - survivor_bytes, usage->all.committed_bytes);
-}
-
-bool spaces_allow_lingering_in_death(void)
-{
-    return jdk.feature != 8 || heap_shape.collector != COLLECTOR_G1;
 }
 
 uint32_t spaces_collections(void)

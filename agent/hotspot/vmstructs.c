@@ -1,14 +1,8 @@
 #include "agent/hotspot/vmstructs.h"
 
-#include "agent/os/cpu.h"
-
-#include <dlfcn.h>
-#include <errno.h>
-#include <link.h>
-#include <linux/futex.h>
+#include "agent/os/library.h"
 #include <stdio.h>
 #include <string.h>
-#include <sys/uio.h>
 
 /* An array of entries that ends with one whose name is null. */
 struct table {
@@ -16,24 +10,17 @@ struct table {
 };
 
 static struct {
-    void *library;
-    const char *path;
-    uintptr_t base, end;
+    struct loaded_library library;
     struct table fields, types, ints, longs;
     uintptr_t field_name, field_type, field_is_static, field_address;
     uintptr_t flags, flag_count, flag_stride, flag_name, flag_address;
 } vm;
 
-void *vm_export(const char *name)
-{
-    return vm.library ? dlsym(vm.library, name) : NULL;
-}
-
 static uintptr_t exported_word(bool *found, const char *kind, const char *suffix)
 {
     char name[80];
     (void)snprintf(name, sizeof name, "gHotSpotVM%s%s", kind, suffix);
-    const uintptr_t *word = vm_export(name);
+    const uintptr_t *word = library_export(&vm.library, name);
     *found = *found && word;
     return word ? *word : 0;
 }
@@ -44,27 +31,10 @@ static struct table open_table(bool *found, const char *kind, const char *name, 
                           exported_word(found, kind, name), exported_word(found, kind, value)};
 }
 
-static int note_library_end(struct dl_phdr_info *library, size_t size_bytes, void *unused)
-{
-    (void)size_bytes;
-    (void)unused;
-    if (library->dlpi_addr != vm.base)
-        return 0;
-    for (size_t i = 0; i < library->dlpi_phnum; i++)
-        if (library->dlpi_phdr[i].p_type == PT_LOAD)
-            vm.end = vm.base + library->dlpi_phdr[i].p_vaddr + library->dlpi_phdr[i].p_memsz;
-    return 1;
-}
-
 bool vm_open(const void *address_in_libjvm)
 {
-    Dl_info library;
-    if (!dladdr(address_in_libjvm, &library))
+    if (!library_holding(address_in_libjvm, &vm.library))
         return false;
-    vm.library = dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD);
-    vm.path = library.dli_fname;
-    vm.base = (uintptr_t)library.dli_fbase;
-    dl_iterate_phdr(note_library_end, NULL);
 
     bool found = true;
     vm.fields = open_table(&found, "Struct", "EntryTypeNameOffset", "EntryOffsetOffset");
@@ -95,17 +65,17 @@ void vm_close(void)
 
 const char *vm_library_path(void)
 {
-    return vm.path;
+    return vm.library.path;
 }
 
 uintptr_t vm_library_base(void)
 {
-    return vm.base;
+    return vm.library.base;
 }
 
 bool vm_library_holds(uintptr_t address)
 {
-    return address >= vm.base && address < vm.end;
+    return address >= vm.library.base && address < vm.library.end;
 }
 
 static bool names(uintptr_t pointer_to_text, const char *wanted, size_t length)
@@ -221,24 +191,4 @@ const char *vm_flag_text(const char *name)
 {
     const uintptr_t address = flag_address(name);
     return address && peek_word(address) ? (const char *)peek_word(address) : "";
-}
-
-bool peek_safely(uintptr_t address, uintptr_t *word)
-{
-    uintptr_t value = 0;
-    const struct iovec to = {&value, sizeof value};
-    const struct iovec from = {(void *)address, sizeof value};
-    /* By thread id, since the helper process's first thread is gone and has no memory. */
-    const uintptr_t self = (uintptr_t)bare_syscall(SYS_gettid, 0);
-    if (bare_syscall(SYS_process_vm_readv, self, (uintptr_t)&to, 1, (uintptr_t)&from, 1) != (int64_t)sizeof value)
-        return false;
-    *word = value;
-    return true;
-}
-
-/* The kernel reads a futex to compare it, and is asked to wake and move nobody. */
-bool is_readable(uintptr_t address)
-{
-    const int64_t result = bare_syscall(SYS_futex, address, FUTEX_CMP_REQUEUE_PRIVATE, 0, 0, address, 0);
-    return result == 0 || result == -EAGAIN;
 }

@@ -1,13 +1,13 @@
-/* The tables in which libjvm describes its own layout, and raw reads by them.
+/* The tables in which libjvm describes its own layout.
  *
  * A query lists alternatives, as in "Klass::_vtable_len|InstanceKlass::_vtable_len", because names move between JDKs.
- * Look-ups are linear and belong at start-up. A read checks nothing: its caller knows the memory to be mapped, or runs
- * in the helper process. */
+ * Look-ups are linear and belong at start-up. */
 #ifndef OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 #define OOMEN_AGENT_HOTSPOT_VMSTRUCTS_H
 
 #include "agent/os/numbers.h"
 
+#include "agent/os/peek.h"
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -24,8 +24,6 @@ bool vm_open(const void *address_in_libjvm);
 /* After this, no flag is found. */
 void vm_close(void);
 
-/* An exported symbol, or NULL. */
-void *vm_export(const char *name);
 const char *vm_library_path(void);
 uintptr_t vm_library_base(void);
 bool vm_library_holds(uintptr_t address);
@@ -57,36 +55,5 @@ static inline bool vm_has_class_space(void)
 {
     return !vm_flag_exists("UseCompressedClassPointers") || vm_flag_is_on("UseCompressedClassPointers");
 }
-
-static inline uintptr_t peek_word(uintptr_t address)
-{
-    return *(const volatile uintptr_t *)address;
-}
-
-static inline uint32_t peek_u32(uintptr_t address)
-{
-    return *(const volatile uint32_t *)address;
-}
-
-static inline int32_t peek_i32(uintptr_t address)
-{
-    return *(const volatile int32_t *)address;
-}
-
-static inline uint16_t peek_u16(uintptr_t address)
-{
-    return *(const volatile uint16_t *)address;
-}
-
-static inline uint8_t peek_u8(uintptr_t address)
-{
-    return *(const volatile uint8_t *)address;
-}
-
-/* For memory that may be gone: false instead of a fault, at the price of a system call. */
-bool peek_safely(uintptr_t address, uintptr_t *word);
-
-/* For an address that may be nonsense, but whose memory is not going away. Unlike the above, no sandbox refuses it. */
-bool is_readable(uintptr_t address);
 
 #endif

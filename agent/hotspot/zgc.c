@@ -30,7 +30,7 @@ static struct {
 /* JDK 21 keeps the ZGC without generations under names that start with X. */
 static bool is_x(void)
 {
-    return !heap_shape.generational && vm_size(NULL, "XHeap") != VM_ABSENT;
+    return !gc_traits.is_generational && vm_size(NULL, "XHeap") != VM_ABSENT;
 }
 
 #define NAMED(name) (is_x() ? "X" name : "Z" name)
@@ -61,7 +61,7 @@ void zgc_read_usage(struct heap_usage *usage)
     }
     /* The old generation changes only in a cycle, which updates its counter. The rest is young. */
     const uint64_t old_bytes = counter_read(COUNTER_OLD_USED_BYTES);
-    if (!heap_shape.generational || old_bytes == UNKNOWN)
+    if (!gc_traits.is_generational || old_bytes == UNKNOWN)
         return;
     usage->old.used_bytes = usage->old.committed_bytes = least(old_bytes, usage->all.used_bytes);
     usage->eden.used_bytes = usage->all.used_bytes - usage->old.used_bytes;
@@ -71,7 +71,7 @@ void zgc_read_usage(struct heap_usage *usage)
 /* JDK 11 sets aside a small page for each worker and a medium one. Later versions move objects in place instead. */
 uint64_t zgc_reserve_bytes(void)
 {
-    if (heap_shape.collector != COLLECTOR_Z || !jdk.zgc_keeps_reserve)
+    if (gc_traits.layout != LAYOUT_Z || !jdk.zgc_keeps_reserve)
         return 0;
     return most(vm_flag_u32("ParallelGCThreads"), vm_flag_u32("ConcGCThreads")) * Z_GRANULE_BYTES + MIB(32);
 }
@@ -107,26 +107,26 @@ static bool open_tables(void)
     const uintptr_t start = vm_field(&lookup, NAMED("VirtualMemory::_start"));
     const uintptr_t offset_mask = global_address(&lookup, GLOBAL("AddressOffsetMask"));
     at.good_mask =
-        global_address(&lookup, heap_shape.generational ? GLOBAL("PointerLoadGoodMask") : GLOBAL("AddressGoodMask"));
+        global_address(&lookup, gc_traits.is_generational ? GLOBAL("PointerLoadGoodMask") : GLOBAL("AddressGoodMask"));
     at.page_type = vm_field(&lookup, NAMED("Page::_type"));
     at.page_start = vm_field(&lookup, NAMED("Page::_virtual")) + start;
     at.page_top = vm_field(&lookup, NAMED("Page::_top"));
-    at.large_type = vm_constant(&lookup, heap_shape.generational ? "ZPageType::large" : NAMED("PageTypeLarge"));
+    at.large_type = vm_constant(&lookup, gc_traits.is_generational ? "ZPageType::large" : NAMED("PageTypeLarge"));
     at.forwarding_start = vm_field(&lookup, NAMED("Forwarding::_virtual")) + start;
     at.forwarding_shift = vm_field(&lookup, NAMED("Forwarding::_object_alignment_shift"));
     at.forwarding_length = vm_field(&lookup, NAMED("Forwarding::_entries"));
     at.forwarding_entries = vm_size(&lookup, NAMED("Forwarding"));
-    at.forwarding_users = vm_field(heap_shape.generational ? NULL : &lookup, NAMED("Forwarding::_ref_count"));
+    at.forwarding_users = vm_field(gc_traits.is_generational ? NULL : &lookup, NAMED("Forwarding::_ref_count"));
     if (at.forwarding_users == VM_ABSENT)
         at.forwarding_users = at.forwarding_entries - USERS_FROM_END_BYTES;
-    const uintptr_t table = heap_shape.generational ? 0 : vm_field(&lookup, NAMED("Heap::_forwarding_table"));
+    const uintptr_t table = gc_traits.is_generational ? 0 : vm_field(&lookup, NAMED("Heap::_forwarding_table"));
     if (lookup.missing || !offset_mask || !at.good_mask)
         return false;
     at.offset_mask = peek_word(offset_mask);
     at.last_good_mask = peek_word(at.good_mask);
     at.pages = peek_word(page_table + map);
     at.granules = peek_word(page_table);
-    if (heap_shape.generational)
+    if (gc_traits.is_generational)
         find_generations(&lookup, heap, page_table);
     else
         at.forwardings[YOUNG] = at.forwardings[OLD] = peek_word(heap + table + map);
@@ -136,12 +136,12 @@ static bool open_tables(void)
 void zgc_open(struct vm_lookup *lookup, uintptr_t an_object)
 {
     at.bad_mask =
-        global_address(lookup, heap_shape.generational ? GLOBAL("PointerLoadBadMask") : GLOBAL("AddressBadMask"));
-    at.shift = heap_shape.generational ? global_address(lookup, GLOBAL("PointerLoadShift")) : 0;
+        global_address(lookup, gc_traits.is_generational ? GLOBAL("PointerLoadBadMask") : GLOBAL("AddressBadMask"));
+    at.shift = gc_traits.is_generational ? global_address(lookup, GLOBAL("PointerLoadShift")) : 0;
     at.follows = !lookup->missing && open_tables();
     if (!at.follows)
         return;
-    heap_shape.low = heap_shape.generational ? an_object & ~at.offset_mask : REMAPPED_VIEW * (at.offset_mask + 1);
+    heap_shape.low = gc_traits.is_generational ? an_object & ~at.offset_mask : REMAPPED_VIEW * (at.offset_mask + 1);
     heap_shape.high =
         heap_shape.low + least(ADDRESSES_PER_HEAP_BYTE * heap_shape.max_bytes, at.granules * Z_GRANULE_BYTES);
     heap_shape.span_count = (heap_shape.high - heap_shape.low) / Z_GRANULE_BYTES;
@@ -151,7 +151,7 @@ bool zgc_masks_agree(void)
 {
     if (!at.follows)
         return true;
-    const uintptr_t colours = 0xFU * (heap_shape.generational ? 1U << EPOCH_SHIFT : at.offset_mask + 1);
+    const uintptr_t colours = 0xFU * (gc_traits.is_generational ? 1U << EPOCH_SHIFT : at.offset_mask + 1);
     return (peek_word(at.good_mask) ^ peek_word(at.bad_mask)) == colours;
 }
 
@@ -170,7 +170,7 @@ bool zgc_began_to_move(void)
         return false;
     const uintptr_t before = at.last_good_mask;
     at.last_good_mask = peek_word(at.good_mask);
-    return at.last_good_mask != before && (heap_shape.generational || at.last_good_mask == heap_shape.low);
+    return at.last_good_mask != before && (gc_traits.is_generational || at.last_good_mask == heap_shape.low);
 }
 
 static uintptr_t of_granule(uintptr_t map, uintptr_t address)
@@ -225,7 +225,7 @@ uintptr_t zgc_follow(uintptr_t reference)
     if (zgc_is_null(reference))
         return 0;
     const uintptr_t good_mask = peek_word(at.good_mask);
-    if (!heap_shape.generational) {
+    if (!gc_traits.is_generational) {
         const uintptr_t address = heap_shape.low + (reference & at.offset_mask);
         return reference & (good_mask | heap_shape.low) ? address : after_moves_in(OLD, address);
     }
@@ -240,13 +240,13 @@ uintptr_t zgc_follow(uintptr_t reference)
 
 uintptr_t zgc_follow_guess(uintptr_t word)
 {
-    const uintptr_t colour = heap_shape.generational ? word >> EPOCH_SHIFT & 0xFU : word / (at.offset_mask + 1);
-    return colour > 0 && colour <= (heap_shape.generational ? 0xFU : REMAPPED_VIEW) ? zgc_follow(word) : 0;
+    const uintptr_t colour = gc_traits.is_generational ? word >> EPOCH_SHIFT & 0xFU : word / (at.offset_mask + 1);
+    return colour > 0 && colour <= (gc_traits.is_generational ? 0xFU : REMAPPED_VIEW) ? zgc_follow(word) : 0;
 }
 
 uintptr_t zgc_moved_to(uintptr_t address)
 {
-    if (!heap_shape.generational)
+    if (!gc_traits.is_generational)
         return 0;
     const uintptr_t moved_to = moved_in(YOUNG, address);
     return moved_to ? moved_to : moved_in(OLD, address);

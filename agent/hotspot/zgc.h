@@ -7,7 +7,8 @@
 #ifndef OOMEN_AGENT_HOTSPOT_ZGC_H
 #define OOMEN_AGENT_HOTSPOT_ZGC_H
 
-#include "agent/hotspot/spaces.h"
+#include "agent/hotspot/heap_shape.h"
+#include "agent/hotspot/vmstructs.h"
 
 /* For spaces.c. The figures can be read in any context. */
 void zgc_open_usage(struct vm_lookup *lookup);

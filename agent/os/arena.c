@@ -2,6 +2,7 @@
 
 #include "agent/os/numbers.h"
 
+#include "agent/os/cpu.h"
 #include <string.h>
 #include <sys/mman.h>
 
@@ -37,4 +38,9 @@ char *arena_copy_text(struct arena *arena, const char *text)
     const size_t size_bytes = strlen(text) + 1;
     char *copy = arena_take(arena, size_bytes);
     return copy ? memcpy(copy, text, size_bytes) : NULL;
+}
+
+void pages_zero(void *start, size_t size_bytes)
+{
+    bare_syscall(SYS_madvise, (uintptr_t)start, size_bytes, MADV_DONTNEED);
 }

@@ -22,4 +22,9 @@ char *arena_copy_text(struct arena *arena, const char *text);
 
 #define ARENA_ARRAY(arena, type, count) ((type *)arena_take(arena, sizeof(type) * (count)))
 
+enum { PAGE_MAX_BYTES = 64 * 1024 }; /* on any machine that the agent runs on */
+
+/* Zeroes whole pages by giving them back. Safe in the helper process. */
+void pages_zero(void *start, size_t size_bytes);
+
 #endif

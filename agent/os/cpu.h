@@ -5,6 +5,7 @@
 
 #include <stdatomic.h>
 #include <stdint.h>
+#include <ucontext.h>
 
 typedef void cpu_task_fn(void *argument);
 
@@ -19,6 +20,14 @@ static inline int64_t cpu_clone(uint64_t flags, void *stack_top, _Atomic uint32_
 
 /* Calls through an import slot as its library would, so that the loader binds a slot that is still lazy. */
 static inline void cpu_call_import(uintptr_t slot, const uintptr_t arguments[3]);
+
+struct cpu_fault {
+    uintptr_t address, pc, sp, fp;
+    uintptr_t link; /* 0 where a call leaves its return address on the stack */
+};
+
+/* In a signal's frame, the siginfo lies CPU_CONTEXT_TO_SIGINFO_BYTES from the context. */
+static inline struct cpu_fault cpu_fault_of(const ucontext_t *context);
 
 #if defined(__x86_64__)
 #include "agent/os/cpu_x86_64.h"

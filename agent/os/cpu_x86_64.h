@@ -43,4 +43,13 @@ static inline void cpu_call_import(uintptr_t slot, const uintptr_t arguments[3])
     (*(callee *const volatile *)slot)(arguments[0], arguments[1], arguments[2]);
 }
 
+enum { CPU_CONTEXT_TO_SIGINFO_BYTES = 304 };
+
+static inline struct cpu_fault cpu_fault_of(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return (struct cpu_fault){(uintptr_t)saved[REG_CR2], (uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP],
+                              (uintptr_t)saved[REG_RBP], 0};
+}
+
 #endif

@@ -1,9 +1,9 @@
 #include "agent/os/elf_symbols.h"
 
-#include "agent/hotspot/vmstructs.h"
 #include "agent/os/helper_process.h"
 #include "agent/os/numbers.h"
 
+#include "agent/os/peek.h"
 #include <dlfcn.h>
 #include <elf.h>
 #include <fcntl.h>

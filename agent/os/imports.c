@@ -1,8 +1,9 @@
 #include "agent/os/imports.h"
 
-#include "agent/hotspot/vmstructs.h"
 #include "agent/os/cpu.h"
 
+#include "agent/os/numbers.h"
+#include "agent/os/peek.h"
 #include <dlfcn.h>
 #include <link.h>
 #include <stdlib.h>

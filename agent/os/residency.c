@@ -1,10 +1,10 @@
 #include "agent/os/residency.h"
 
-#include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/notes.h"
 #include "agent/os/system_files.h"
 
+#include "agent/os/numbers.h"
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -43,13 +43,13 @@ static uint64_t give_up(void)
     return UNKNOWN;
 }
 
-uint64_t residency_of_heap(uint64_t anonymous_bytes, uint64_t heap_committed_bytes)
+uint64_t residency_of_heap(uintptr_t low, uintptr_t high, uint64_t anonymous_bytes, uint64_t heap_committed_bytes)
 {
     const bool is_fresh = !descriptor_check(&heap.page_map);
     if (is_fresh && (heap.page_map = system_file_keep("/proc/self", "pagemap")).fd < 0)
         return give_up();
     const size_t page_bytes = (size_t)sysconf(_SC_PAGESIZE);
-    const size_t page_count = (heap_shape.high - heap_shape.low) / page_bytes;
+    const size_t page_count = (high - low) / page_bytes;
     const size_t chunk_count = (page_count + CHUNK_PAGES - 1) / CHUNK_PAGES;
     if (!heap.pages && !(heap.pages = calloc(chunk_count, sizeof *heap.pages)))
         return UNKNOWN;
@@ -66,8 +66,7 @@ uint64_t residency_of_heap(uint64_t anonymous_bytes, uint64_t heap_committed_byt
     for (size_t chunk = 0; chunk < chunk_count; chunk++) {
         const size_t first = chunk * CHUNK_PAGES;
         if ((has_shrunk || heap.pages[chunk] < CHUNK_PAGES) &&
-            !count_resident(heap_shape.low / page_bytes + first, least(CHUNK_PAGES, page_count - first),
-                            &heap.pages[chunk]))
+            !count_resident(low / page_bytes + first, least(CHUNK_PAGES, page_count - first), &heap.pages[chunk]))
             return give_up();
         heap.resident_bytes += (uint64_t)heap.pages[chunk] * page_bytes;
     }

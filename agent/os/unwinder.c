@@ -1,10 +1,9 @@
 #include "agent/os/unwinder.h"
 
-#include "agent/hotspot/code.h"
-#include "agent/hotspot/hotspot.h"
 #include "agent/os/imports.h"
 #include "agent/os/notes.h"
 
+#include "agent/os/numbers.h"
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -22,6 +21,7 @@ static struct {
     int (*start)(uint64_t *cursor, ucontext_t *context);
     int (*step)(uint64_t *cursor);
     int (*get_register)(uint64_t *cursor, int number, uint64_t *value);
+    code_test *is_java_code;
     _Atomic bool is_open;
 } unwind;
 
@@ -39,8 +39,9 @@ static bool is_libunwind(const char *file_name)
     return strncmp(file_name, LIBRARY_NAME, strlen(LIBRARY_NAME)) == 0;
 }
 
-void unwinder_open(void)
+void unwinder_open(code_test *is_java_code)
 {
+    unwind.is_java_code = is_java_code;
     void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
     if (library && imports_hook(is_libunwind, &(struct import_hook){"mincore", (import_fn *)check_mapping}, 1)) {
         *(void **)&unwind.get_context = dlsym(library, "_Ux86_64_getcontext");
@@ -48,9 +49,7 @@ void unwinder_open(void)
         *(void **)&unwind.step = dlsym(library, "_ULx86_64_step");
         *(void **)&unwind.get_register = dlsym(library, "_ULx86_64_get_reg");
     }
-    /* Without the code cache we could not tell where Java frames begin, and libunwind would guess its way into them. */
-    unwind.is_open =
-        unwind.get_context && unwind.start && unwind.step && unwind.get_register && hotspot_has(HOTSPOT_CODE);
+    unwind.is_open = unwind.get_context && unwind.start && unwind.step && unwind.get_register && is_java_code;
     if (!library)
         notes_add("libunwind.so.8 is not installed, so a native stack has only the function that called malloc.");
     uintptr_t frames[2];
@@ -69,7 +68,7 @@ static size_t unwind_past(uintptr_t caller, uintptr_t *frames, size_t capacity)
     for (size_t steps = 0; count < capacity && (is_past_caller || steps < OWN_FRAMES_MAX); steps++) {
         uint64_t address = 0;
         if (unwind.step(cursor) <= 0 || unwind.get_register(cursor, REGISTER_IP, &address) != 0 || !address ||
-            code_blob_at(address))
+            unwind.is_java_code(address))
             break;
         if (is_past_caller)
             frames[count++] = address - 1;
@@ -83,7 +82,7 @@ size_t unwinder_frames(uintptr_t caller, uintptr_t *frames, size_t capacity)
     /* libunwind asks for the loader's lock while it holds its own, and a library may call malloc while it holds the
      * loader's. So no thread waits for one that is unwinding. */
     static atomic_flag is_busy = ATOMIC_FLAG_INIT;
-    if (hotspot_has(HOTSPOT_CODE) && code_blob_at(caller))
+    if (unwind.is_java_code && unwind.is_java_code(caller))
         return 0;
     frames[0] = caller - 1; /* a return address may lie just past the end of its function */
     if (!unwind.is_open || atomic_flag_test_and_set(&is_busy))

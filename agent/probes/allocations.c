@@ -3,16 +3,16 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/jvm_worker.h"
 #include "agent/os/clock.h"
 #include "agent/os/notes.h"
-#include "agent/probes/gc.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/shared/host.h"
-#include "agent/sinks/log.h"
 
+#include "agent/os/task.h"
+#include "agent/shared/gc_epoch.h"
+#include "agent/shared/latest.h"
+#include "agent/shared/worker_requests.h"
 #include <math.h>
-#include <sched.h>
 
 enum {
     /* Samples in a full heap. A leak of a fifth of it then has a standard error of 3.5%, or at worst 9%. */
@@ -31,7 +31,7 @@ enum {
 static const double COST_WANTED = 0.002;
 static const double COST_TOLERATED = 0.01;
 
-static _Atomic uint64_t interval_bytes, wanted_interval_bytes;
+static _Atomic uint64_t wanted_interval_bytes;
 static _Atomic uint32_t window_number = 1;
 
 static struct {
@@ -45,16 +45,6 @@ static _Thread_local struct {
     uint32_t window_number;
     uint32_t gc_pauses; /* at its last sample */
 } this_thread;
-
-uint64_t allocations_interval_bytes(void)
-{
-    return interval_bytes;
-}
-
-bool allocations_tracking_pins(void)
-{
-    return heap_shape.collector == COLLECTOR_Z && heap_shape.generational;
-}
 
 float allocations_copies(uint64_t size_bytes, uint64_t mean_bytes)
 {
@@ -81,7 +71,7 @@ void allocations_start(void)
         const char *why = version < JVMTI_VERSION_11 ? "this JDK has no allocation sampler"
                                                      : "another agent has the allocation sampler";
         notes_add("Heap suspects have no allocating line: %s.", why);
-        log_say("%s, so heap suspects will have no allocating line; the rest is recorded", why);
+        inbox_say("%s, so heap suspects will have no allocating line; the rest is recorded", why);
         return;
     }
     wanted_interval_bytes = host.options.interval_bytes ? host.options.interval_bytes : usual_interval_bytes();
@@ -92,17 +82,16 @@ void allocations_start(void)
 void allocations_apply_interval(void)
 {
     const uint64_t wanted_bytes = wanted_interval_bytes;
-    if (wanted_bytes != interval_bytes &&
+    if (wanted_bytes != latest.sampling_interval_bytes &&
         (*host.jvmti)->SetHeapSamplingInterval(host.jvmti, (jint)wanted_bytes) == JVMTI_ERROR_NONE)
-        interval_bytes = wanted_bytes;
+        latest.sampling_interval_bytes = wanted_bytes;
 }
 
 /* G1 frees a dead humongous object at the next young pause, but not if a weak handle points to it. Its address serves
  * instead. */
 static uintptr_t humongous_address(jobject object, uint64_t size_bytes)
 {
-    if (heap_shape.collector != COLLECTOR_G1 || size_bytes < heap_shape.region_bytes / 2 ||
-        !hotspot_has(HOTSPOT_OBJECTS))
+    if (!gc_traits.frees_humongous_early || size_bytes < heap_shape.region_bytes / 2 || !hotspot_has(HOTSPOT_OBJECTS))
         return 0;
     const uintptr_t address = handle_object(object);
     const struct span span = spaces_span_at(address);
@@ -113,7 +102,7 @@ static uintptr_t humongous_address(jobject object, uint64_t size_bytes)
  * goes for all that could be humongous. */
 static double tracking_chance(uint64_t size_bytes)
 {
-    if (allocations_tracking_pins())
+    if (gc_traits.weak_handles_pin)
         return fmin(1, (double)usual_interval_bytes() / (double)size_bytes);
     if (!hotspot_has(HOTSPOT_OBJECTS) && size_bytes >= most(KIB(512), usual_interval_bytes()))
         return 1.0 / 8;
@@ -179,7 +168,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
     host_free(signature);
 
     /* The JVM drew the distance to this sample when it took the one before. */
-    const uint64_t current_bytes = atomic_load_explicit(&interval_bytes, memory_order_relaxed);
+    const uint64_t current_bytes = atomic_load_explicit(&latest.sampling_interval_bytes, memory_order_relaxed);
     sample.copies = allocations_copies(
         sample.size_bytes, this_thread.drawn_interval_bytes ? this_thread.drawn_interval_bytes : current_bytes);
     this_thread.drawn_interval_bytes = current_bytes;
@@ -209,31 +198,28 @@ void allocations_note_cost(const struct sample_message *sample)
         allocations_review_interval();
 }
 
-static uint64_t usable_cores(void)
-{
-    cpu_set_t cores;
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (uint64_t)CPU_COUNT(&cores) : 1;
-}
-
 void allocations_review_interval(void)
 {
     const uint64_t elapsed_us = clock_us() - window.began_us;
-    if (!interval_bytes || host.options.interval_bytes ||
+    if (!latest.sampling_interval_bytes || host.options.interval_bytes ||
         (elapsed_us < MS_US(WINDOW_MS) && window.samples < (uint64_t)16 * WINDOW_SAMPLES_MIN))
         return;
     double wanted = 0;
     if (window.samples > 0) {
         /* The share of a thread's time that sampling would take at an interval of one byte. It is scaled from what the
          * samples cost, not from the bytes allocated: a huge array is one sample at any interval. */
-        const uint64_t threads = window.threads > 1 ? least(window.threads, usable_cores()) : 1;
-        const double load = (double)window.cost_ns / (double)(elapsed_us * 1000 * threads) * (double)interval_bytes;
+        const uint64_t threads = window.threads > 1 ? least(window.threads, task_usable_cores()) : 1;
+        const double load =
+            (double)window.cost_ns / (double)(elapsed_us * 1000 * threads) * (double)latest.sampling_interval_bytes;
         wanted = fmax(load / COST_TOLERATED,
                       fmin(load / COST_WANTED, (double)host.heap_limit_bytes / FEWEST_SAMPLES_PER_HEAP));
     }
     const uint64_t wanted_bytes =
         clamped((uint64_t)fmin(wanted, INTERVAL_MAX_BYTES), usual_interval_bytes(), INTERVAL_MAX_BYTES);
-    const bool is_back_to_usual = wanted_bytes == usual_interval_bytes() && wanted_bytes != interval_bytes;
-    if (is_back_to_usual || 4 * wanted_bytes > 5 * interval_bytes || 3 * wanted_bytes < 2 * interval_bytes) {
+    const bool is_back_to_usual =
+        wanted_bytes == usual_interval_bytes() && wanted_bytes != latest.sampling_interval_bytes;
+    if (is_back_to_usual || 4 * wanted_bytes > 5 * latest.sampling_interval_bytes ||
+        3 * wanted_bytes < 2 * latest.sampling_interval_bytes) {
         wanted_interval_bytes = wanted_bytes;
         worker_request(WORKER_UPKEEP);
     }

@@ -16,12 +16,6 @@ void allocations_start(void);
 void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jobject object, jclass object_class,
                                    jlong size_bytes);
 
-/* 0 when there is no sampling. Any thread. */
-uint64_t allocations_interval_bytes(void);
-
-/* True where a weak handle keeps young garbage alive until an old collection, as under generational ZGC. */
-bool allocations_tracking_pins(void);
-
 /* Recorder thread: adds up what sampling costs, and decides. The JVM worker then applies the decision. */
 void allocations_note_cost(const struct sample_message *sample);
 void allocations_review_interval(void);

@@ -1,6 +1,5 @@
 #include "agent/probes/areas.h"
 
-#include "agent/heap/walker.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
@@ -8,9 +7,13 @@
 #include "agent/probes/code_cache.h"
 #include "agent/probes/gc.h"
 #include "agent/probes/process.h"
-#include "agent/probes/threads.h"
 #include "agent/shared/host.h"
 
+#include "agent/heap/walk_budget.h"
+#include "agent/hotspot/threads.h"
+#include "agent/shared/gc_epoch.h"
+#include "agent/shared/latest.h"
+#include "agent/shared/walk_state.h"
 #include <pthread.h>
 
 enum { USUAL_CLASS_BYTES = 4096 };
@@ -81,15 +84,15 @@ static uint64_t read_heap(struct area_readings *readings, const struct buffer_us
     SET_KNOWN(snapshot, promoted_bytes, gc_promoted_bytes());
     const struct gc_progress progress = gc_progress();
     SET(snapshot, old_collections, progress.old_collections);
-    if (heap_shape.collector == COLLECTOR_Z && heap_shape.generational)
+    if (gc_traits.has_thorough_cycles)
         SET(snapshot, thorough_collections, progress.thorough_collections);
-    if (walker_keeps_failing() && spaces_are_concurrent())
+    if (walks_keep_failing() && gc_traits.is_concurrent)
         SET(snapshot, walks_fail, true);
     if (progress.stalls)
         SET(snapshot, allocation_stalls, progress.stalls);
     SET_KNOWN(snapshot, tlab_bytes, counters_tlab_bytes(COUNTER_TLAB_WORDS));
     SET_KNOWN(snapshot, tlab_waste_bytes, counters_tlab_bytes(COUNTER_TLAB_WASTE_WORDS));
-    if (heap_shape.collector == COLLECTOR_Z)
+    if (gc_traits.counts_soft_references)
         SET_KNOWN(snapshot, soft_references, counters_soft_references());
     return heap.all.committed_bytes;
 }
@@ -149,7 +152,7 @@ static uint64_t read_code_cache(struct area_readings *readings, bool is_exact)
 static void read_process(struct area_readings *readings, uint64_t heap_committed_bytes, uint64_t explained_bytes)
 {
     Oomen__Snapshot *snapshot = &readings->snapshot;
-    const bool was_walking = walker_holds_memory();
+    const bool was_walking = walk_state.open_count > 0;
     const struct process_usage process = process_read(heap_committed_bytes);
     add(readings, OOMEN__AREA__AREA_PROCESS,
         (struct space_usage){process.resident_bytes, UNKNOWN, process.limit_bytes});
@@ -161,19 +164,16 @@ static void read_process(struct area_readings *readings, uint64_t heap_committed
         SET(snapshot, thread_limit, process.thread_limit_kind);
     SET_KNOWN(snapshot, heap_resident_bytes, process.heap_resident_bytes);
 
-    uint64_t stack_size_bytes;
-    uint64_t stack_used_bytes;
-    threads_mean_stack(&stack_size_bytes, &stack_used_bytes);
     const uint64_t java_threads = hotspot_has(HOTSPOT_METADATA) ? threads_count() : UNKNOWN;
-    const uint64_t stacks_bytes = times(java_threads, stack_used_bytes);
+    const uint64_t stacks_bytes = times(java_threads, latest.mean_stack_used_bytes);
     add(readings, OOMEN__AREA__AREA_STACKS,
-        (struct space_usage){stacks_bytes, times(java_threads, stack_size_bytes), UNKNOWN});
+        (struct space_usage){stacks_bytes, times(java_threads, latest.mean_stack_bytes), UNKNOWN});
 
     /* A walk's tables are ours, and gone in a moment. */
     static uint64_t native_bytes = UNKNOWN;
     if (process.heap_resident_bytes == UNKNOWN)
         native_bytes = UNKNOWN;
-    else if (!was_walking && !walker_holds_memory())
+    else if (!was_walking && walk_state.open_count == 0)
         native_bytes =
             excess(process.anonymous_bytes, process.heap_resident_bytes + explained_bytes + or_zero(stacks_bytes));
     add(readings, OOMEN__AREA__AREA_NATIVE, (struct space_usage){native_bytes, UNKNOWN, UNKNOWN});

@@ -2,11 +2,11 @@
 
 #include "agent/hotspot/hotspot.h"
 #include "agent/os/clock.h"
-#include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/shared/host.h"
 
+#include "agent/shared/latest.h"
 #include <string.h>
 
 /* A framework loads tens of thousands of classes as it starts, each from a stack of its own. */
@@ -17,7 +17,7 @@ static _Atomic bool is_armed;
 void classes_arm(void)
 {
     /* On JDK 8, asking JNI about a weak handle would keep the class from unloading. */
-    is_armed = hotspot_has(HOTSPOT_OBJECTS) || allocations_interval_bytes();
+    is_armed = hotspot_has(HOTSPOT_OBJECTS) || latest.sampling_interval_bytes;
 }
 
 static void show_name(JNIEnv *jni, jclass loaded)

@@ -1,10 +1,8 @@
 #include "agent/probes/code_cache.h"
 
-#include "agent/heap/census.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/os/clock.h"
-#include "agent/recorder/trace_output.h"
 
 enum { COUNT_TIME_SHARE = 5000, CENSUS_PERIOD_MAX_S = 60, UNPROMPTED_COUNT_S = 30 };
 
@@ -35,14 +33,13 @@ uint64_t code_cache_used_bytes(size_t heap, bool is_urged)
     return cache.used_bytes[heap];
 }
 
-static void record_census(void)
+bool code_cache_take_census(struct census *census, bool is_urged)
 {
-    struct census census;
-    if (census_take(&census, OOMEN__AREA__AREA_CODE_CACHE)) {
-        TRACE_OUTPUT_WRITE(census, CENSUS, &census.census);
-        census_free(&census);
-    }
+    if (!is_urged && (cache.has_failed || clock_us() < cache.next_census_us))
+        return false;
+    const bool is_taken = census_take(census, OOMEN__AREA__AREA_CODE_CACHE);
     cache.next_census_us = clock_us() + clamped(clock_us() / 4, SECONDS_US(1), SECONDS_US(CENSUS_PERIOD_MAX_S));
+    return is_taken;
 }
 
 static double fullness(size_t heap)
@@ -50,25 +47,21 @@ static double fullness(size_t heap)
     return (double)code_heap_usage(heap).committed_bytes / (double)code_heap_usage(heap).reserved_bytes;
 }
 
-void code_cache_review(failure_recorder *record_failure)
+bool code_cache_find_failure(Oomen__Failure *failure)
 {
     static const char *const names[] = {"the code cache", "non-nmethods", "profiled nmethods", "non-profiled nmethods"};
     if (!hotspot_has(HOTSPOT_CODE) || cache.has_failed)
-        return;
+        return false;
     size_t fullest = 0;
     for (size_t i = 1; i < code_heap_count(); i++)
         fullest = fullness(i) > fullness(fullest) ? i : fullest;
     cache.has_failed = counters_compiler_is_off() && fullness(fullest) >= FULL_SHARE;
-    if (cache.has_failed || (model_wants_attribution(trace_output_model(), OOMEN__AREA__AREA_CODE_CACHE) &&
-                             clock_us() >= cache.next_census_us))
-        record_census();
     if (!cache.has_failed)
-        return;
-    Oomen__Failure failure = OOMEN__FAILURE__INIT;
-    failure.area = OOMEN__AREA__AREA_CODE_CACHE;
-    failure.message = (char *)"CodeCache is full. Compiler has been disabled.";
-    failure.detail = (char *)names[code_heap_usage(fullest).kind];
-    SET(&failure, count, 1);
-    record_failure(RECORD_OF(failure, FAILURE, &failure));
-    inbox_post_copy(MESSAGE_VERDICT, &failure.area, sizeof failure.area);
+        return false;
+    oomen__failure__init(failure);
+    failure->area = OOMEN__AREA__AREA_CODE_CACHE;
+    failure->message = (char *)"CodeCache is full. Compiler has been disabled.";
+    failure->detail = (char *)names[code_heap_usage(fullest).kind];
+    SET(failure, count, 1);
+    return true;
 }

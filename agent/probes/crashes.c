@@ -5,9 +5,9 @@
 #include "agent/os/names.h"
 #include "agent/os/numbers.h"
 #include "agent/probes/failures.h"
-#include "agent/recorder/recorder.h"
 #include "agent/shared/host.h"
 
+#include "agent/shared/inbox.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -84,7 +84,7 @@ static void read_head(const char *bytes, size_t size_bytes)
         describe_fault(line);
     Oomen__End end = OOMEN__END__INIT;
     crashes_describe(&end);
-    recorder_end(&end);
+    inbox_report_end(&end);
 }
 
 static void watch_text(struct raw_text text)

@@ -7,8 +7,8 @@
 #include "agent/probes/crashes.h"
 #include "agent/probes/memory_errors.h"
 #include "agent/probes/threads.h"
-#include "agent/recorder/recorder.h"
 
+#include "agent/shared/inbox.h"
 #include <signal.h>
 #include <stdlib.h>
 
@@ -33,7 +33,7 @@ static void note_end(uint64_t exit_status, uint64_t signal_number)
     if (!host.is_closing)
         SET(&end, skipped_shutdown, true);
     crashes_describe(&end);
-    recorder_end(&end);
+    inbox_report_end(&end);
 }
 
 static void exit_hook(int status)

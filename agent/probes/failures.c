@@ -5,29 +5,23 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/thread_names.h"
-#include "agent/probes/overflows.h"
-#include "agent/recorder/recorder.h"
 #include "agent/shared/host.h"
 
+#include "agent/os/task.h"
+#include "agent/shared/inbox.h"
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 enum {
-    AREA_COUNT = OOMEN__AREA__AREA_NATIVE + 1,
     REPORT_SPACING_MS = 1000,
     RECORDER_WAIT_MS = 1000,
     TURN_WAIT_MS = 3000,
-    QUIET_S = 600, /* after which an area's next failure is a new incident */
 };
 
 static struct area_failures {
     _Atomic uint64_t count, reported_count, reported_at_us;
     struct name message; /* of the last one reported */
     uint64_t request_bytes;
-    bool was_walked, was_judged; /* by the thread whose turn it is */
-    _Atomic bool may_walk;
-} areas[AREA_COUNT];
+} areas[FAILING_AREAS];
 
 static _Atomic uint32_t is_reporting;
 
@@ -62,12 +56,10 @@ void failure_name_thread(struct failure *failure, thread_ptr thread, bool is_own
 {
     struct name name;
     name_clear(&name);
-    if (hotspot_has(HOTSPOT_OBJECTS) && heap_shape.collector != COLLECTOR_Z)
+    if (hotspot_has(HOTSPOT_OBJECTS) && !gc_traits.colours_references)
         object_name_thread(thread_object(thread), &name);
     if (name.length == 0 && is_own) {
-        char text[17] = "";
-        bare_syscall(SYS_prctl, PR_GET_NAME, (uintptr_t)text, 0, 0);
-        name_add(&name, text);
+        task_add_own_name(&name);
         thread_name_screen(&name);
     }
     failure->message.thread = name.length ? failure_keep(failure, &name) : NULL;
@@ -115,38 +107,23 @@ void failures_report(struct failure *failure, enum walk_mode mode, uint64_t long
     struct area_failures *failures = &areas[area];
     SET(&failure->message, count, failures->reported_count ? failures->count : 1);
     failures->reported_count = failure->message.count;
-    if (clock_us() >= failures->reported_at_us + SECONDS_US(QUIET_S))
-        failures->was_walked = failures->was_judged = false;
     name_add(name_clear(&failures->message), failure->message.message);
     failures->request_bytes = failure->message.has_request_bytes ? failure->message.request_bytes : UNKNOWN;
-    const bool may_walk = !failures->was_walked && has_holders(area);
-    failures->may_walk = may_walk;
-    INBOX_RECORD(failure, FAILURE, &failure->message);
-    const bool is_heard = (may_walk || !failures->was_judged || failure->message.fatal) &&
-                          inbox_sync(clock_us() + MS_US(RECORDER_WAIT_MS));
-    const bool walks = is_heard && may_walk && recorder_failure_wants_walk(area);
-    if (walks) {
-        failures->was_walked = true;
+    const enum failure_reply reply =
+        inbox_report_failure(&failure->message, has_holders(area), clock_us() + MS_US(RECORDER_WAIT_MS));
+    if (reply == REPLY_WALK)
         walker_run_and_post(&(struct walk_order){mode, longest_walk_us, true});
-    }
-    if (walks || !failures->was_judged) {
-        failures->was_judged = true;
-        inbox_post_copy(MESSAGE_VERDICT, &area, sizeof area);
-        inbox_sync(clock_us() + (is_heard ? MS_US(RECORDER_WAIT_MS) : 0));
-    }
-    failures->may_walk = false;
+    if (reply != REPLY_REPEAT)
+        inbox_request_verdict(area, reply == REPLY_WALK);
+    if (reply == REPLY_WALK || reply == REPLY_VERDICT)
+        inbox_sync(clock_us() + MS_US(RECORDER_WAIT_MS));
     failures->reported_at_us = clock_us();
     end_turn();
 }
 
-bool failures_may_walk(Oomen__Area area)
+void failures_record_repeats(failure_recorder *record, bool is_ending)
 {
-    return areas[area].may_walk;
-}
-
-void failures_record_quiet_ones(failure_recorder *record, bool is_ending)
-{
-    for (Oomen__Area area = OOMEN__AREA__AREA_HEAP; area < (Oomen__Area)AREA_COUNT; area++) {
+    for (Oomen__Area area = OOMEN__AREA__AREA_HEAP; area < (Oomen__Area)FAILING_AREAS; area++) {
         struct area_failures *failures = &areas[area];
         const uint64_t count = failures->count;
         if (is_reporting || !failures->reported_count || count <= failures->reported_count ||
@@ -162,5 +139,4 @@ void failures_record_quiet_ones(failure_recorder *record, bool is_ending)
         failures->reported_count = count;
         record(RECORD_OF(failure, FAILURE, &failure));
     }
-    overflows_record_quiet_ones(record);
 }

@@ -39,12 +39,9 @@ bool failures_admit(Oomen__Area area, bool is_fatal);
 /* After failures_admit. Returns when the trace and the log have all that they will get. */
 void failures_report(struct failure *failure, enum walk_mode mode, uint64_t longest_walk_us);
 
-/* True while the thread that reports this area's failure would walk the heap if the recorder wanted it to. */
-bool failures_may_walk(Oomen__Area area);
-
 typedef void failure_recorder(Oomen__Record *record);
 
 /* Recorder thread: brings the counts of repeats up to date. */
-void failures_record_quiet_ones(failure_recorder *record, bool is_ending);
+void failures_record_repeats(failure_recorder *record, bool is_ending);
 
 #endif

@@ -7,9 +7,10 @@
 #include "agent/os/clock.h"
 #include "agent/probes/headers.h"
 #include "agent/probes/humongous.h"
-#include "agent/recorder/trace_output.h"
 #include "agent/shared/host.h"
 
+#include "agent/shared/gc_epoch.h"
+#include "agent/shared/inbox.h"
 #include <string.h>
 
 enum {
@@ -20,17 +21,12 @@ enum {
     Z_MAJOR_PAUSES_MIN = 5, /* of generational ZGC, from the start of its old marking */
 };
 
-_Atomic uint32_t gc_pauses;
-_Atomic uint32_t gc_watchers;
-
 static struct {
-    _Atomic uint32_t cycles_started, cycles_ended, compactions, old_collections;
     _Atomic uint64_t allocated_bytes, promoted_bytes, used_after_bytes;
     _Atomic uint64_t lowest_bytes;     /* since the open concurrent cycle began */
     _Atomic uint32_t pauses_of_cycle;  /* likewise */
     _Atomic uint64_t stalled_since_us; /* likewise; 0 if no thread has waited for it */
     _Atomic bool is_thorough;
-    _Atomic uint32_t stalls, thorough_collections;
     _Atomic bool follows_humongous;
 } totals;
 
@@ -68,13 +64,6 @@ void gc_open(void)
     totals.follows_humongous = humongous_open();
 }
 
-struct gc_progress gc_progress(void)
-{
-    return (struct gc_progress){gc_pauses,          totals.cycles_started,  totals.cycles_ended,
-                                totals.compactions, totals.old_collections, totals.thorough_collections,
-                                totals.stalls};
-}
-
 static void note_level(uint64_t used_bytes)
 {
     for (uint64_t lowest = totals.lowest_bytes; used_bytes < lowest;)
@@ -85,13 +74,13 @@ static void note_level(uint64_t used_bytes)
 /* The VM thread and the recorder may both notice the end, and one of them records it. */
 static void end_cycle(void)
 {
-    const uint32_t started = totals.cycles_started;
+    const uint32_t started = gc_counts.cycles_started;
     uint32_t ended = started - 1;
     const uint64_t lowest_bytes = totals.lowest_bytes;
-    if (!atomic_compare_exchange_strong(&totals.cycles_ended, &ended, started))
+    if (!atomic_compare_exchange_strong(&gc_counts.cycles_ended, &ended, started))
         return;
-    totals.thorough_collections += totals.is_thorough;
-    totals.old_collections++;
+    gc_counts.thorough_collections += totals.is_thorough;
+    gc_counts.old_collections++;
     Oomen__Gc gc = OOMEN__GC__INIT;
     const uint64_t stalled_since_us = atomic_exchange(&totals.stalled_since_us, 0);
     if (stalled_since_us)
@@ -104,45 +93,44 @@ static void end_cycle(void)
 static void note_concurrent_pause(uint64_t used_bytes)
 {
     note_level(least(used_bytes, last.before_bytes));
-    const bool is_open = totals.cycles_started != totals.cycles_ended;
-    const bool begins = heap_shape.collector == COLLECTOR_Z ? spaces_full_collections() != last.full_collections
-                                                            : !is_open || totals.pauses_of_cycle >= CYCLE_PAUSES_MAX;
+    const bool is_open = gc_counts.cycles_started != gc_counts.cycles_ended;
+    const bool begins = gc_traits.counts_cycles ? spaces_full_collections() != last.full_collections
+                                                : !is_open || totals.pauses_of_cycle >= CYCLE_PAUSES_MAX;
     if (begins) {
         end_cycle();
         totals.pauses_of_cycle = 0;
         totals.lowest_bytes = used_bytes;
         totals.is_thorough = counters_gc_is_thorough();
-        if (heap_shape.collector == COLLECTOR_Z && counters_gc_is_stall()) {
+        if (gc_traits.stalls_for_cycle && counters_gc_is_stall()) {
             totals.stalled_since_us = last.began_us;
-            totals.stalls++;
+            gc_counts.stalls++;
         }
-        totals.cycles_started++;
+        gc_counts.cycles_started++;
     }
-    const bool is_minor = heap_shape.generational && last.young_count != counter_read(COUNTER_YOUNG_PAUSES);
+    const bool is_minor = gc_traits.is_generational && last.young_count != counter_read(COUNTER_YOUNG_PAUSES);
     totals.pauses_of_cycle += !is_minor;
 }
 
 void gc_poll(void)
 {
-    if (totals.cycles_started == totals.cycles_ended || !spaces_are_concurrent() || gc_pauses % 2)
+    if (gc_counts.cycles_started == gc_counts.cycles_ended || !gc_traits.is_concurrent || gc_pauses % 2)
         return;
     note_level(spaces_usage(NULL, NULL).all.used_bytes);
-    if (counters_gc_is_idle() && (!heap_shape.generational || totals.pauses_of_cycle >= Z_MAJOR_PAUSES_MIN))
+    if (counters_gc_is_idle() && (!gc_traits.is_generational || totals.pauses_of_cycle >= Z_MAJOR_PAUSES_MIN))
         end_cycle();
 }
 
 uint64_t gc_poll_period_us(void)
 {
-    const bool is_open = spaces_are_concurrent() && totals.cycles_started != totals.cycles_ended;
+    const bool is_open = gc_traits.is_concurrent && gc_counts.cycles_started != gc_counts.cycles_ended;
     return is_open && counters_gc_cause() ? MS_US(CYCLE_POLL_MS) : SECONDS_US(1);
 }
 
 static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
 {
-    if (heap_shape.collector == COLLECTOR_SHENANDOAH && after->all.used_bytes < last.before_bytes &&
-        counters_gc_is_stall())
+    if (gc_traits.stalls_in_pause && after->all.used_bytes < last.before_bytes && counters_gc_is_stall())
         return OOMEN__GC_KIND__GC_FULL;
-    if (spaces_are_concurrent())
+    if (gc_traits.is_concurrent)
         return OOMEN__GC_KIND__GC_CYCLE_PAUSE;
     if (spaces_full_collections() != last.full_collections || counter_read(COUNTER_FULL_PAUSES) != last.full_count)
         return OOMEN__GC_KIND__GC_FULL;
@@ -150,18 +138,18 @@ static Oomen__GcKind kind_of_pause(const struct heap_usage *after)
                                                       : counter_read(COUNTER_YOUNG_PAUSES) != last.young_count;
     if (is_young)
         return OOMEN__GC_KIND__GC_YOUNG;
-    return heap_shape.collector == COLLECTOR_G1 ? OOMEN__GC_KIND__GC_CYCLE_PAUSE : OOMEN__GC_KIND__GC_UNKNOWN;
+    return gc_traits.has_marking_pauses ? OOMEN__GC_KIND__GC_CYCLE_PAUSE : OOMEN__GC_KIND__GC_UNKNOWN;
 }
 
 static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
 {
     const bool is_full = gc->kind == OOMEN__GC_KIND__GC_FULL;
-    totals.compactions += is_full || zgc_began_to_move();
-    if (heap_shape.collector == COLLECTOR_SHENANDOAH && counters_gc_is_stall()) {
+    gc_counts.compactions += is_full || zgc_began_to_move();
+    if (gc_traits.stalls_in_pause && counters_gc_is_stall()) {
         SET(gc, stalled_us, gc->pause_us);
-        totals.stalls++;
+        gc_counts.stalls++;
     }
-    if (spaces_are_concurrent()) {
+    if (gc_traits.is_concurrent) {
         note_concurrent_pause(after->all.used_bytes);
         return;
     }
@@ -172,29 +160,22 @@ static void count_pause(Oomen__Gc *gc, const struct heap_usage *after)
         totals.promoted_bytes += gc->promoted_bytes;
     }
     if (is_full || gc->kind == OOMEN__GC_KIND__GC_YOUNG)
-        totals.cycles_ended = ++totals.cycles_started;
+        gc_counts.cycles_ended = ++gc_counts.cycles_started;
     /* G1's marking has two pauses, remark and cleanup, of which JDK 8 reports the first. */
     const bool ends_marking =
         gc->kind == OOMEN__GC_KIND__GC_CYCLE_PAUSE && (++last.g1_cycle_pauses % 2 || last.cycle_count == UNKNOWN);
-    totals.old_collections += is_full || ends_marking;
-}
-
-static void announce_pause(uint32_t steps)
-{
-    gc_pauses += steps;
-    if (gc_watchers)
-        wake_all(&gc_pauses);
+    gc_counts.old_collections += is_full || ends_marking;
 }
 
 void JNICALL gc_on_start(jvmtiEnv *jvmti)
 {
     (void)jvmti;
-    announce_pause(1);
+    gc_announce_pause(1);
     last.began_us = clock_us();
     if (hotspot_has(HOTSPOT_SPACES))
         spaces_used_roughly(&last.before_bytes, &last.old_before_bytes);
     /* ZGC has corrected more of its handles before a pause than after one. */
-    if (heap_shape.collector == COLLECTOR_Z)
+    if (gc_traits.colours_references)
         headers_sample(false);
 }
 
@@ -203,8 +184,8 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     (void)jvmti;
     if (gc_pauses % 2 == 0) {
         /* It began while we were not watching, so it may have been of any kind. */
-        totals.compactions++;
-        announce_pause(2);
+        gc_counts.compactions++;
+        gc_announce_pause(2);
         return;
     }
     Oomen__Gc gc = OOMEN__GC__INIT;
@@ -213,7 +194,7 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     if (hotspot_has(HOTSPOT_SPACES)) {
         uint32_t pauses = gc_pauses;
         const struct heap_usage after = spaces_usage(totals.follows_humongous ? humongous_note_region : NULL, &pauses);
-        if (heap_shape.collector == COLLECTOR_G1) /* the rough figure may lack a region */
+        if (gc_traits.rough_total_lags)
             last.before_bytes = most(last.before_bytes, after.all.used_bytes);
         SET(&gc, kind, kind_of_pause(&after));
         SET(&gc, heap_before_bytes, last.before_bytes);
@@ -224,15 +205,15 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
         count_pause(&gc, &after);
         remember_counts();
     } else {
-        totals.cycles_ended = ++totals.cycles_started;
+        gc_counts.cycles_ended = ++gc_counts.cycles_started;
     }
     const char *given = counters_gc_cause();
     if (given)
         gc.cause = memcpy(cause, given, strnlen(given, sizeof cause - 1));
     INBOX_RECORD(gc, GC, &gc);
-    if (heap_shape.collector != COLLECTOR_Z)
+    if (!gc_traits.colours_references)
         headers_sample(gc.kind == OOMEN__GC_KIND__GC_FULL || strcmp(cause, "System.gc()") == 0);
-    announce_pause(1);
+    gc_announce_pause(1);
     if (clock_us() >= last.woke_us + MS_US(WAKE_SPACING_MS)) {
         last.woke_us = clock_us();
         inbox_wake();
@@ -242,7 +223,7 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
 uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
 {
     static _Atomic uint64_t highest_bytes; /* a reading in the middle of a pause may be low */
-    if (!hotspot_has(HOTSPOT_SPACES) || spaces_are_concurrent())
+    if (!hotspot_has(HOTSPOT_SPACES) || gc_traits.is_concurrent)
         return UNKNOWN;
     const uint32_t pauses = gc_pauses;
     const uint64_t bytes = totals.allocated_bytes + excess(heap_used_bytes, totals.used_after_bytes);
@@ -253,26 +234,26 @@ uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
 
 uint64_t gc_promoted_bytes(void)
 {
-    return hotspot_has(HOTSPOT_SPACES) && !spaces_are_concurrent() ? totals.promoted_bytes : UNKNOWN;
+    return hotspot_has(HOTSPOT_SPACES) && !gc_traits.is_concurrent ? totals.promoted_bytes : UNKNOWN;
 }
 
-void gc_record_ages(void)
+bool gc_read_ages(struct age_table *table)
 {
-    static uint32_t recorded_pauses = 1;
+    static uint32_t read_pauses = 1;
     const uint32_t pauses = gc_pauses;
-    if (pauses == recorded_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || spaces_are_concurrent() ||
+    if (pauses == read_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || gc_traits.is_concurrent ||
         counter_read(COUNTER_TENURING_THRESHOLD) == UNKNOWN)
-        return;
-    uint64_t bytes[HEADER_AGES];
+        return false;
     for (uint32_t age = 0; age < HEADER_AGES; age++)
-        bytes[age] = counter_read(COUNTER_AGE_0_BYTES + age);
-    Oomen__Ages ages = OOMEN__AGES__INIT;
-    ages.bytes = bytes;
-    ages.n_bytes = bytes[0] == UNKNOWN ? 0 : HEADER_AGES;
-    SET(&ages, tenuring_threshold, (uint32_t)counter_read(COUNTER_TENURING_THRESHOLD));
-    SET_KNOWN(&ages, max_tenuring_threshold, counter_read(COUNTER_MAX_TENURING_THRESHOLD));
+        table->bytes[age] = counter_read(COUNTER_AGE_0_BYTES + age);
+    Oomen__Ages *ages = &table->ages;
+    oomen__ages__init(ages);
+    ages->bytes = table->bytes;
+    ages->n_bytes = table->bytes[0] == UNKNOWN ? 0 : HEADER_AGES;
+    SET(ages, tenuring_threshold, (uint32_t)counter_read(COUNTER_TENURING_THRESHOLD));
+    SET_KNOWN(ages, max_tenuring_threshold, counter_read(COUNTER_MAX_TENURING_THRESHOLD));
     if (pauses != gc_pauses)
-        return;
-    recorded_pauses = pauses;
-    TRACE_OUTPUT_WRITE(ages, AGES, &ages);
+        return false;
+    read_pauses = pauses;
+    return true;
 }

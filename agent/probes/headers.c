@@ -12,9 +12,9 @@ enum { HEADERS_MAX = 1024, SPACING_MS = 1000 };
 static void count_header(Oomen__Headers *headers, uintptr_t object)
 {
     /* A humongous object is tracked by its address, and this very pause may have freed it. */
-    const struct span span = heap_shape.collector == COLLECTOR_Z ? (struct span){0} : spaces_span_at(object);
+    const struct span span = gc_traits.colours_references ? (struct span){0} : spaces_span_at(object);
     struct header header;
-    if ((heap_shape.collector != COLLECTOR_Z && object >= span.top) || !header_read(object, &header))
+    if ((!gc_traits.colours_references && object >= span.top) || !header_read(object, &header))
         return;
     headers->sampled++;
     headers->hashed += header.hash != 0;
@@ -42,7 +42,7 @@ void headers_sample(bool is_urged)
         count += objects[count] != 0;
     }
     /* ZGC may have made every handle stale just now. Its next pause will do. */
-    if (count == 0 && heap_shape.collector == COLLECTOR_Z)
+    if (count == 0 && gc_traits.colours_references)
         return;
     next_us = clock_us() + MS_US(SPACING_MS);
 
@@ -51,7 +51,7 @@ void headers_sample(bool is_urged)
     headers.ages = ages;
     for (size_t i = 0; i < count; i++)
         count_header(&headers, objects[i]);
-    const bool has_generations = heap_shape.collector != COLLECTOR_Z && heap_shape.generational;
+    const bool has_generations = gc_traits.headers_have_ages;
     headers.n_ages = has_generations ? HEADER_AGES : 0;
     headers.has_sampled = headers.has_hashed = headers.has_locked = headers.has_inflated = 1;
     headers.has_in_eden = headers.has_in_survivor = headers.has_in_old = has_generations;

@@ -30,7 +30,7 @@ bool humongous_open(void)
 {
     struct arena arena;
     const size_t regions = heap_shape.span_count;
-    if (heap_shape.collector != COLLECTOR_G1 ||
+    if (!gc_traits.frees_humongous_early ||
         !arena_open(&arena, (regions + 1) * (sizeof(struct fate) + 2 * sizeof(struct resident))))
         return false;
     before.residents = ARENA_ARRAY(&arena, struct resident, regions);

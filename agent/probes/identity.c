@@ -6,9 +6,9 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/zgc.h"
 #include "agent/os/clock.h"
-#include "agent/probes/allocations.h"
 #include "agent/shared/host.h"
 
+#include "agent/shared/latest.h"
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -97,14 +97,9 @@ static void read_flags(struct identity *identity)
 
 static void read_heap_format(Oomen__Jvm *jvm)
 {
-    static const char *const collectors[] = {[COLLECTOR_SERIAL] = "Serial",
-                                             [COLLECTOR_PARALLEL] = "Parallel",
-                                             [COLLECTOR_G1] = "G1",
-                                             [COLLECTOR_SHENANDOAH] = "Shenandoah",
-                                             [COLLECTOR_Z] = "ZGC"};
-    jvm->collector = (char *)collectors[heap_shape.collector];
+    jvm->collector = (char *)gc_traits.name;
     if (jvm->collector)
-        SET(jvm, generational, heap_shape.generational);
+        SET(jvm, generational, gc_traits.is_generational);
     SET(jvm, uses_tlabs, vm_flag_is_on("UseTLAB"));
     if (zgc_reserve_bytes())
         SET(jvm, heap_reserve_bytes, zgc_reserve_bytes());
@@ -158,7 +153,7 @@ Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path)
     read_labels(identity);
     if (!host.is_live)
         return jvm;
-    SET(jvm, samples_allocations, allocations_interval_bytes() != 0);
+    SET(jvm, samples_allocations, latest.sampling_interval_bytes != 0);
     SET(jvm, walks_heap, walker_is_possible() && host.options.holders);
     if (hotspot_has(HOTSPOT_TABLES)) {
         read_flags(identity);

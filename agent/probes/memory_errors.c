@@ -8,20 +8,20 @@
 #include "agent/os/imports.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/failures.h"
-#include "agent/probes/process.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/probes/stack_check.h"
 #include "agent/probes/threads.h"
 #include "agent/shared/host.h"
 
+#include "agent/heap/walk_budget.h"
+#include "agent/shared/latest.h"
 #include <errno.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <string.h>
 
 enum {
-    LAST_WALK_MS = 2000, /* when the JVM is about to end */
-    WALK_MS = 200,       /* when it may carry on */
+    THREADS_WAIT_MS = 200,
     FIRST_REPORT_WAIT_MS = 1000,
     ERROR_FRAMES = 16, /* within which the code that raised an error is found */
 };
@@ -43,17 +43,6 @@ static Oomen__Area area_of(const char *message)
     if (strstr(message, "class space"))
         return OOMEN__AREA__AREA_CLASS_SPACE;
     return strstr(message, "Metaspace") ? OOMEN__AREA__AREA_METASPACE : OOMEN__AREA__AREA_HEAP;
-}
-
-/* A JVM that is told to abort when a safepoint is slow must not find us to be the cause. */
-uint64_t memory_errors_longest_walk_us(bool is_fatal)
-{
-    uint64_t longest_ms = is_fatal ? LAST_WALK_MS : WALK_MS;
-    if (vm_flag_is_on("AbortVMOnSafepointTimeout"))
-        longest_ms = least(longest_ms, vm_flag_u32("SafepointTimeoutDelay") / 2);
-    if (vm_flag_is_on("AbortVMOnVMOperationTimeout"))
-        longest_ms = least(longest_ms, vm_flag_u32("AbortVMOnVMOperationTimeoutDelay") / 2);
-    return MS_US(longest_ms);
 }
 
 static void describe_request(struct failure *failure, thread_ptr thread, uintptr_t stack_low)
@@ -120,9 +109,9 @@ static void report_inside_jvm(const char *message)
         helper_run(describe_without_jvmti, &scene);
     }
     reported_thread = scene.thread;
-    failures_report(&failure, WALK_INSIDE_JVM, memory_errors_longest_walk_us(is_fatal));
+    failures_report(&failure, WALK_INSIDE_JVM, walk_budget_at_failure_us(is_fatal));
     threads_record_without_jvmti();
-    inbox_sync(clock_us() + MS_US(WALK_MS));
+    inbox_sync(clock_us() + MS_US(THREADS_WAIT_MS));
 }
 
 void memory_errors_report_startup_oom(void)
@@ -200,7 +189,7 @@ static void describe_by_jvmti(JNIEnv *jni, struct failure *failure, jint skipped
 static void report_from_native(JNIEnv *jni, struct failure *failure)
 {
     buffers_poll_fields(jni);
-    failures_report(failure, WALK_HELD, memory_errors_longest_walk_us(false));
+    failures_report(failure, WALK_HELD, walk_budget_at_failure_us(false));
     if (failure->message.count == 1)
         threads_record(jni);
 }
@@ -210,7 +199,7 @@ static const char *thread_limit_name(void)
     static const char *const names[] = {NULL, "the cgroup's pids.max", "the user's process limit (ulimit -u)",
                                         "the address space limit (ulimit -v)",
                                         "the system's limit on threads or mappings"};
-    return (size_t)process_thread_limit_kind() < COUNT_OF(names) ? names[process_thread_limit_kind()] : NULL;
+    return (size_t)latest.thread_limit_kind < COUNT_OF(names) ? names[latest.thread_limit_kind] : NULL;
 }
 
 /* Another thread's error is on its way to a flag's action, which may need a safepoint and may end the JVM. If this

@@ -19,9 +19,6 @@ void memory_errors_report_startup_oom(void);
 /* Once live: the others. */
 void memory_errors_watch(JNIEnv *jni);
 
-/* How long the walk at a failure may hold the JVM. */
-uint64_t memory_errors_longest_walk_us(bool is_fatal);
-
 void JNICALL memory_errors_on_exhausted(jvmtiEnv *jvmti, JNIEnv *jni, jint flags, const void *reserved,
                                         const char *description);
 

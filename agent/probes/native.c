@@ -6,12 +6,12 @@
 #include "agent/os/unwinder.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
-#include "agent/probes/process.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/probes/stack_check.h"
 #include "agent/shared/host.h"
 #include "agent/shared/sampled_blocks.h"
 
+#include "agent/shared/latest.h"
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
@@ -193,7 +193,7 @@ void native_arm_unsafe(JNIEnv *jni)
 {
     if (interval_bytes[IN_JVM] || !hotspot_has(HOTSPOT_FRAMES))
         return;
-    interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, process_limit_bytes()));
+    interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, latest.process_limit_bytes));
     allocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->allocate, "(J)J");
     reallocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->reallocate, "(JJ)J");
     if (allocate_memory.klass && reallocate_memory.klass)
@@ -212,14 +212,19 @@ static bool is_application_library(const char *file_name)
     return true;
 }
 
+static bool is_java_code(uintptr_t address)
+{
+    return code_blob_at(address) != 0;
+}
+
 void native_arm_libraries(void)
 {
     static uint64_t hooked_load_count;
     if (!hotspot_has(HOTSPOT_TABLES))
         return;
     if (!interval_bytes[IN_LIBRARY]) {
-        interval_bytes[IN_LIBRARY] = interval_for(process_limit_bytes());
-        unwinder_open();
+        interval_bytes[IN_LIBRARY] = interval_for(latest.process_limit_bytes);
+        unwinder_open(hotspot_has(HOTSPOT_CODE) ? is_java_code : NULL);
     }
     const uint64_t load_count = imports_load_count();
     if (load_count != hooked_load_count)

@@ -7,10 +7,9 @@
 #include "agent/probes/stack_check.h"
 #include "agent/shared/host.h"
 
-#include <signal.h>
+#include "agent/os/fault.h"
 #include <string.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <xxhash.h>
 
 enum {
@@ -19,7 +18,6 @@ enum {
     CYCLE_FRAMES_MAX = 64,
     ENTRY_FRAMES_MAX = 8,
     CYCLES_MAX = 8,
-    SIGNAL_FRAME_SEARCH_BYTES = 16 * 1024,
 };
 
 struct cycle {
@@ -30,7 +28,6 @@ struct cycle {
 };
 
 static struct import_hook hook;
-static uintptr_t signal_return; /* what the kernel pushes, just below a signal's context */
 static struct cycle cycles[CYCLES_MAX];
 static _Atomic size_t cycle_count;
 
@@ -144,25 +141,7 @@ static void note_overflow(struct frame_cursor cursor)
     cycle->count = cycle->recorded_count = 1;
     INBOX_RECORD(failure, FAILURE, &failure->message);
     cycle_count++;
-    inbox_post_copy(MESSAGE_VERDICT, &failure->message.area, sizeof failure->message.area);
-    inbox_wake();
-}
-
-/* The context of the fault that is being handled, if it was in the zone that has just been opened. */
-static const ucontext_t *find_fault(struct stack_bounds stack, uintptr_t zone_end)
-{
-    const uintptr_t here = (uintptr_t)__builtin_frame_address(0);
-    for (uintptr_t at = here; at < here + SIGNAL_FRAME_SEARCH_BYTES && at + sizeof(ucontext_t) < stack.high;
-         at += sizeof at) {
-        if (peek_word(at) != signal_return)
-            continue;
-        const ucontext_t *context = (const ucontext_t *)(at + sizeof at);
-        const uintptr_t sp = (uintptr_t)context->uc_mcontext.gregs[REG_RSP];
-        const uintptr_t address = (uintptr_t)context->uc_mcontext.gregs[REG_CR2];
-        if (sp > at && sp < stack.high && address >= stack.low && address < zone_end)
-            return context;
-    }
-    return NULL;
+    inbox_request_verdict(OOMEN__AREA__AREA_STACK, false);
 }
 
 static void watch_unguarding(uintptr_t zone, size_t size_bytes)
@@ -172,14 +151,11 @@ static void watch_unguarding(uintptr_t zone, size_t size_bytes)
     /* The zone at the very end is opened only when a thread exits. */
     if (zone <= stack.low || zone >= stack.high || !thread_runs_java(thread))
         return;
-    const ucontext_t *fault = find_fault(stack, zone + size_bytes);
-    if (!fault || atomic_flag_test_and_set(&is_busy))
+    struct cpu_fault fault;
+    if (!fault_find(stack.low, zone + size_bytes, stack.high, &fault) || atomic_flag_test_and_set(&is_busy))
         return;
-    const greg_t *saved = fault->uc_mcontext.gregs;
     struct frame_cursor cursor;
-    frames_start_at_overflow(
-        &cursor, thread,
-        (struct registers){(uintptr_t)saved[REG_RSP], (uintptr_t)saved[REG_RBP], (uintptr_t)saved[REG_RIP]});
+    frames_start_at_overflow(&cursor, thread, &fault);
     if (stack_check_allows_cursor(&cursor))
         note_overflow(cursor);
     atomic_flag_clear(&is_busy);
@@ -195,15 +171,13 @@ static int protect(void *address, size_t size_bytes, int protection)
 
 void overflows_watch(void)
 {
-    struct sigaction action;
-    if (!hotspot_has(HOTSPOT_FRAMES) || sigaction(SIGSEGV, NULL, &action) != 0 || !action.sa_restorer)
+    if (!hotspot_has(HOTSPOT_FRAMES))
         return;
-    signal_return = (uintptr_t)action.sa_restorer;
     hook = (struct import_hook){"mprotect", (import_fn *)protect};
     imports_hook(imports_is_libjvm, &hook, 1);
 }
 
-void overflows_record_quiet_ones(failure_recorder *record)
+void overflows_record_repeats(failure_recorder *record)
 {
     static bool has_recorded_unseen;
     for (struct cycle *cycle = cycles; cycle < cycles + cycle_count; cycle++) {
@@ -222,5 +196,5 @@ void overflows_record_quiet_ones(failure_recorder *record)
     failure.message = (char *)"java.lang.StackOverflowError";
     SET(&failure, count, counted);
     record(RECORD_OF(failure, FAILURE, &failure));
-    inbox_post_copy(MESSAGE_VERDICT, &failure.area, sizeof failure.area);
+    inbox_request_verdict(OOMEN__AREA__AREA_STACK, false);
 }

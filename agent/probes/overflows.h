@@ -11,6 +11,6 @@
 void overflows_watch(void);
 
 /* Recorder thread: brings each cycle's count up to date, and records overflows that the JVM found without a fault. */
-void overflows_record_quiet_ones(failure_recorder *record);
+void overflows_record_repeats(failure_recorder *record);
 
 #endif

@@ -20,13 +20,4 @@ struct process_usage {
 
 struct process_usage process_read(uint64_t heap_committed_bytes);
 
-/* As last read. Any thread. */
-uint64_t process_limit_bytes(void);
-uint64_t process_headroom_bytes(void);
-uint64_t process_spare_threads(void);
-Oomen__ThreadLimit process_thread_limit_kind(void);
-
-/* How long ago the process started. Any thread. */
-uint64_t process_age_us(void);
-
 #endif

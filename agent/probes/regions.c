@@ -3,7 +3,6 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
-#include "agent/recorder/trace_output.h"
 
 #include <stdlib.h>
 
@@ -35,23 +34,23 @@ static void add_region(void *unused, size_t index, const struct span *span)
     regions->n_run_lengths = regions->n_kinds = regions->n_used_bytes = runs + 1;
 }
 
-void regions_record(bool is_urged)
+Oomen__Regions *regions_read(bool is_urged)
 {
     Oomen__Regions *regions = &map.regions;
     if (!hotspot_has(HOTSPOT_SPACES) || !heap_shape.region_bytes || (!is_urged && clock_us() < map.next_us))
-        return;
+        return NULL;
     if (!regions->kinds) {
         regions->kinds = calloc(3 * heap_shape.span_count, sizeof *regions->kinds);
         if (!regions->kinds)
-            return;
+            return NULL;
         regions->run_lengths = regions->kinds + heap_shape.span_count;
         regions->used_bytes = regions->run_lengths + heap_shape.span_count;
     }
     regions->n_kinds = map.hash = 0;
     spaces_usage(add_region, NULL);
     if (map.hash == map.written_hash)
-        return;
+        return NULL;
     map.written_hash = map.hash;
     map.next_us = clock_us() + SECONDS_US(oomen__regions__get_packed_size(regions)) / TRACE_BYTES_PER_S;
-    TRACE_OUTPUT_WRITE(regions, REGIONS, regions);
+    return regions;
 }

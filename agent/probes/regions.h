@@ -2,10 +2,11 @@
 #ifndef OOMEN_AGENT_PROBES_REGIONS_H
 #define OOMEN_AGENT_PROBES_REGIONS_H
 
+#include "proto/oomen.pb-c.h"
 #include <stdbool.h>
 
-/* Recorder thread. Writes the map if it has changed and, unless urged, if the last one's bytes have been earned back.
- */
-void regions_record(bool is_urged);
+/* Recorder thread. Lends the map until the next call. NULL if it has not changed or, unless urged, if the last one's
+ * bytes have not been earned back. */
+Oomen__Regions *regions_read(bool is_urged);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "agent/hotspot/hotspot.h"
 #include "agent/probes/stack_check.h"
-#include "agent/recorder/site_table.h"
 #include "agent/shared/host.h"
 
 #include <string.h>

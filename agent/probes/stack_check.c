@@ -3,8 +3,8 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/os/helper_process.h"
 #include "agent/shared/host.h"
-#include "agent/sinks/log.h"
 
+#include "agent/shared/inbox.h"
 #include <errno.h>
 #include <inttypes.h>
 
@@ -82,8 +82,8 @@ static void compare(void *argument)
 void stack_check_say_counts(void)
 {
     if (host.options.audit)
-        log_say("audit: %" PRIu64 " stacks agreed with JVMTI's, %" PRIu64 " differed, %" PRIu64 " were left to it",
-                outcomes[AGREED], outcomes[DIFFERED], outcomes[DECLINED]);
+        inbox_say("audit: %" PRIu64 " stacks agreed with JVMTI's, %" PRIu64 " differed, %" PRIu64 " were left to it",
+                  outcomes[AGREED], outcomes[DIFFERED], outcomes[DECLINED]);
 }
 
 /* True if the two were compared. */

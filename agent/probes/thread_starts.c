@@ -3,20 +3,15 @@
 #include "agent/hotspot/hotspot.h"
 #include "agent/os/clock.h"
 #include "agent/os/imports.h"
-#include "agent/os/system_files.h"
-#include "agent/os/thread_names.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/probes/stack_check.h"
-#include "agent/recorder/site_table.h"
 #include "agent/shared/host.h"
 #include "agent/shared/sampled_blocks.h"
 
+#include "agent/os/task.h"
+#include "agent/shared/latest.h"
 #include <pthread.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 typedef void *thread_main(void *argument);
 typedef int thread_creator(pthread_t *thread, const pthread_attr_t *attributes, thread_main *main, void *argument);
@@ -28,18 +23,12 @@ struct start {
     uint64_t stack_key;
 };
 
-enum { UNLABELLED_MAX = 16, NAMING_MS = 50 };
-
 static struct import_hook hook;
 static struct method_slot start_method;
-static _Atomic uint64_t stack_bytes = UNKNOWN;
-static struct thread_message unlabelled[UNLABELLED_MAX];
-static size_t unlabelled_count;
-
 static void *run_thread(void *block)
 {
     const struct start start = *(struct start *)block;
-    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.stack_key, (int32_t)syscall(SYS_gettid), clock_us()},
+    inbox_post_copy(MESSAGE_THREAD, &(struct thread_message){start.stack_key, task_id(), clock_us()},
                     sizeof(struct thread_message));
     void *result = start.main(start.argument);
     blocks_note_free(block);
@@ -57,7 +46,7 @@ static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, th
         return next(thread, attributes, main, argument);
     size_t size_bytes = 0;
     pthread_attr_getstacksize(attributes, &size_bytes);
-    stack_bytes = size_bytes;
+    latest.new_stack_bytes = size_bytes;
     const struct origin origin = {OOMEN__AREA__AREA_THREADS, raw_text_of("java/lang/Thread")};
     *start =
         (struct start){main, argument, stack_capture_from_hook(stack_check_allows_hook(parent) ? parent : 0, &origin)};
@@ -78,40 +67,4 @@ void thread_starts_open(JNIEnv *jni)
     hook = (struct import_hook){"pthread_create", (import_fn *)create_thread};
     if (start_method.klass)
         imports_hook(imports_is_libjvm, &hook, 1);
-}
-
-uint64_t thread_starts_stack_bytes(void)
-{
-    return stack_bytes;
-}
-
-void thread_starts_note(const struct thread_message *message)
-{
-    const struct site *site = site_table_find(message->stack_key);
-    if (site && !site->label && unlabelled_count < UNLABELLED_MAX)
-        unlabelled[unlabelled_count++] = *message;
-}
-
-/* The kernel keeps the first 15 bytes of a thread's name, which the thread sets as it gets going. */
-void thread_starts_label_sites(void)
-{
-    for (size_t i = unlabelled_count; i-- > 0;) {
-        const struct thread_message thread = unlabelled[i];
-        if (clock_us() < thread.at_us + MS_US(NAMING_MS))
-            continue;
-        unlabelled[i] = unlabelled[--unlabelled_count];
-        struct site *site = site_table_find(thread.stack_key);
-        char path[64];
-        char text[32];
-        (void)snprintf(path, sizeof path, "/proc/self/task/%d/comm", thread.tid);
-        if (!site || site->label || !system_file_read_path(path, text, sizeof text))
-            continue;
-        struct name name;
-        name_add_raw(name_clear(&name), (struct raw_text){text, strcspn(text, "\n")});
-        thread_name_screen(&name);
-        name_fold_digits(&name);
-        site->label = strdup(name.text);
-        site->defined_in = 0; /* so that it is defined again */
-        site->unwritten_samples++;
-    }
 }

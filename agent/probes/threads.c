@@ -7,23 +7,16 @@
 #include "agent/os/arena.h"
 #include "agent/os/helper_process.h"
 #include "agent/os/thread_names.h"
-#include "agent/probes/gc.h"
 #include "agent/probes/stack_capture.h"
-#include "agent/recorder/trace_output.h"
 #include "agent/shared/host.h"
 
+#include "agent/shared/gc_epoch.h"
+#include "agent/shared/inbox.h"
+#include "agent/shared/latest.h"
 #include <stdlib.h>
 #include <string.h>
 
 enum { RUNNERS_MAX = 64 };
-
-static _Atomic uint64_t mean_size_bytes = UNKNOWN, mean_used_bytes = UNKNOWN;
-
-void threads_mean_stack(uint64_t *size_bytes, uint64_t *used_bytes)
-{
-    *size_bytes = mean_size_bytes;
-    *used_bytes = mean_used_bytes;
-}
 
 void threads_name(JNIEnv *jni, jthread thread, struct name *name)
 {
@@ -104,8 +97,8 @@ static void note_means(const Oomen__Threads *threads)
         used_bytes += thread->has_stack_used_bytes ? thread->stack_used_bytes : 0;
     }
     if (sized) {
-        mean_size_bytes = size_bytes / sized;
-        mean_used_bytes = used_bytes / sized;
+        latest.mean_stack_bytes = size_bytes / sized;
+        latest.mean_stack_used_bytes = used_bytes / sized;
     }
 }
 
@@ -133,7 +126,7 @@ static Oomen__Thread *thread_list_add(struct thread_list *list, const struct nam
     if (threads->n_threads > 0)
         list->size_bytes +=
             oomen__thread__get_packed_size(threads->threads[threads->n_threads - 1]) + ENTRY_OVERHEAD_BYTES;
-    if (threads->n_threads == list->expected || list->size_bytes >= trace_output_record_limit_bytes() / 2)
+    if (threads->n_threads == list->expected || list->size_bytes >= inbox_record_limit_bytes() / 2)
         return NULL;
     Oomen__Thread *thread = ARENA_ARRAY(&list->arena, Oomen__Thread, 1);
     oomen__thread__init(thread);

@@ -16,7 +16,4 @@ void threads_record_without_jvmti(void);
 /* Fills an empty name with a thread's, screened; NULL is the calling thread. */
 void threads_name(JNIEnv *jni, jthread thread, struct name *name);
 
-/* Per thread, as last recorded; UNKNOWN before that. Any thread. */
-void threads_mean_stack(uint64_t *size_bytes, uint64_t *used_bytes);
-
 #endif

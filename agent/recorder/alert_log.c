@@ -6,6 +6,7 @@
 #include "agent/shared/host.h"
 #include "agent/sinks/log.h"
 
+#include "agent/recorder/repeats.h"
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -16,13 +17,11 @@ enum {
     TEXT_BYTES = 3072,
     TERMINATION_BYTES = 1024, /* a pod's containers share 12 KiB */
     ALERTS_AT_ONCE = 16,
-    REPEAT_AFTER_S = 600,
 };
 
 static struct {
     struct descriptor termination;
-    uint32_t warned, judged, judged_oversized; /* a bit per area */
-    uint64_t judged_at_us[OOMEN__AREA__AREA_NATIVE + 1];
+    uint32_t warned; /* a bit per area */
     uint64_t refreshed_at_us;
 } alerts = {.termination.fd = -1};
 
@@ -65,37 +64,29 @@ bool alert_log_review(void)
         if (alert.level != OOMEN__LEVEL__LEVEL_WARNING)
             continue;
         alerts.warned |= 1U << alert.area;
-        if (alerts.judged & 1U << alert.area &&
-            (alerts.judged_oversized & 1U << alert.area ||
-             clock_us() >= alerts.judged_at_us[alert.area] + SECONDS_US(REPEAT_AFTER_S)))
-            alerts.judged &= ~(1U << alert.area); /* new trouble */
+        repeats_note_warning(alert.area);
         model_say_warning(trace_output_model(), alert.area, text, sizeof text);
         log_say("%s", text);
     }
 
     /* An open warning replaces the verdict on a failure that the JVM has survived. */
-    const uint32_t open = alerts.warned & ~alerts.judged;
+    const uint32_t open = alerts.warned & ~repeats_judged_areas();
     if (alerts.termination.fd < 0 ||
         (alerts.warned == warned_before && clock_us() < alerts.refreshed_at_us + SECONDS_US(1)))
         return raised;
     if (open) {
         model_say_warning(trace_output_model(), (Oomen__Area)__builtin_ctz(open), text, sizeof text);
         leave_termination_message(text);
-    } else if (warned_before && !alerts.judged) {
+    } else if (warned_before && !repeats_judged_areas()) {
         leave_termination_message("");
     }
     return raised;
 }
 
-void alert_log_verdict(Oomen__Area area, bool is_oversized)
+void alert_log_verdict(Oomen__Area area)
 {
-    /* An oversized request that was survived must not silence the exhaustion that follows. */
-    const bool is_repeat = alerts.judged & 1U << area && (is_oversized || !(alerts.judged_oversized & 1U << area));
-    if (is_repeat && clock_us() < alerts.judged_at_us[area] + SECONDS_US(REPEAT_AFTER_S))
+    if (!repeats_admit_verdict(area))
         return;
-    alerts.judged |= 1U << area;
-    alerts.judged_oversized = (alerts.judged_oversized & ~(1U << area)) | (uint32_t)is_oversized << area;
-    alerts.judged_at_us[area] = clock_us();
     char text[TEXT_BYTES];
     model_say_verdict(trace_output_model(), area, text, sizeof text);
     leave_termination_message(text);

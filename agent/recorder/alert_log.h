@@ -13,7 +13,7 @@ void alert_log_open(void);
 /* After each Snapshot. True if an alert was raised. */
 bool alert_log_review(void);
 
-/* Once per area, unless the last was for an oversized request and this is not, or was ten minutes ago. */
-void alert_log_verdict(Oomen__Area area, bool is_oversized);
+/* Unless it would be a repeat. */
+void alert_log_verdict(Oomen__Area area);
 
 #endif

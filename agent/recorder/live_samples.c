@@ -1,13 +1,13 @@
 #include "agent/recorder/live_samples.h"
 
 #include "agent/os/numbers.h"
-#include "agent/probes/allocations.h"
-#include "agent/probes/gc.h"
 #include "agent/probes/humongous.h"
 #include "agent/shared/host.h"
 #include "agent/shared/sample_slots.h"
 #include "agent/shared/sampled_blocks.h"
 
+#include "agent/hotspot/gc_traits.h"
+#include "agent/shared/gc_epoch.h"
 #include <math.h>
 
 enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = SAMPLE_SLOTS + 3 * BLOCK_SLOTS };
@@ -245,7 +245,7 @@ void live_samples_add(const struct sample_message *message)
     if (slot >= HEAP_SAMPLE_SLOTS)
         return;
     live.untried_bytes += size_bytes;
-    for (uint32_t round = 0; round < THINNINGS_MAX && allocations_tracking_pins() && pins_more_than(PINNED_SHARE);
+    for (uint32_t round = 0; round < THINNINGS_MAX && gc_traits.weak_handles_pin && pins_more_than(PINNED_SHARE);
          round++)
         unpin(pool);
 }

@@ -6,8 +6,7 @@
 #define OOMEN_AGENT_RECORDER_LIVE_SAMPLES_H
 
 #include "agent/recorder/site_table.h"
-
-enum reach { REACH_UNKNOWN, REACH_STRONG, REACH_WEAK, REACH_NONE };
+#include "agent/shared/sample_slots.h"
 
 void live_samples_add(const struct sample_message *message);
 

@@ -3,7 +3,6 @@
 #include "agent/heap/census.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
-#include "agent/jvm_worker.h"
 #include "agent/os/clock.h"
 #include "agent/os/notes.h"
 #include "agent/probes/allocations.h"
@@ -14,7 +13,6 @@
 #include "agent/probes/identity.h"
 #include "agent/probes/launched.h"
 #include "agent/probes/regions.h"
-#include "agent/probes/thread_starts.h"
 #include "agent/recorder/alert_log.h"
 #include "agent/recorder/live_samples.h"
 #include "agent/recorder/site_writer.h"
@@ -24,6 +22,12 @@
 #include "agent/shared/sample_slots.h"
 #include "agent/sinks/log.h"
 
+#include "agent/probes/overflows.h"
+#include "agent/recorder/repeats.h"
+#include "agent/recorder/thread_labels.h"
+#include "agent/recorder/worker_plan.h"
+#include "agent/shared/latest.h"
+#include "agent/shared/worker_requests.h"
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -39,7 +43,6 @@ enum {
     EVIDENCE_WAIT_MS = 2500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
     SYMBOLS_DELAY_MS = 90,   /* out of the way of the JVM's start */
     FLEETING_MS = 1000,
-    END_WAIT_MS = 2000, /* reached only if the disk hangs */
     HELD_UP_S = 3,
 };
 
@@ -50,7 +53,6 @@ static struct {
     uint32_t swept_cycles;
     size_t noted;
     bool was_live, saw_activity, has_failed, has_ended, has_announced;
-    _Atomic uint32_t failures_wanting_walks;
 } recorder;
 
 static pthread_mutex_t path_lock = PTHREAD_MUTEX_INITIALIZER;
@@ -87,9 +89,9 @@ static void write_snapshot(void)
     Oomen__Snapshot *snapshot = &recorder.areas.snapshot;
     SET(snapshot, dropped,
         inbox_dropped() + live_samples_dropped() + trace_output_dropped() + recorder.missed_snapshots);
-    if (allocations_interval_bytes())
-        SET(snapshot, sampling_interval_bytes, allocations_interval_bytes());
-    if (allocations_interval_bytes() && !snapshot->has_allocated_bytes)
+    if (latest.sampling_interval_bytes)
+        SET(snapshot, sampling_interval_bytes, latest.sampling_interval_bytes);
+    if (latest.sampling_interval_bytes && !snapshot->has_allocated_bytes)
         SET(snapshot, allocated_bytes, live_samples_allocated_bytes());
     TRACE_OUTPUT_WRITE(snapshot, SNAPSHOT, snapshot);
 }
@@ -107,7 +109,7 @@ static void open_segment(void)
 static void write_sites(enum site_scope scope)
 {
     live_samples_estimate(recorder.areas.bytes_per_class);
-    thread_starts_label_sites();
+    thread_labels_apply();
     site_writer_write(scope, recorder.areas.bytes_per_class);
 }
 
@@ -119,18 +121,27 @@ static void observe(bool is_exact)
     write_identity_if_changed();
     areas_read(&recorder.areas, is_exact);
     write_sites(is_exact ? SITES_EXACT : SITES_CHANGED);
-    regions_record(is_exact);
-    gc_record_ages();
+    Oomen__Regions *regions = regions_read(is_exact);
+    if (regions)
+        TRACE_OUTPUT_WRITE(regions, REGIONS, regions);
+    struct age_table table;
+    if (gc_read_ages(&table))
+        TRACE_OUTPUT_WRITE(ages, AGES, &table.ages);
     write_snapshot();
 }
 
-static void record_failure(Oomen__Record *record)
+static void note_size_of(const Oomen__Failure *failure)
+{
+    repeats_note_failure(failure->area, model_is_oversized(trace_output_model(), failure));
+}
+
+/* The state at the moment of a failure is written first, unless the failure is a repeat. */
+static void write_failure(Oomen__Record *record, bool awaits_walk)
 {
     Oomen__Failure *failure = record->failure;
     recorder.has_failed = true;
-    const bool awaits_walk = failures_may_walk(failure->area) && !model_is_oversized(trace_output_model(), failure);
     if ((failure->count <= 1 || awaits_walk) && !recorder.has_ended) {
-        trace_output_make_room(2 * trace_output_record_limit_bytes());
+        trace_output_make_room(2 * inbox_record_limit_bytes());
         observe(true);
         recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
     }
@@ -139,20 +150,67 @@ static void record_failure(Oomen__Record *record)
         SET_KNOWN(failure, used, gauge->has_used ? gauge->used : UNKNOWN);
     if (gauge && !failure->has_limit)
         SET_KNOWN(failure, limit, gauge->has_limit ? gauge->limit : UNKNOWN);
-    if (model_is_oversized(trace_output_model(), failure))
-        recorder.failures_wanting_walks &= ~(1U << failure->area);
-    else
-        recorder.failures_wanting_walks |= 1U << failure->area;
+    note_size_of(failure); /* the limit may be known only now */
     trace_output_write(record);
+}
+
+static void record_failure(Oomen__Record *record)
+{
+    write_failure(record, false);
+}
+
+static void take_failure(const struct failure_message *message, size_t size_bytes)
+{
+    Oomen__Record *record = oomen__record__unpack(NULL, size_bytes - sizeof *message, message->packed_record);
+    if (!record)
+        return;
+    const Oomen__Area area = record->failure->area;
+    note_size_of(record->failure);
+    write_failure(record, repeats_would_walk(area, message->can_walk));
+    inbox_reply(area, repeats_reply(area, message->can_walk));
+    oomen__record__free_unpacked(record, NULL);
+}
+
+static void record_repeats(bool is_ending)
+{
+    failures_record_repeats(record_failure, is_ending);
+    overflows_record_repeats(record_failure);
+}
+
+static void write_census(struct census *census)
+{
+    TRACE_OUTPUT_WRITE(census, CENSUS, &census->census);
+    census_free(census);
+}
+
+static void review_heap_census(bool is_urged)
+{
+    struct census census;
+    if (census_take_if_due(&census, is_urged))
+        write_census(&census);
+}
+
+static void review_code_cache(void)
+{
+    Oomen__Failure failure;
+    struct census census;
+    const bool has_filled = code_cache_find_failure(&failure);
+    if ((has_filled || model_wants_attribution(trace_output_model(), OOMEN__AREA__AREA_CODE_CACHE)) &&
+        code_cache_take_census(&census, has_filled))
+        write_census(&census);
+    if (!has_filled)
+        return;
+    record_failure(RECORD_OF(failure, FAILURE, &failure));
+    inbox_request_verdict(failure.area, false);
 }
 
 static void record_end(Oomen__Record *record)
 {
     if (!recorder.has_ended) {
-        failures_record_quiet_ones(record_failure, true);
-        census_review(true);
+        record_repeats(true);
+        review_heap_census(true);
         observe(true);
-        code_cache_review(record_failure);
+        review_code_cache();
     }
     recorder.has_ended = true;
     if (!recorder.has_failed && !record->end->has_signal && !record->end->crashed && clock_us() < MS_US(FLEETING_MS))
@@ -201,13 +259,20 @@ static void take_message(uint32_t type, const void *message, size_t size_bytes)
         live_samples_add(message);
         break;
     case MESSAGE_THREAD:
-        thread_starts_note(message);
+        thread_labels_note_start(message);
         break;
     case MESSAGE_WALK:
         take_walk(*(struct walk_result *const *)message);
         break;
     case MESSAGE_VERDICT:
-        recorder.verdicts_due |= 1U << *(const Oomen__Area *)message;
+        repeats_note_evidence(message);
+        recorder.verdicts_due |= 1U << ((const struct verdict_message *)message)->area;
+        break;
+    case MESSAGE_FAILURE:
+        take_failure(message, size_bytes);
+        break;
+    case MESSAGE_LOG_LINE:
+        log_say("%s", (const char *)message);
         break;
     }
 }
@@ -219,7 +284,7 @@ static void give_verdicts(void)
     write_identity_if_changed();
     for (uint32_t due = recorder.verdicts_due; due; due &= due - 1) {
         const Oomen__Area area = (Oomen__Area)__builtin_ctz(due);
-        alert_log_verdict(area, !recorder_failure_wants_walk(area));
+        alert_log_verdict(area);
     }
     recorder.verdicts_due = 0;
     recorder.hold_until_us = 0;
@@ -236,12 +301,12 @@ static void announce_default_file(void)
 
 static void tick(void)
 {
-    census_review(false);
+    review_heap_census(false);
     if (launched_review())
         recorder.noted = 0; /* so that the identity is written again */
     observe(false);
-    failures_record_quiet_ones(record_failure, false);
-    code_cache_review(record_failure);
+    record_repeats(false);
+    review_code_cache();
     const bool has_new_alert = alert_log_review();
     const struct model *model = trace_output_model();
     Oomen__Failure thrashing;
@@ -352,16 +417,4 @@ bool recorder_start(void)
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     pthread_attr_destroy(&attributes);
     return host.is_recording;
-}
-
-bool recorder_failure_wants_walk(Oomen__Area area)
-{
-    return recorder.failures_wanting_walks & 1U << area;
-}
-
-void recorder_end(Oomen__End *end)
-{
-    static _Atomic bool waited_in_vain; /* a JVM passes several hooks on its way out */
-    if (INBOX_RECORD(end, END, end) && !waited_in_vain)
-        waited_in_vain = !inbox_sync(clock_us() + MS_US(END_WAIT_MS));
 }

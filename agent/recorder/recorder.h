@@ -10,13 +10,7 @@
 /* False if there is no thread to be had. */
 bool recorder_start(void);
 
-/* True if the area's latest recorded failure is worth a walk. Ask after inbox_sync. */
-bool recorder_failure_wants_walk(Oomen__Area area);
-
 /* Copies the trace's path; "" while there is none. Any thread. */
 void recorder_trace_path(char *path, size_t size_bytes);
-
-/* Records the end and waits briefly for it to be written. Any context. */
-void recorder_end(Oomen__End *end);
 
 #endif

@@ -8,7 +8,7 @@
 
 #include "agent/shared/inbox.h"
 
-enum { STACK_FRAMES_MAX = 256, SITES_MAX = 1 << 15 };
+enum { SITES_MAX = 1 << 15 };
 
 struct site_text {
     uint32_t id;

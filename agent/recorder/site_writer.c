@@ -185,7 +185,7 @@ static int by_importance(const void *left, const void *right)
 /* Writes at most a record's limit in all, so that it cannot run over into the next segment. */
 static void write_sites(struct site *const *due, size_t count, enum site_scope scope, double bytes_per_class)
 {
-    const size_t limit_bytes = trace_output_record_limit_bytes() * 7 / 8;
+    const size_t limit_bytes = inbox_record_limit_bytes() * 7 / 8;
     size_t total_bytes = 0;
     for (size_t i = 0; i < count && total_bytes + ROW_BYTES <= limit_bytes; i++) {
         struct site *site = due[i];
@@ -215,7 +215,7 @@ static void write_sites(struct site *const *due, size_t count, enum site_scope s
 void site_writer_write(enum site_scope scope, double bytes_per_class)
 {
     static struct site *due[SITES_MAX];
-    trace_output_make_room(trace_output_record_limit_bytes());
+    trace_output_make_room(inbox_record_limit_bytes());
     const uint64_t now_s = clock_us() / SECONDS_US(1);
     allowance.spent_bytes = excess(allowance.spent_bytes, (now_s - allowance.refilled_at_s) * ALLOWANCE_BYTES_PER_S);
     allowance.refilled_at_s = now_s;

@@ -5,7 +5,7 @@
 #include "agent/shared/host.h"
 #include "agent/sinks/sinks.h"
 
-#include <sys/auxv.h>
+#include "agent/os/task.h"
 #include <unistd.h>
 
 enum {
@@ -52,7 +52,7 @@ static void begin_segment(void)
 {
     output.is_opening = true;
     output.segment_number++;
-    Oomen__Checkpoint *checkpoint = model_checkpoint(output.model, trace_output_record_limit_bytes() - FRAMING_BYTES);
+    Oomen__Checkpoint *checkpoint = model_checkpoint(output.model, inbox_record_limit_bytes() - FRAMING_BYTES);
     Oomen__Checkpoint empty = OOMEN__CHECKPOINT__INIT;
     TRACE_OUTPUT_WRITE(checkpoint, CHECKPOINT, checkpoint ? checkpoint : &empty);
     if (checkpoint)
@@ -63,22 +63,13 @@ static void begin_segment(void)
 
 bool trace_output_open(trace_output_opener *opener)
 {
-    /* In containers every run has the same pid. The kernel gives each process 16 random bytes, which also seed libc's
-     * stack guard, so they go through a hash that loses half of them. */
-    const uint64_t *random = (const uint64_t *)getauxval(AT_RANDOM);
-    const uint64_t run_id = hash_pair(hash_pair(random[0], clock_start_epoch_ms()), hash_pair(random[1], clock_ns()));
-    output.segment = segment_new(run_id, segment_capacity_for(host.options.maxsize_bytes), clock_us());
+    output.segment = segment_new(process_random_id(), segment_capacity_for(host.options.maxsize_bytes), clock_us());
     output.model = model_new();
     output.opener = opener;
     if (!output.segment || !output.model)
         return false;
     begin_segment();
     return true;
-}
-
-size_t trace_output_record_limit_bytes(void)
-{
-    return segment_capacity_for(host.options.maxsize_bytes) / 4;
 }
 
 bool trace_output_is_roomy(void)
@@ -99,11 +90,11 @@ void trace_output_make_room(size_t size_bytes)
 void trace_output_write(Oomen__Record *record)
 {
     const size_t size_bytes = oomen__record__get_packed_size(record);
-    if (size_bytes <= trace_output_record_limit_bytes())
+    if (size_bytes <= inbox_record_limit_bytes())
         trace_output_make_room(size_bytes);
     /* Records come from several threads, and readers rely on time never running backwards. */
     record->at_us = output.last_us = most(output.last_us, record->at_us ? record->at_us : clock_us());
-    if (size_bytes <= trace_output_record_limit_bytes() && segment_append(output.segment, record))
+    if (size_bytes <= inbox_record_limit_bytes() && segment_append(output.segment, record))
         model_apply(output.model, record);
     else
         output.dropped++;

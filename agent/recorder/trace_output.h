@@ -22,9 +22,6 @@ void trace_output_make_room(size_t size_bytes);
 /* True while at least half of the segment is free. */
 bool trace_output_is_roomy(void);
 
-/* The largest record that is sure to fit. Any thread. */
-size_t trace_output_record_limit_bytes(void);
-
 /* Counts up from 1. */
 uint32_t trace_output_segment_number(void);
 

@@ -66,7 +66,7 @@ void walk_merge_samples(struct walk_result *result)
 void walk_merge_write(struct walk_result *result)
 {
     Oomen__Walk *walk = &result->walk;
-    while (oomen__walk__get_packed_size(walk) > trace_output_record_limit_bytes() * 7 / 8 && walk->n_holders > 1) {
+    while (oomen__walk__get_packed_size(walk) > inbox_record_limit_bytes() * 7 / 8 && walk->n_holders > 1) {
         walk->n_holders = walk->n_holders * 3 / 4;
         walk->census->n_classes = walk->census->n_classes * 3 / 4;
     }

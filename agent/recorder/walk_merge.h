@@ -2,7 +2,7 @@
 #ifndef OOMEN_AGENT_RECORDER_WALK_MERGE_H
 #define OOMEN_AGENT_RECORDER_WALK_MERGE_H
 
-#include "agent/heap/walker.h"
+#include "agent/heap/walk_result.h"
 
 /* Tells the live samples what the walk found of each sample, corrects their weights, and names the sites in each
  * holder. */

@@ -3,10 +3,19 @@
 #include "agent/os/clock.h"
 #include "agent/shared/host.h"
 
+#include "proto/segment.h"
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { KNOWN_SLOTS = 1 << 15, STRAGGLER_WAIT_MS = 1000, STRAGGLER_POLL_US = 100 };
+enum {
+    KNOWN_SLOTS = 1 << 15,
+    STRAGGLER_WAIT_MS = 1000,
+    STRAGGLER_POLL_US = 100,
+    LOG_LINE_BYTES = 256,
+    END_WAIT_MS = 2000, /* reached only if the disk hangs */
+};
 
 static struct queue queue;
 
@@ -15,6 +24,11 @@ static _Atomic uint64_t known[KNOWN_SLOTS];
 
 static _Atomic uint32_t is_woken;
 static _Atomic uint32_t asked, answered;
+
+static struct {
+    _Atomic enum failure_reply reply;
+    _Atomic uint64_t repeats_until_us;
+} failures[FAILING_AREAS];
 
 static void *reserve(size_t size_bytes)
 {
@@ -39,7 +53,9 @@ void inbox_post(void *message, enum message_type type)
 
 bool inbox_post_copy(enum message_type type, const void *message, size_t size_bytes)
 {
-    void *copy = type == MESSAGE_WALK || type == MESSAGE_VERDICT ? reserve(size_bytes) : inbox_reserve(size_bytes);
+    void *copy = type == MESSAGE_WALK || type == MESSAGE_VERDICT || type == MESSAGE_LOG_LINE
+                     ? reserve(size_bytes)
+                     : inbox_reserve(size_bytes);
     if (copy)
         inbox_post(memcpy(copy, message, size_bytes), type);
     return copy != NULL;
@@ -58,6 +74,68 @@ bool inbox_post_record(Oomen__Record *record)
     oomen__record__pack(record, message);
     inbox_post(message, MESSAGE_RECORD);
     return true;
+}
+
+size_t inbox_record_limit_bytes(void)
+{
+    return segment_capacity_for(host.options.maxsize_bytes) / 4;
+}
+
+static bool post_failure(Oomen__Failure *failure, bool can_walk)
+{
+    Oomen__Record *record = RECORD_OF(failure, FAILURE, failure);
+    record->at_us = clock_us();
+    struct failure_message *message = reserve(sizeof *message + oomen__record__get_packed_size(record));
+    if (!message)
+        return false;
+    message->can_walk = can_walk;
+    oomen__record__pack(record, message->packed_record);
+    inbox_post(message, MESSAGE_FAILURE);
+    return true;
+}
+
+enum failure_reply inbox_report_failure(Oomen__Failure *failure, bool can_walk, uint64_t deadline_us)
+{
+    const bool is_repeat = clock_us() < failures[failure->area].repeats_until_us;
+    if (!post_failure(failure, can_walk))
+        return REPLY_NONE;
+    if (is_repeat && !failure->fatal)
+        return REPLY_REPEAT;
+    return inbox_sync(deadline_us) ? failures[failure->area].reply : REPLY_NONE;
+}
+
+void inbox_reply(Oomen__Area area, enum failure_reply reply)
+{
+    failures[area].reply = reply;
+}
+
+void inbox_expect_repeats(Oomen__Area area, uint64_t until_us)
+{
+    failures[area].repeats_until_us = until_us;
+}
+
+void inbox_request_verdict(Oomen__Area area, bool has_walked)
+{
+    inbox_post_copy(MESSAGE_VERDICT, &(struct verdict_message){area, has_walked}, sizeof(struct verdict_message));
+    inbox_wake();
+}
+
+void inbox_report_end(Oomen__End *end)
+{
+    static _Atomic bool waited_in_vain; /* a JVM passes several hooks on its way out */
+    if (INBOX_RECORD(end, END, end) && !waited_in_vain)
+        waited_in_vain = !inbox_sync(clock_us() + MS_US(END_WAIT_MS));
+}
+
+void inbox_say(const char *format, ...)
+{
+    char line[LOG_LINE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    inbox_post_copy(MESSAGE_LOG_LINE, line, strlen(line) + 1);
+    inbox_wake();
 }
 
 /* Acquires what inbox_mark_known released: the definition is in the queue before anything that relies on it. */

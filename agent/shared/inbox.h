@@ -8,14 +8,18 @@
 #include "agent/shared/queue.h"
 #include "proto/oomen.pb-c.h"
 
+enum { STACK_FRAMES_MAX = 256, FAILING_AREAS = OOMEN__AREA__AREA_NATIVE + 1 };
+
 enum message_type {
     MESSAGE_RECORD = 1, /* a packed Record */
     MESSAGE_FRAME,
     MESSAGE_STACK,
     MESSAGE_SAMPLE,
     MESSAGE_THREAD,
-    MESSAGE_WALK,    /* a pointer to a struct walk_result, which the recorder then owns */
-    MESSAGE_VERDICT, /* an Oomen__Area: its failure's evidence is complete */
+    MESSAGE_WALK, /* a pointer to a struct walk_result, which the recorder then owns */
+    MESSAGE_FAILURE,
+    MESSAGE_VERDICT,
+    MESSAGE_LOG_LINE, /* a text with its terminator */
 };
 
 /* One machine frame: the names of its Java frames, each with a terminator, or else an address in native code. */
@@ -62,6 +66,25 @@ struct thread_message {
     uint64_t at_us;
 };
 
+/* A failure whose thread waits for a reply. */
+struct failure_message {
+    bool can_walk;
+    uint8_t packed_record[];
+};
+
+enum failure_reply {
+    REPLY_NONE,    /* the recorder did not answer in time */
+    REPLY_REPEAT,  /* this trouble has had its evidence and its verdict */
+    REPLY_VERDICT, /* ask for the verdict */
+    REPLY_WALK,    /* walk the heap first */
+};
+
+/* A failure's evidence is complete. */
+struct verdict_message {
+    Oomen__Area area;
+    bool has_walked;
+};
+
 /* NULL if there is no recorder, or no room. inbox_post must follow at once. */
 void *inbox_reserve(size_t size_bytes);
 void inbox_post(void *message, enum message_type type);
@@ -73,6 +96,20 @@ bool inbox_post_copy(enum message_type type, const void *message, size_t size_by
     (&(Oomen__Record){PROTOBUF_C_MESSAGE_INIT(&oomen__record__descriptor), .body_case = OOMEN__RECORD__BODY_##FIELD,   \
                       .field = (body)})
 bool inbox_post_record(Oomen__Record *record);
+
+/* The largest record that is sure to fit in a segment. */
+size_t inbox_record_limit_bytes(void);
+
+/* Posts a failure, and waits to hear what more it needs. One that is sure to be a repeat does not wait, unless it is
+ * fatal. One thread at a time. */
+enum failure_reply inbox_report_failure(Oomen__Failure *failure, bool can_walk, uint64_t deadline_us);
+void inbox_request_verdict(Oomen__Area area, bool has_walked);
+
+/* Posts the end of the run, and waits briefly for it to be written. */
+void inbox_report_end(Oomen__End *end);
+
+/* Has the recorder write a line in the JVM's log. Not in a signal handler or the helper process. */
+void inbox_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 bool inbox_knows(uint64_t key);
 void inbox_mark_known(uint64_t key);
@@ -87,6 +124,11 @@ bool inbox_sync(uint64_t deadline_us);
 void inbox_forget(uint64_t key);
 void inbox_forget_all(void);
 uint64_t inbox_dropped(void);
+
+void inbox_reply(Oomen__Area area, enum failure_reply reply);
+
+/* Until this time, the area's failures are repeats. */
+void inbox_expect_repeats(Oomen__Area area, uint64_t until_us);
 
 /* Sleeps until woken, or until the deadline. */
 void inbox_sleep(uint64_t deadline_us);

@@ -2,7 +2,7 @@
 
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
-#include "agent/probes/gc.h"
+#include "agent/shared/gc_epoch.h"
 
 enum {
     ADDRESS_TAG = 4, /* handles use the two bits below it, and objects are aligned to 8 */

@@ -35,4 +35,7 @@ uintptr_t sample_slots_follow(uintptr_t occupant); /* in the helper process, whe
 void sample_slots_keep_up(JNIEnv *jni);
 bool sample_slots_need_upkeep(void);
 
+/* How a walk reached a sample. */
+enum reach { REACH_UNKNOWN, REACH_STRONG, REACH_WEAK, REACH_NONE };
+
 #endif

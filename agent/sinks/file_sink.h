@@ -3,7 +3,7 @@
 #ifndef OOMEN_AGENT_SINKS_FILE_SINK_H
 #define OOMEN_AGENT_SINKS_FILE_SINK_H
 
-#include "agent/sinks/sinks.h"
+#include "agent/sinks/config.h"
 
 struct file_sink;
 

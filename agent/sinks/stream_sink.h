@@ -6,7 +6,7 @@
 #ifndef OOMEN_AGENT_SINKS_STREAM_SINK_H
 #define OOMEN_AGENT_SINKS_STREAM_SINK_H
 
-#include "agent/sinks/sinks.h"
+#include "agent/sinks/config.h"
 
 struct stream_sink;
 

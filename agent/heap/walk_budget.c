@@ -1,0 +1,59 @@
+#include "agent/heap/walk_budget.h"
+
+#include "agent/hotspot/vmstructs.h"
+#include "agent/os/clock.h"
+#include "agent/shared/host.h"
+#include "agent/shared/walk_state.h"
+
+enum {
+    CREDIT_MAX_US = 2000000,
+    CPU_SHARE = 100, /* the credit is refilled at one part in this many of a core */
+    BESIDE_MIN_S = 30,
+    BESIDE_S_PER_GIB = 10,
+    LAST_WALK_MS = 2000, /* when the JVM is about to end */
+    WALK_MS = 200,       /* when it may carry on */
+    SPOILED_FORGIVEN = 2,
+    REST_MS = 250, /* for each spoiled walk beyond those, as every try costs the application a pause */
+    RESTS_MAX = 40,
+};
+
+bool walk_credit_allows(struct walk_credit *credit, uint64_t now_us, bool is_urgent)
+{
+    credit->spent_us = (int64_t)excess((uint64_t)credit->spent_us, (now_us - credit->refilled_at_us) / CPU_SHARE);
+    credit->refilled_at_us = now_us;
+    const int64_t price_us = (int64_t)least(credit->last_walk_cpu_us, CREDIT_MAX_US);
+    return CREDIT_MAX_US - credit->spent_us >= (is_urgent ? -(int64_t)credit->last_walk_cpu_us : price_us);
+}
+
+void walk_credit_spend(struct walk_credit *credit, uint64_t cpu_us, bool was_completed)
+{
+    credit->spent_us += (int64_t)cpu_us;
+    credit->last_walk_cpu_us = was_completed ? cpu_us : most(cpu_us, credit->last_walk_cpu_us);
+}
+
+uint64_t walk_budget_beside_us(void)
+{
+    return SECONDS_US(BESIDE_MIN_S + BESIDE_S_PER_GIB * (host.heap_limit_bytes / MIB(1024)));
+}
+
+/* A JVM that is told to abort when a safepoint is slow must not find us to be the cause. */
+uint64_t walk_budget_at_failure_us(bool is_fatal)
+{
+    uint64_t longest_ms = is_fatal ? LAST_WALK_MS : WALK_MS;
+    if (vm_flag_is_on("AbortVMOnSafepointTimeout"))
+        longest_ms = least(longest_ms, vm_flag_u32("SafepointTimeoutDelay") / 2);
+    if (vm_flag_is_on("AbortVMOnVMOperationTimeout"))
+        longest_ms = least(longest_ms, vm_flag_u32("AbortVMOnVMOperationTimeoutDelay") / 2);
+    return MS_US(longest_ms);
+}
+
+bool walk_budget_is_rested(void)
+{
+    const uint64_t rests = least(excess(walk_state.spoiled_in_a_row, SPOILED_FORGIVEN), RESTS_MAX);
+    return walk_state.open_count == 0 && clock_us() >= walk_state.last_ended_us + rests * MS_US(REST_MS);
+}
+
+bool walks_keep_failing(void)
+{
+    return walk_state.spoiled_in_a_row > SPOILED_FORGIVEN;
+}

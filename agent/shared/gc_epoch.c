@@ -1,0 +1,25 @@
+#include "agent/shared/gc_epoch.h"
+
+#include "agent/os/clock.h"
+
+_Atomic uint32_t gc_pauses;
+_Atomic uint32_t gc_watchers;
+struct gc_counts gc_counts;
+
+struct gc_progress gc_progress(void)
+{
+    return (struct gc_progress){gc_pauses,
+                                gc_counts.cycles_started,
+                                gc_counts.cycles_ended,
+                                gc_counts.compactions,
+                                gc_counts.old_collections,
+                                gc_counts.thorough_collections,
+                                gc_counts.stalls};
+}
+
+void gc_announce_pause(uint32_t steps)
+{
+    gc_pauses += steps;
+    if (gc_watchers)
+        wake_all(&gc_pauses);
+}

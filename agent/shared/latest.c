@@ -1,0 +1,5 @@
+#include "agent/shared/latest.h"
+
+#include "agent/os/numbers.h"
+
+struct latest latest = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
