@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_HEAP_ROOTS_H
 #define OOMEN_AGENT_HEAP_ROOTS_H
 
-#include "agent/heap/traversal.h"
+#include "graph/traversal.h"
 #include "agent/hotspot/threads.h"
 
 /* A word of a stack that points into the heap. It may be stale, or no reference at all. */

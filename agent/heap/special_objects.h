@@ -3,7 +3,7 @@
 #ifndef OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 #define OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 
-#include "agent/heap/traversal.h"
+#include "graph/traversal.h"
 
 /* For an instance whose kind has a role, after its strong fields. */
 void roles_scan(struct traversal *t, struct node *node, uintptr_t object);

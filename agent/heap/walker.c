@@ -1,7 +1,7 @@
 #include "agent/heap/walker.h"
 
 #include "agent/heap/class_totals.h"
-#include "agent/heap/holders.h"
+#include "graph/holders.h"
 #include "agent/heap/special_objects.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"

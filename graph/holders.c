@@ -1,4 +1,4 @@
-#include "agent/heap/holders.h"
+#include "graph/holders.h"
 
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"

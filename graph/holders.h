@@ -1,7 +1,7 @@
 /* Turns the largest nodes of a walk's tree into holders, and finds what clearing a holder would free.
  * In the helper process only. */
-#ifndef OOMEN_AGENT_HEAP_HOLDERS_H
-#define OOMEN_AGENT_HEAP_HOLDERS_H
+#ifndef OOMEN_GRAPH_HOLDERS_H
+#define OOMEN_GRAPH_HOLDERS_H
 
 #include "agent/heap/roots.h"
 

@@ -1,4 +1,4 @@
-#include "agent/heap/tree.h"
+#include "graph/tree.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
  *
  * Its memory is a bit for each 8 bytes of heap that it reaches, a queue of fixed size and the tree. A reference that
  * does not lead to a sound object is counted and skipped, and so is a fault. */
-#ifndef OOMEN_AGENT_HEAP_TRAVERSAL_H
-#define OOMEN_AGENT_HEAP_TRAVERSAL_H
+#ifndef OOMEN_GRAPH_TRAVERSAL_H
+#define OOMEN_GRAPH_TRAVERSAL_H
 
-#include "agent/heap/tree.h"
+#include "graph/tree.h"
 
 #include "agent/heap/walk_result.h"
 #include <stdatomic.h>

@@ -1,4 +1,4 @@
-#include "agent/heap/traversal.h"
+#include "graph/traversal.h"
 
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"

@@ -3,8 +3,8 @@
  * A node stands for all objects of one kind that were first reached by one path, and has an edge for each field of
  * that kind. Repeats are folded, so a list of a million links is one node. When the tree is full, further objects are
  * counted in flat nodes, which have a kind but no path. */
-#ifndef OOMEN_AGENT_HEAP_TREE_H
-#define OOMEN_AGENT_HEAP_TREE_H
+#ifndef OOMEN_GRAPH_TREE_H
+#define OOMEN_GRAPH_TREE_H
 
 #include "agent/heap/class_layouts.h"
 
