@@ -57,7 +57,8 @@ endfunction()
 
 add_part(proto schema)
 add_part(model proto m)
-add_part(agent model jni ${CMAKE_DL_LIBS} pthread)
+add_part(graph proto)
+add_part(agent model graph jni ${CMAKE_DL_LIBS} pthread)
 
 if(EXISTS ${CMAKE_SOURCE_DIR}/agent/agent.c AND NOT SANITIZE)
   add_library(liboomen SHARED agent/agent.c agent/self_attach.c)
@@ -71,7 +72,7 @@ if(AGENT_ONLY)
 endif()
 
 set(COLLECTOR_LIBRARIES event_extra event_core jansson ncursesw tinfo z)
-add_part(collector model ${COLLECTOR_LIBRARIES} resolv)
+add_part(collector model graph ${COLLECTOR_LIBRARIES} resolv)
 include(cmake/assets.cmake OPTIONAL)
 add_executable(oomen collector/main.c)
 target_compile_options(oomen PRIVATE ${STRICT_WARNINGS})

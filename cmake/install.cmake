@@ -13,5 +13,5 @@ list(TRANSFORM COLLECTOR_LIBRARIES REPLACE ".+" "-l:lib\\0.a" OUTPUT_VARIABLE st
 add_executable(oomen_portable EXCLUDE_FROM_ALL collector/main.c)
 add_dependencies(oomen_portable collector)
 set_target_properties(oomen_portable PROPERTIES LINK_DEPENDS $<TARGET_FILE:collector>)
-target_link_libraries(oomen_portable PRIVATE $<TARGET_FILE:collector> model ${static_libraries} resolv ${CMAKE_DL_LIBS})
+target_link_libraries(oomen_portable PRIVATE $<TARGET_FILE:collector> model graph ${static_libraries} resolv ${CMAKE_DL_LIBS})
 target_link_options(oomen_portable PRIVATE LINKER:--gc-sections,--as-needed,-z,now)

@@ -6,7 +6,7 @@ enum { FLAT_NODES = 1 << 15, EDGES_PER_NODE = 8, ANCESTORS_SEARCHED = 64 };
 
 static uint32_t edge_limit_for(uint32_t node_limit)
 {
-    return (uint32_t)least((uint64_t)EDGES_PER_NODE * (node_limit + FLAT_NODES), 1U << EDGE_BITS);
+    return (uint32_t)graph_min((uint64_t)EDGES_PER_NODE * (node_limit + FLAT_NODES), 1U << EDGE_BITS);
 }
 
 size_t tree_reserved_bytes(uint32_t node_limit)
@@ -15,20 +15,20 @@ size_t tree_reserved_bytes(uint32_t node_limit)
            edge_limit_for(node_limit) * sizeof(struct edge);
 }
 
-void tree_open(struct tree *tree, struct arena *arena, uint32_t node_limit, size_t class_count)
+void tree_open(struct tree *tree, void *memory, uint32_t node_limit, size_t class_count)
 {
     uint32_t bucket_count = 4096;
-    while (bucket_count < least(8 * class_count, node_limit))
+    while (bucket_count < graph_min(8 * class_count, node_limit))
         bucket_count *= 2;
-    *tree = (struct tree){arena,
-                          ARENA_ARRAY(arena, struct node, node_limit + FLAT_NODES),
-                          ARENA_ARRAY(arena, struct edge, edge_limit_for(node_limit)),
-                          ARENA_ARRAY(arena, uint32_t, bucket_count),
+    *tree = (struct tree){.nodes = memory,
                           .node_count = 1,
                           .node_limit = node_limit,
                           .edge_count = 1,
                           .edge_limit = edge_limit_for(node_limit),
                           .bucket_mask = bucket_count - 1};
+    tree->roots = (struct root *)(tree->nodes + node_limit + FLAT_NODES);
+    tree->edges = (struct edge *)(tree->roots + node_limit + FLAT_NODES);
+    tree->buckets = (uint32_t *)(tree->edges + tree->edge_limit);
     tree->nodes[NO_NODE].is_flat = true; /* where FLAT_EDGE comes from */
 }
 
@@ -56,66 +56,66 @@ uint32_t tree_root_edge(struct tree *tree, uint64_t key, const struct root *root
     uint32_t *bucket = &tree->buckets[key & tree->bucket_mask];
     for (uint32_t index = *bucket; index != NO_NODE; index = tree->nodes[index].next_in_bucket) {
         const struct node *node = &tree->nodes[index];
-        if (node->kind || node->root_key != key)
+        if (node->type || node->root_key != key)
             continue;
         node->root->has_many_threads |= node->root->thread_name != root->thread_name;
         return node->first_edge;
     }
-    struct root *copy = is_full(tree) ? NULL : ARENA_ARRAY(tree->arena, struct root, 1);
-    if (!copy)
+    if (is_full(tree))
         return FLAT_EDGE;
+    struct root *copy = &tree->roots[tree->root_count++];
     *copy = *root;
     return tree->nodes[add_node(tree, bucket, (struct node){.root = copy, .root_key = key}, 1)].first_edge;
 }
 
-/* The same field of the same kind of object. */
+/* The same field of the same class of object. */
 static bool edges_match(const struct tree *tree, uint32_t a, uint32_t b)
 {
     const struct node *from_a = &tree->nodes[tree->edges[a].from];
     const struct node *from_b = &tree->nodes[tree->edges[b].from];
-    return a == b || (from_a->kind && from_a->kind == from_b->kind && a - from_a->first_edge == b - from_b->first_edge);
+    return a == b || (from_a->type && from_a->type == from_b->type && a - from_a->first_edge == b - from_b->first_edge);
 }
 
 /* The nearest edge, from this one up, that leaves an application's object or a root. */
 static uint32_t owning_edge(const struct tree *tree, uint32_t edge)
 {
-    for (const struct node *from; (from = &tree->nodes[tree->edges[edge].from])->kind && from->kind->is_platform;)
+    for (const struct node *from; (from = &tree->nodes[tree->edges[edge].from])->type && from->type->is_platform;)
         edge = from->edge;
     return edge;
 }
 
-/* A link to its own kind folds into the node. So does a path that comes round again, but only under the same owner:
+/* A link to its own class folds into the node. So does a path that comes round again, but only under the same owner:
  * else a map inside a map's value would swallow the object between them. */
-static uint32_t find_fold(const struct tree *tree, uint32_t edge, const struct kind *kind)
+static uint32_t find_fold(const struct tree *tree, uint32_t edge, const struct heap_class *type)
 {
     uint32_t ancestor = tree->edges[edge].from;
-    if (tree->nodes[ancestor].kind == kind)
+    if (tree->nodes[ancestor].type == type)
         return ancestor;
-    for (uint32_t up = 0; tree->nodes[ancestor].kind && up < ANCESTORS_SEARCHED;
+    for (uint32_t up = 0; tree->nodes[ancestor].type && up < ANCESTORS_SEARCHED;
          up++, ancestor = tree_parent(tree, ancestor)) {
         const struct node *node = &tree->nodes[ancestor];
-        if (node->kind == kind && edges_match(tree, node->edge, edge) &&
+        if (node->type == type && edges_match(tree, node->edge, edge) &&
             edges_match(tree, owning_edge(tree, node->edge), owning_edge(tree, edge)))
             return ancestor;
     }
     return NO_NODE;
 }
 
-uint32_t tree_follow(struct tree *tree, uint32_t edge, const struct kind *kind)
+uint32_t tree_follow(struct tree *tree, uint32_t edge, const struct heap_class *type)
 {
     if (tree->nodes[tree->edges[edge].from].is_flat)
         edge = FLAT_EDGE;
-    uint32_t *bucket = &tree->buckets[hash_pair(edge, kind->key) & tree->bucket_mask];
+    uint32_t *bucket = &tree->buckets[((edge * 0x9e3779b97f4a7c15ULL >> 32U) ^ type->key) & tree->bucket_mask];
     for (uint32_t index = *bucket; index != NO_NODE; index = tree->nodes[index].next_in_bucket)
-        if (tree->nodes[index].edge == edge && tree->nodes[index].kind == kind)
+        if (tree->nodes[index].edge == edge && tree->nodes[index].type == type)
             return index;
     if (edge != FLAT_EDGE) {
-        const uint32_t fold = find_fold(tree, edge, kind);
+        const uint32_t fold = find_fold(tree, edge, type);
         if (fold != NO_NODE)
             return fold;
         if (is_full(tree))
-            return tree_follow(tree, FLAT_EDGE, kind);
+            return tree_follow(tree, FLAT_EDGE, type);
     }
-    const struct node node = {kind, edge, .is_flat = edge == FLAT_EDGE};
-    return add_node(tree, bucket, node, kind->strong_count + (kind->role >= ROLE_SOFT ? 2U : 1U));
+    const struct node node = {type, edge, .is_flat = edge == FLAT_EDGE};
+    return add_node(tree, bucket, node, type->strong_count + (type->role >= ROLE_SOFT ? 2U : 1U));
 }

@@ -1,26 +1,16 @@
-/* The tree of paths from the roots. In the helper process only.
+/* The tree of paths from the roots.
  *
- * A node stands for all objects of one kind that were first reached by one path, and has an edge for each field of
- * that kind. Repeats are folded, so a list of a million links is one node. When the tree is full, further objects are
- * counted in flat nodes, which have a kind but no path. */
+ * A node stands for all objects of one class that were first reached by one path, and has an edge for each field of
+ * that class. Repeats are folded, so a list of a million links is one node. When the tree is full, further objects are
+ * counted in flat nodes, which have a class but no path. */
 #ifndef OOMEN_GRAPH_TREE_H
 #define OOMEN_GRAPH_TREE_H
 
-#include "agent/heap/class_layouts.h"
-
-enum root_type { ROOT_STATIC, ROOT_THREAD_LOCAL, ROOT_THREAD, ROOT_LOCAL, ROOT_JNI, ROOT_CLASS };
-
-struct root {
-    enum root_type type;
-    uint32_t offset_bytes; /* of a static field */
-    uintptr_t owner;       /* its class, or the method of a local */
-    const char *thread_name;
-    bool has_many_threads;
-};
+#include "graph/heap_source.h"
 
 struct node {
-    const struct kind *kind; /* NULL for a root */
-    uint32_t edge;           /* that leads here */
+    const struct heap_class *type; /* NULL for a root */
+    uint32_t edge;                 /* that leads here */
     uint32_t first_edge;
     uint64_t objects, bytes;
     uint64_t cut_bytes; /* the bytes when one edge is cut */
@@ -29,7 +19,7 @@ struct node {
         struct root *root;
     };
     union {
-        uintptr_t last_object;
+        object_id last_object;
         uint64_t root_key;
     };
     uint32_t next_in_bucket;
@@ -39,38 +29,39 @@ struct node {
 
 /* Remembers the class that last came through it, as the next one is nearly always the same. */
 struct edge {
-    klass_ptr klass;
+    class_id klass;
     uint32_t from, to;
 };
 
 enum { NO_NODE = 0, FLAT_EDGE = 0, EDGE_BITS = 26, TREE_BYTES_PER_NODE = 128 };
 
 struct tree {
-    struct arena *arena;
     struct node *nodes;
+    struct root *roots;
     struct edge *edges;
     uint32_t *buckets;
-    uint32_t node_count, node_limit, edge_count, edge_limit, bucket_mask;
+    uint32_t root_count, node_count, node_limit, edge_count, edge_limit, bucket_mask;
 };
 
 size_t tree_reserved_bytes(uint32_t node_limit);
-void tree_open(struct tree *tree, struct arena *arena, uint32_t node_limit, size_t class_count);
+/* `memory` is zeroed, and has the reserved size. */
+void tree_open(struct tree *tree, void *memory, uint32_t node_limit, size_t class_count);
 
 /* The one edge of the root with this key, which is made from `root` if it is new. */
 uint32_t tree_root_edge(struct tree *tree, uint64_t key, const struct root *root);
 
 /* NO_NODE only when even the flat nodes are used up. */
-uint32_t tree_follow(struct tree *tree, uint32_t edge, const struct kind *kind);
+uint32_t tree_follow(struct tree *tree, uint32_t edge, const struct heap_class *type);
 
 /* An array's elements, a stack chunk's frames or an instance's class. It comes after the fields and the referent. */
 static inline uint32_t tree_link_edge(const struct node *node)
 {
-    return node->first_edge + node->kind->strong_count + (node->kind->role >= ROLE_SOFT);
+    return node->first_edge + node->type->strong_count + (node->type->role >= ROLE_SOFT);
 }
 
 static inline uint32_t tree_parent(const struct tree *tree, uint32_t node)
 {
-    return tree->nodes[node].kind ? tree->edges[tree->nodes[node].edge].from : NO_NODE;
+    return tree->nodes[node].type ? tree->edges[tree->nodes[node].edge].from : NO_NODE;
 }
 
 #endif

@@ -22,27 +22,28 @@ enum {
 };
 
 struct slicing {
-    struct kinds kinds;
+    struct class_table classes;
     struct span span;
     uintptr_t start;
     uint64_t copies;
 };
 
 /* 0 unless a sound object starts there. */
-static uint64_t object_bytes_at(struct slicing *slicing, uintptr_t at, struct kind **kind)
+static uint64_t object_bytes_at(struct slicing *slicing, uintptr_t at, struct class_layout **layout)
 {
-    *kind =
-        at + object_format.header_bytes + 4 <= slicing->span.top + 4 ? kinds_of_candidate(&slicing->kinds, at) : NULL;
+    *layout = at + object_format.header_bytes + 4 <= slicing->span.top + 4
+                  ? class_table_layout_of_candidate(&slicing->classes, at)
+                  : NULL;
     const uint64_t size_bytes =
-        *kind ? rounded_up(kind_object_bytes(&object_format, *kind, at), object_format.alignment_bytes) : 0;
+        *layout ? rounded_up(layout_object_bytes(&object_format, *layout, at), object_format.alignment_bytes) : 0;
     return size_bytes <= slicing->span.top - at ? size_bytes : 0;
 }
 
 static bool starts_objects(struct slicing *slicing, uintptr_t at)
 {
-    struct kind *kind;
+    struct class_layout *layout;
     for (uint32_t i = 0; i < CHAINED_HEADERS && at < slicing->span.top; i++) {
-        const uint64_t size_bytes = object_bytes_at(slicing, at, &kind);
+        const uint64_t size_bytes = object_bytes_at(slicing, at, &layout);
         if (!size_bytes)
             return false;
         at += size_bytes;
@@ -50,13 +51,13 @@ static bool starts_objects(struct slicing *slicing, uintptr_t at)
     return true;
 }
 
-static void count(struct kind *kind, uintptr_t object, uint64_t copies)
+static void count(struct class_layout *layout, uintptr_t object, uint64_t copies)
 {
-    const uint64_t exact_bytes = kind_object_bytes(&object_format, kind, object);
+    const uint64_t exact_bytes = layout_object_bytes(&object_format, layout, object);
     const uint64_t size_bytes = rounded_up(exact_bytes, object_format.alignment_bytes);
-    kind->objects += copies;
-    kind->bytes += copies * size_bytes;
-    kind->padding_bytes += copies * (size_bytes - exact_bytes);
+    layout->objects += copies;
+    layout->bytes += copies * size_bytes;
+    layout->padding_bytes += copies * (size_bytes - exact_bytes);
 }
 
 /* Each object that starts in the slice counts in full. Dead objects of unloaded classes are stepped over. */
@@ -66,11 +67,12 @@ static void count_slice(void *argument)
     const uintptr_t end = least(slicing->start + SLICE_BYTES, slicing->span.top);
     bool is_in_step = false;
     for (uintptr_t at = slicing->start; at < end;) {
-        struct kind *kind = NULL;
-        const uint64_t size_bytes = is_in_step || starts_objects(slicing, at) ? object_bytes_at(slicing, at, &kind) : 0;
+        struct class_layout *layout = NULL;
+        const uint64_t size_bytes =
+            is_in_step || starts_objects(slicing, at) ? object_bytes_at(slicing, at, &layout) : 0;
         is_in_step = size_bytes != 0;
         if (is_in_step)
-            count(kind, at, slicing->copies);
+            count(layout, at, slicing->copies);
         at += is_in_step ? size_bytes : object_format.alignment_bytes;
     }
 }
@@ -78,9 +80,9 @@ static void count_slice(void *argument)
 static void count_humongous(void *argument)
 {
     struct slicing *slicing = argument;
-    struct kind *kind = kinds_of_candidate(&slicing->kinds, slicing->span.bottom);
-    if (kind)
-        count(kind, slicing->span.bottom, 1);
+    struct class_layout *layout = class_table_layout_of_candidate(&slicing->classes, slicing->span.bottom);
+    if (layout)
+        count(layout, slicing->span.bottom, 1);
 }
 
 /* Eden is full of unfinished TLABs, and trash of what has moved. */
@@ -97,7 +99,7 @@ static void count_heap(void *argument)
 {
     struct census *census = argument;
     struct slicing slicing;
-    kinds_open(&slicing.kinds, &census->arena);
+    class_table_open(&slicing.classes, &census->arena);
     uint64_t total = 0;
     for (size_t i = 0; i < heap_shape.span_count; i++)
         total += slices_in(spaces_span(i));
@@ -117,7 +119,7 @@ static void count_heap(void *argument)
         }
         first += slices_in(slicing.span);
     }
-    class_totals_of_heap(&census->census, &slicing.kinds, LISTED_MAX);
+    class_totals_of_heap(&census->census, &slicing.classes, LISTED_MAX);
 }
 
 /* Compiled code by class, where generated classes that differ only in a final number are one. */
@@ -200,7 +202,7 @@ bool census_take(struct census *census, Oomen__Area area)
     const uint32_t pauses = gc_pauses;
     if (is_heap ? !objects_can_be_followed() || pauses % 2 : !hotspot_has(HOTSPOT_CODE | HOTSPOT_METADATA))
         return false;
-    if (!arena_open(&census->arena, KINDS_BYTES))
+    if (!arena_open(&census->arena, CLASS_TABLE_BYTES))
         return false;
     oomen__census__init(&census->census);
     census->census.area = area;

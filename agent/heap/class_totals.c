@@ -41,13 +41,13 @@ static void add_field(Oomen__ClassTotal *total, struct arena *arena, const struc
 }
 
 /* The bytes of an instance's fields. Lists them too, if there is a total to list them in. */
-static uint32_t lay_out(const struct kind *kind, Oomen__ClassTotal *total, struct arena *arena)
+static uint32_t lay_out(const struct class_layout *layout, Oomen__ClassTotal *total, struct arena *arena)
 {
     uint32_t data_bytes = 0;
     if (total)
         total->fields = ARENA_ARRAY(arena, Oomen__Field *, FIELDS_MAX + 1);
     struct fields field;
-    for (klass_ptr klass = kind->klass; klass; klass = klass_super(klass)) {
+    for (klass_ptr klass = layout->klass; klass; klass = klass_super(klass)) {
         for (fields_start(&field, klass); fields_next(&field);) {
             data_bytes += field.is_static ? 0 : field_bytes(fields_type_letter(&field));
             if (total && !field.is_static)
@@ -60,45 +60,45 @@ static uint32_t lay_out(const struct kind *kind, Oomen__ClassTotal *total, struc
 struct step {
     Oomen__Census *census;
     struct arena *arena;
-    const struct kind *kind;
+    const struct class_layout *layout;
     size_t most;
 };
 
-static void add_kind(void *argument)
+static void add_layout(void *argument)
 {
     const struct step *step = argument;
-    const struct kind *kind = step->kind;
-    Oomen__ClassTotal *total = class_totals_insert(step->census, step->arena, kind->bytes, step->most);
-    const uint32_t header_bytes = object_format.header_bytes + (kind->layout < 0 ? 4 : 0);
+    const struct class_layout *layout = step->layout;
+    Oomen__ClassTotal *total = class_totals_insert(step->census, step->arena, layout->bytes, step->most);
+    const uint32_t header_bytes = object_format.header_bytes + (layout->helper < 0 ? 4 : 0);
     uint64_t padding_bytes = 0; /* a mirror's or a chunk's rest is data that has no fields */
-    if (kind->layout < 0)
-        padding_bytes = kind->padding_bytes + kind->objects * (array_header_bytes(kind->layout) - header_bytes);
-    else if (kind->role != ROLE_MIRROR && kind->role != ROLE_STACK_CHUNK)
-        padding_bytes =
-            kind->objects * excess(instance_bytes(kind->layout), header_bytes + lay_out(kind, total, step->arena));
-    step->census->total_bytes += kind->bytes;
-    step->census->header_bytes += kind->objects * header_bytes;
+    if (layout->helper < 0)
+        padding_bytes = layout->padding_bytes + layout->objects * (array_header_bytes(layout->helper) - header_bytes);
+    else if (layout->type.role != ROLE_MIRROR && layout->type.role != ROLE_STACK_CHUNK)
+        padding_bytes = layout->objects *
+                        excess(instance_bytes(layout->helper), header_bytes + lay_out(layout, total, step->arena));
+    step->census->total_bytes += layout->bytes;
+    step->census->header_bytes += layout->objects * header_bytes;
     step->census->padding_bytes += padding_bytes;
     if (!total)
         return;
-    SET(total, objects, kind->objects);
-    SET(total, header_bytes, kind->objects * header_bytes);
+    SET(total, objects, layout->objects);
+    SET(total, header_bytes, layout->objects * header_bytes);
     SET(total, padding_bytes, padding_bytes);
-    if (kind->layout > 0)
-        SET(total, instance_bytes, instance_bytes(kind->layout));
+    if (layout->helper > 0)
+        SET(total, instance_bytes, instance_bytes(layout->helper));
     struct name name;
-    name_add_class(name_clear(&name), klass_name(kind->klass));
+    name_add_class(name_clear(&name), klass_name(layout->klass));
     total->name = arena_copy_text(step->arena, name.text);
 }
 
-void class_totals_of_heap(Oomen__Census *census, const struct kinds *kinds, size_t most)
+void class_totals_of_heap(Oomen__Census *census, const struct class_table *classes, size_t most)
 {
     oomen__census__init(census);
     census->area = OOMEN__AREA__AREA_HEAP;
     census->has_total_bytes = census->has_header_bytes = census->has_padding_bytes = 1;
-    for (const struct kind *kind = kinds->first; kind; kind = kind->next)
-        if (kind->objects > 0)
-            helper_try(add_kind, &(struct step){census, kinds->arena, kind, most});
+    for (const struct class_layout *layout = classes->first; layout; layout = layout->next)
+        if (layout->objects > 0)
+            helper_try(add_layout, &(struct step){census, classes->arena, layout, most});
     for (size_t i = LAID_OUT_MAX; i < census->n_classes; i++)
         census->classes[i]->n_fields = 0;
 }

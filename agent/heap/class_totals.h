@@ -1,4 +1,4 @@
-/* The largest of the counted kinds as a Census, with each one's layout. In the helper process only. */
+/* The largest of the counted classes as a Census, with each one's layout. In the helper process only. */
 #ifndef OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 #define OOMEN_AGENT_HEAP_CLASS_TOTALS_H
 
@@ -10,6 +10,6 @@ enum { CLASS_TOTALS_MAX = 48 };
 /* Keeps the census's list sorted and within `most`. Returns the entry to fill in, or NULL if it is too small. */
 Oomen__ClassTotal *class_totals_insert(Oomen__Census *census, struct arena *arena, uint64_t bytes, size_t most);
 
-void class_totals_of_heap(Oomen__Census *census, const struct kinds *kinds, size_t most);
+void class_totals_of_heap(Oomen__Census *census, const struct class_table *classes, size_t most);
 
 #endif

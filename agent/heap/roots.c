@@ -1,5 +1,6 @@
 #include "agent/heap/roots.h"
 
+#include "agent/heap/special_objects.h"
 #include "agent/hotspot/frames.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
@@ -150,15 +151,15 @@ void roots_read_stacks(struct roots *roots, bool have_objects_moved)
     read_listed_stacks(roots);
 }
 
-static void note_thread_locals(struct roots *roots, struct kinds *kinds, klass_ptr klass, uintptr_t mirror)
+static void note_thread_locals(struct roots *roots, struct class_table *classes, klass_ptr klass, uintptr_t mirror)
 {
     struct fields field;
     for (fields_start(&field, klass); fields_next(&field);) {
         const uintptr_t value = field.is_static && fields_type_letter(&field) == 'L'
                                     ? reference_at(&object_format, mirror + field.offset_bytes)
                                     : 0;
-        const struct kind *kind = value ? kinds_of_candidate(kinds, value) : NULL;
-        if (kind && kind->role == ROLE_THREAD_LOCAL && roots->thread_local_count < THREAD_LOCALS_MAX)
+        const struct class_layout *layout = value ? class_table_layout_of_candidate(classes, value) : NULL;
+        if (layout && layout->type.role == ROLE_THREAD_LOCAL && roots->thread_local_count < THREAD_LOCALS_MAX)
             roots->thread_locals[roots->thread_local_count++] =
                 (struct thread_local_field){value, klass, field.offset_bytes};
     }
@@ -167,14 +168,14 @@ static void note_thread_locals(struct roots *roots, struct kinds *kinds, klass_p
 static void add_statics(void *argument)
 {
     const struct step *step = argument;
-    struct kinds *kinds = &step->traversal->kinds;
-    const klass_ptr klass = kinds->list[step->index];
+    struct class_table *classes = &live_heap_of(step->traversal)->classes;
+    const klass_ptr klass = classes->list[step->index];
     const uintptr_t mirror = klass_mirror(klass);
     if (!mirror)
         return;
-    if (!kinds_find(kinds, klass)->can_unload)
-        traversal_add_statics(step->traversal, klass, mirror);
-    note_thread_locals(step->roots, kinds, klass, mirror);
+    if (!class_table_find(classes, klass)->can_unload)
+        special_objects_add_statics(live_heap_of(step->traversal), klass, mirror);
+    note_thread_locals(step->roots, classes, klass, mirror);
 }
 
 static void add_thread_local_values(const struct step *step, uintptr_t map)
@@ -196,7 +197,7 @@ static void add_thread_local_values(const struct step *step, uintptr_t map)
             const struct thread_local_field *field = &step->roots->thread_locals[j];
             if (field->object != key)
                 continue;
-            const struct root root = {ROOT_THREAD_LOCAL, field->offset_bytes, field->klass};
+            const struct root root = {OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL, field->offset_bytes, field->klass};
             traversal_add(
                 step->traversal, reference_at(&object_format, entry + value_offset),
                 tree_root_edge(&step->traversal->tree, hash_pair(field->klass, ~(uint64_t)field->offset_bytes), &root));
@@ -209,7 +210,7 @@ static void add_thread(void *argument)
     const struct step *step = argument;
     struct root_thread *thread = &step->roots->threads[step->index];
     const uintptr_t object = thread->is_stale ? 0 : thread_object(thread->thread);
-    if (!object || !kinds_of_candidate(&step->traversal->kinds, object))
+    if (!object || !class_table_layout_of_candidate(&live_heap_of(step->traversal)->classes, object))
         return;
     if (!thread->name) {
         struct name name;
@@ -218,7 +219,7 @@ static void add_thread(void *argument)
         name_fold_digits(&name);
         thread->name_key = XXH3_64bits(name.text, name.length);
     }
-    const struct root root = {ROOT_THREAD, .thread_name = thread->name};
+    const struct root root = {OOMEN__ROOT_KIND__ROOT_THREAD, .thread_name = thread->name};
     traversal_add(step->traversal, object, tree_root_edge(&step->traversal->tree, thread->name_key, &root));
     add_thread_local_values(step, object_follow(object, "threadLocals"));
     add_thread_local_values(step, object_follow(object, "inheritableThreadLocals"));
@@ -228,8 +229,9 @@ static void add_global(void *argument, uintptr_t object)
 {
     struct traversal *traversal = argument;
     if (object)
-        traversal_add_candidate(traversal, object,
-                                tree_root_edge(&traversal->tree, ROOT_JNI, &(struct root){ROOT_JNI}));
+        traversal_add_candidate(
+            traversal, object,
+            tree_root_edge(&traversal->tree, OOMEN__ROOT_KIND__ROOT_JNI, &(struct root){OOMEN__ROOT_KIND__ROOT_JNI}));
 }
 
 static void add_globals(void *argument)
@@ -238,10 +240,10 @@ static void add_globals(void *argument)
     handles_visit_globals(step->roots->a_global, add_global, step->traversal);
 }
 
-static bool is_link_of_chain(const struct kind *kind, uintptr_t object)
+static bool is_link_of_chain(const struct class_layout *layout, uintptr_t object)
 {
-    for (uint32_t i = 0; i < kind->strong_count; i++) {
-        const uintptr_t target = reference_at(&object_format, object + kind->offsets[i]);
+    for (uint32_t i = 0; i < layout->type.strong_count; i++) {
+        const uintptr_t target = reference_at(&object_format, object + layout->offsets[i]);
         if (target && object_class(&object_format, target) == object_class(&object_format, object))
             return true;
     }
@@ -258,11 +260,13 @@ static void add_stack_root(const struct step *step, bool takes_parts)
         return;
     const uintptr_t moved_to = object_forwardee(found->candidate);
     const uintptr_t object = moved_to && moved_to < spaces_span_at(moved_to).top ? moved_to : found->candidate;
-    const struct kind *kind =
-        traversal_has_marked(traversal, object) ? NULL : kinds_of_candidate(&traversal->kinds, object);
-    if (!kind || (!takes_parts && (kind->layout < 0 || is_link_of_chain(kind, object))))
+    const struct class_layout *layout =
+        traversal_has_marked(traversal, object)
+            ? NULL
+            : class_table_layout_of_candidate(&live_heap_of(traversal)->classes, object);
+    if (!layout || (!takes_parts && (layout->helper < 0 || is_link_of_chain(layout, object))))
         return;
-    const struct root root = {ROOT_LOCAL, 0, found->method, thread->name};
+    const struct root root = {OOMEN__ROOT_KIND__ROOT_LOCAL, 0, found->method, thread->name};
     traversal_add_candidate(traversal, object,
                             tree_root_edge(&traversal->tree, hash_pair(found->method, thread->name_key), &root));
     traversal_drain(traversal);
@@ -282,19 +286,20 @@ static void add_class(void *argument)
 {
     const struct step *step = argument;
     struct traversal *traversal = step->traversal;
-    const klass_ptr klass = traversal->kinds.list[step->index];
+    const klass_ptr klass = live_heap_of(traversal)->classes.list[step->index];
     const uintptr_t loader = klass_loader(klass);
-    if (kinds_find(&traversal->kinds, klass)->can_unload)
+    if (class_table_find(&live_heap_of(traversal)->classes, klass)->can_unload)
         return;
-    const struct root root = {ROOT_CLASS, 0, loader ? object_class(&object_format, loader) : 0};
+    const struct root root = {OOMEN__ROOT_KIND__ROOT_CLASS, 0, loader ? object_class(&object_format, loader) : 0};
     traversal_add(traversal, klass_mirror(klass),
-                  tree_root_edge(&traversal->tree, hash_pair(root.owner, ROOT_CLASS), &root));
+                  tree_root_edge(&traversal->tree, hash_pair(root.declarer, OOMEN__ROOT_KIND__ROOT_CLASS), &root));
 }
 
-void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_stacks)
+void roots_traverse(struct roots *roots, struct live_heap *heap, bool with_stacks)
 {
+    struct traversal *traversal = &heap->traversal;
     roots->thread_local_count = 0;
-    for_each(roots, traversal, traversal->kinds.listed, add_statics);
+    for_each(roots, traversal, live_heap_of(traversal)->classes.listed, add_statics);
     for_each(roots, traversal, roots->thread_count, add_thread);
     traversal_drain(traversal);
     for_each(roots, traversal, 1, add_globals);
@@ -303,9 +308,46 @@ void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_
         const uint64_t before_bytes = traversal->totals.bytes;
         for_each(roots, traversal, roots->stack_root_count, add_stack_owner);
         for_each(roots, traversal, roots->stack_root_count, add_stack_rest);
-        roots->stack_bytes = traversal->totals.bytes - before_bytes;
+        traversal->stack_bytes = traversal->totals.bytes - before_bytes;
     }
-    for_each(roots, traversal, traversal->kinds.listed, add_class);
+    for_each(roots, traversal, live_heap_of(traversal)->classes.listed, add_class);
     traversal_drain(traversal);
     traversal_drain_list(traversal, &traversal->backlog);
+}
+
+static void name_thread(const struct root *root, struct name *name)
+{
+    struct name thread;
+    name_add(name_clear(&thread), root->thread_name ? root->thread_name : "unknown");
+    if (root->has_many_threads)
+        name_fold_digits(&thread);
+    name_add(name, thread.text);
+}
+
+void roots_name(const struct root *root, struct name *name)
+{
+    switch (root->kind) {
+    case OOMEN__ROOT_KIND__ROOT_STATIC:
+    case OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL:
+        name_add(name, root->kind == OOMEN__ROOT_KIND__ROOT_STATIC ? "static " : "thread-local ");
+        klass_name_field(root->declarer, root->field, true, name);
+        break;
+    case OOMEN__ROOT_KIND__ROOT_THREAD:
+        name_add(name, "thread ");
+        name_thread(root, name);
+        break;
+    case OOMEN__ROOT_KIND__ROOT_LOCAL:
+        name_add(name, root->declarer ? "local in " : "local");
+        if (root->declarer)
+            method_name_frame(root->declarer, -1, name);
+        name_add(name, " on thread ");
+        name_thread(root, name);
+        break;
+    case OOMEN__ROOT_KIND__ROOT_CLASS:
+        name_add(name, "class loader ");
+        name_add_class(name, root->declarer ? klass_name(root->declarer) : raw_text_of("<boot>"));
+        break;
+    default:
+        name_add(name, "JNI global");
+    }
 }

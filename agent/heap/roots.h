@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_HEAP_ROOTS_H
 #define OOMEN_AGENT_HEAP_ROOTS_H
 
-#include "graph/traversal.h"
+#include "agent/heap/live_heap.h"
 #include "agent/hotspot/threads.h"
 
 /* A word of a stack that points into the heap. It may be stale, or no reference at all. */
@@ -33,7 +33,6 @@ struct roots {
     uint32_t *recent_roots; /* by a hash of the candidate, to keep one root for an object that many frames pass on */
     struct thread_local_field *thread_locals;
     size_t thread_local_count;
-    uint64_t stack_bytes; /* what only the stacks led to, when they were last followed */
 };
 
 #define ROOTS_BYTES MIB(40)
@@ -51,6 +50,9 @@ void roots_read_waiting_stacks(struct roots *roots);
 void roots_read_stacks(struct roots *roots, bool have_objects_moved);
 
 /* Walks all that is strongly reachable. */
-void roots_traverse(struct roots *roots, struct traversal *traversal, bool with_stacks);
+void roots_traverse(struct roots *roots, struct live_heap *heap, bool with_stacks);
+
+/* Adds the first step of a path, as a Holder spells it. */
+void roots_name(const struct root *root, struct name *name);
 
 #endif

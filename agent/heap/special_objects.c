@@ -5,9 +5,9 @@
 /* Its frames have no maps that we could read, and a collector may have compressed their references in place. */
 static void scan_stack_chunk(struct traversal *t, const struct node *node, uintptr_t chunk)
 {
-    const uintptr_t stack = chunk + instance_bytes(node->kind->layout);
-    const uint32_t words = peek_u32(chunk + node->kind->role_offsets[0]);
-    for (uintptr_t word = peek_u32(chunk + node->kind->role_offsets[1]); word < words; word++) {
+    const uintptr_t stack = chunk + instance_bytes(layout_of_type(node->type)->helper);
+    const uint32_t words = peek_u32(chunk + layout_of_type(node->type)->role_offsets[0]);
+    for (uintptr_t word = peek_u32(chunk + layout_of_type(node->type)->role_offsets[1]); word < words; word++) {
         uintptr_t guesses[GUESSES_MAX];
         for (size_t i = reference_guesses(peek_word(stack + word * 8), guesses); i-- > 0;)
             traversal_add_candidate(t, guesses[i], tree_link_edge(node));
@@ -16,22 +16,22 @@ static void scan_stack_chunk(struct traversal *t, const struct node *node, uintp
 
 static void note_reference(struct traversal *t, const struct node *node, uintptr_t reference)
 {
-    const struct kind *kind = node->kind;
-    const uintptr_t referent = reference_at(&object_format, reference + kind->role_offsets[0]);
-    t->totals.references[kind->role - ROLE_SOFT]++;
+    const struct class_layout *layout = layout_of_type(node->type);
+    const uintptr_t referent = reference_at(&object_format, reference + layout->role_offsets[0]);
+    live_heap_of(t)->references[layout->type.role - ROLE_SOFT]++;
     if (!referent || traversal_has_marked(t, referent))
         return;
     /* Once the collector has queued it, only the finalizer thread can free it. */
-    if (kind->role == ROLE_FINAL && t->pass != PASS_WEAK &&
-        reference_at(&object_format, reference + kind->role_offsets[1]))
-        traversal_defer(t, &t->backlog, referent, node->first_edge + kind->strong_count);
+    if (layout->type.role == ROLE_FINAL && t->pass != PASS_WEAK &&
+        reference_at(&object_format, reference + layout->role_offsets[1]))
+        traversal_defer(t, &t->backlog, referent, node->first_edge + layout->type.strong_count);
     else if (t->pass != PASS_CUT)
-        traversal_defer(t, kind->role == ROLE_SOFT ? &t->soft : &t->weak, referent, FLAT_EDGE);
+        traversal_defer(t, layout->type.role == ROLE_SOFT ? &t->soft : &t->weak, referent, FLAT_EDGE);
 }
 
-static uint64_t classes_of_loader(const struct kind *kind, uintptr_t loader)
+static uint64_t classes_of_loader(const struct class_layout *layout, uintptr_t loader)
 {
-    const uintptr_t list = reference_at(&object_format, loader + kind->role_offsets[0]);
+    const uintptr_t list = reference_at(&object_format, loader + layout->role_offsets[0]);
     const klass_ptr list_class = list ? object_class(&object_format, list) : 0;
     const uint32_t size =
         list ? klass_field_offset(list_class, klass_is_named(list_class, "java/util/Vector") ? "elementCount" : "size")
@@ -43,33 +43,52 @@ static uint64_t classes_of_loader(const struct kind *kind, uintptr_t loader)
  * which counts as direct only if that is Netty. */
 static bool owns_direct_memory(const struct traversal *t, const struct node *node, uintptr_t buffer)
 {
-    const uint32_t *offsets = node->kind->role_offsets;
+    const uint32_t *offsets = layout_of_type(node->type)->role_offsets;
     if (reference_at(&object_format, buffer + offsets[1]) || reference_at(&object_format, buffer + offsets[2]))
         return false;
     if (reference_at(&object_format, buffer + offsets[3]))
         return true;
-    const struct kind *owner = t->tree.nodes[t->tree.edges[node->edge].from].kind;
+    const struct class_layout *owner = layout_of_type(t->tree.nodes[t->tree.edges[node->edge].from].type);
     const struct raw_text name = owner ? klass_name(owner->klass) : raw_text_of("");
     return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
 }
 
-void roles_scan(struct traversal *t, struct node *node, uintptr_t object)
+void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object)
 {
-    const struct kind *kind = node->kind;
-    if (kind->role >= ROLE_SOFT) {
+    const struct class_layout *layout = layout_of_type(node->type);
+    if (layout->type.role >= ROLE_SOFT) {
         note_reference(t, node, object);
-    } else if (kind->role == ROLE_STACK_CHUNK) {
+    } else if (layout->type.role == ROLE_STACK_CHUNK) {
         scan_stack_chunk(t, node, object);
-    } else if (kind->role == ROLE_MIRROR) {
+    } else if (layout->type.role == ROLE_MIRROR) {
         /* The statics of a class that can unload are roots only once the class itself has been reached. */
         const klass_ptr klass = mirror_class(&object_format, object);
-        const struct known_class *known = klass ? kinds_admit(&t->kinds, klass) : NULL;
+        const struct known_class *known = klass ? class_table_admit(&live_heap_of(t)->classes, klass) : NULL;
         if (known && known->can_unload)
-            traversal_add_statics(t, klass, object);
-    } else if (kind->role == ROLE_LOADER && t->pass == PASS_STRONG) {
-        node->owned += classes_of_loader(kind, object);
-    } else if (kind->role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG && owns_direct_memory(t, node, object)) {
-        node->owned += peek_u32(object + kind->role_offsets[0]);
-        t->totals.direct_bytes += peek_u32(object + kind->role_offsets[0]);
+            special_objects_add_statics(live_heap_of(t), klass, object);
+    } else if (layout->type.role == ROLE_LOADER && t->pass == PASS_STRONG) {
+        node->owned += classes_of_loader(layout, object);
+    } else if (layout->type.role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG &&
+               owns_direct_memory(t, node, object)) {
+        node->owned += peek_u32(object + layout->role_offsets[0]);
+        live_heap_of(t)->direct_bytes += peek_u32(object + layout->role_offsets[0]);
+    }
+}
+
+void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror)
+{
+    struct traversal *t = &heap->traversal;
+    const uint64_t name_hash = class_table_name_key(&heap->classes, class_table_find(&heap->classes, klass));
+    struct fields field;
+    for (fields_start(&field, klass); fields_next(&field);) {
+        const uintptr_t value = field.is_static && fields_is_reference(&field)
+                                    ? reference_at(&object_format, mirror + field.offset_bytes)
+                                    : 0;
+        if (!value || traversal_has_marked(t, value))
+            continue;
+        const struct root root = {OOMEN__ROOT_KIND__ROOT_STATIC, field.offset_bytes, klass};
+        traversal_add(t, value,
+                      t->pass == PASS_WEAK ? FLAT_EDGE
+                                           : tree_root_edge(&t->tree, hash_pair(name_hash, field.offset_bytes), &root));
     }
 }

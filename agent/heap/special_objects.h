@@ -3,9 +3,12 @@
 #ifndef OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 #define OOMEN_AGENT_HEAP_SPECIAL_OBJECTS_H
 
-#include "graph/traversal.h"
+#include "agent/heap/live_heap.h"
 
-/* For an instance whose kind has a role, after its strong fields. */
-void roles_scan(struct traversal *t, struct node *node, uintptr_t object);
+/* For an instance whose layout has a role, after its strong fields. */
+void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object);
+
+/* Adds a class's static references, each as a root. */
+void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror);
 
 #endif

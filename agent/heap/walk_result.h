@@ -8,7 +8,7 @@ enum { HOLDER_SITES_MAX = 8 };
 
 /* What the walk found of the tracked sample in one slot. */
 struct sighting {
-    uintptr_t occupant, address;
+    uintptr_t occupant;
     enum reach reach;
     uint32_t node;
     uint64_t node_bytes;   /* of all objects of its class on its path; 0 unless the walk can vouch for that */

@@ -5,22 +5,7 @@
 #ifndef OOMEN_AGENT_HEAP_WALKER_H
 #define OOMEN_AGENT_HEAP_WALKER_H
 
-#include "agent/heap/thread_stop.h"
-#include "agent/heap/walk_result.h"
-
-enum walk_mode {
-    WALK_BESIDE,     /* on a Java thread, while the application runs */
-    WALK_STOPPING,   /* on a Java thread, which holds the others throughout */
-    WALK_HELD,       /* on a failing thread in native code: the JVM worker holds the threads throughout */
-    WALK_INSIDE_JVM, /* on a failing thread inside the JVM, or at a safepoint, where nothing can move */
-};
-
-struct walk_order {
-    enum walk_mode mode;
-    uint64_t longest_us;
-    bool tests_ownership; /* also finds what the largest holders retain, for up to three quarters as long again */
-    void (*while_waiting)(void); /* may be NULL; called ten times a second, and between tries to stop the threads */
-};
+#include "agent/heap/walk.h"
 
 struct walk_outcome {
     struct walk_result *result; /* NULL if there is none; else the caller frees it */
