@@ -6,9 +6,10 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/hotspot/zgc.h"
 #include "agent/os/clock.h"
+#include "agent/probes/service_name.h"
 #include "agent/shared/host.h"
-
 #include "agent/shared/latest.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,25 +23,11 @@ static char *property(const char *key)
     return (*host.jvmti)->GetSystemProperty(host.jvmti, key, &value) == JVMTI_ERROR_NONE ? value : NULL;
 }
 
-/* The command is the main class or the jar, then the program's arguments. A jar's path may have spaces, and is then
- * known by being the class path. */
-static void learn_service(void)
+static void add_property(const char *key, struct name *value)
 {
-    char *command = property("sun.java.command");
-    char *class_path = property("java.class.path");
-    size_t length = command ? strcspn(command, " ") : 0;
-    const size_t path_length = class_path ? strlen(class_path) : 0;
-    if (command && path_length > 4 && strncmp(command, class_path, path_length) == 0 &&
-        strchr(" ", command[path_length]))
-        length = path_length;
-    const char *start = length ? memrchr(command, '/', length) : NULL;
-    start = start ? start + 1 : command;
-    if (length)
-        name_add_raw(&service, (struct raw_text){start, length - (size_t)(start - command)});
-    else
-        name_add(&service, "java");
-    host_free(command);
-    host_free(class_path);
+    char *text = property(key);
+    name_add(value, text ? text : "");
+    host_free(text);
 }
 
 /* HotSpot's own version is the JDK's, except that 8u472 calls itself 25.472-b08. */
@@ -64,7 +51,7 @@ void identity_learn(void)
     if (*host.options.service)
         name_add(&service, host.options.service);
     else
-        learn_service();
+        service_name_find(add_property, &service);
     learn_version();
 }
 

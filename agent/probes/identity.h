@@ -1,4 +1,5 @@
-/* Who this JVM is: its names, its memory flags and its object format. No argument or property is recorded. */
+/* Who this JVM is: its names, its memory flags and its object format. No argument is recorded, and no property
+ * but what gives the service its name. */
 #ifndef OOMEN_AGENT_PROBES_IDENTITY_H
 #define OOMEN_AGENT_PROBES_IDENTITY_H
 

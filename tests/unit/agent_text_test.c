@@ -1,8 +1,12 @@
 /* The text that the agent takes in: its options, and the JVM's names. */
 #include "agent/os/names.h"
 #include "agent/os/thread_names.h"
+#include "agent/probes/service_name.h"
 #include "agent/shared/options.h"
 #include "tests/support/harness.h"
+
+#include <stdlib.h>
+#include <sys/stat.h>
 
 static const char *complaints = "";
 
@@ -114,6 +118,46 @@ START_TEST(a_threads_name_keeps_its_pool_and_loses_its_data)
 }
 END_TEST
 
+/* Stands for the JVM's properties. */
+static void read_from_environment(const char *key, struct name *value)
+{
+    name_add(value, getenv(key) ? getenv(key) : "");
+}
+
+#define TOMCAT "sun.java.command=org.apache.catalina.startup.Bootstrap start|catalina.base=/srv/billing/"
+#define IN_POD "KUBERNETES_SERVICE_HOST=api|sun.java.command=/app.jar|HOSTNAME="
+
+static const char *const SERVICES[][2] = {
+    {"sun.java.command=com.shop.Cart --port 1", "com.shop.Cart"},
+    {"sun.java.command=/my apps/cart.jar x|java.class.path=/my apps/cart.jar", "cart.jar"},
+    {"sun.java.command=com.shop.Cart|OTEL_SERVICE_NAME= café\r\n", "café"},
+    {"OTEL_SERVICE_NAME= |OTEL_RESOURCE_ATTRIBUTES=service.namespace=a, service.name = cart ,b=c", "cart"},
+    {"sun.java.command=app.jar|spring.application.name=cart", "cart"},
+    {"sun.java.command=org.springframework.boot.loader.launch.JarLauncher|java.class.path=.",
+     "com.shop.CartApplication"},
+    {TOMCAT "|java.class.path=bootstrap.jar", "billing"},
+    {IN_POD "web-shop-7d9f8c6b54-x2k9p|java.class.path=/app.jar", "web-shop"},
+    {IN_POD "web-shop-x2k9p|java.class.path=/app.jar", "web-shop"},
+    {IN_POD "web-shop-12|java.class.path=/app.jar", "web-shop"},
+    {IN_POD "web-store|java.class.path=/app.jar", "web-store"},
+    {"sun.java.command=Main|java.class.path=classes", "Main"},
+    {"java.class.path=classes", "java"},
+};
+
+START_TEST(a_service_gets_the_best_name_that_is_known)
+{
+    mkdir("META-INF", 0700);
+    file_write_text("META-INF/MANIFEST.MF",
+                    "Manifest-Version: 1.0\r\nStart-Class: com.shop.Cart\r\n Application\r\nA: b\r\n");
+    clearenv();
+    for (char *rest = format("%s", SERVICES[_i][0]), *setting; (setting = strsep(&rest, "|"));)
+        putenv(setting);
+    struct name service;
+    service_name_find(read_from_environment, name_clear(&service));
+    ck_assert_str_eq(service.text, SERVICES[_i][1]);
+}
+END_TEST
+
 START_TEST(too_small_a_trace_gets_the_smallest)
 {
     options_parse("maxsize=4k", &options, collect);
@@ -168,6 +212,7 @@ Suite *test_suite(void)
     tcase_add_test(all, switches_take_the_usual_words);
     tcase_add_test(all, labels_are_repeated_up_to_their_limit);
     tcase_add_test(all, a_threads_name_keeps_its_pool_and_loses_its_data);
+    tcase_add_loop_test(all, a_service_gets_the_best_name_that_is_known, 0, COUNT_OF(SERVICES));
     tcase_add_test(all, too_small_a_trace_gets_the_smallest);
     tcase_add_test(all, classes_read_as_in_java_source);
     tcase_add_test(all, frames_have_lines_and_long_names_are_cut_at_a_character);
