@@ -4,7 +4,7 @@ install(TARGETS oomen DESTINATION bin)
 install(FILES ${CMAKE_BINARY_DIR}/liboomen.so DESTINATION lib/oomen)
 install(FILES packaging/oomen.1 DESTINATION share/man/man1)
 install(FILES packaging/oomen.bash DESTINATION share/bash-completion/completions RENAME oomen)
-install(FILES packaging/prometheus-rules.yml DESTINATION share/oomen)
+install(FILES packaging/prometheus-rules.yml packaging/grafana-dashboard.json DESTINATION share/oomen)
 install(FILES README.md DESTINATION share/doc/oomen OPTIONAL)
 install(DIRECTORY docs packaging/examples DESTINATION share/doc/oomen)
 

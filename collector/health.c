@@ -26,6 +26,7 @@ struct recording_health health_check(struct trace_reader *reader, bool is_live)
              damage.damaged_segments, damage.damaged_segments == 1 ? "" : "s", damage.first_at_bytes);
     if (trace_reader_refusal(reader))
         NOTE(health, "A record that %s was skipped.", trace_reader_refusal(reader));
+    health.is_damaged = damage.damaged_segments > 0;
     health.is_torn = damage.torn && !is_live;
     if (health.is_torn)
         NOTE(health, "The trace is torn: it ends within a record. All before that was used.");

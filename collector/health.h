@@ -9,6 +9,7 @@ enum { HEALTH_MAX_NOTES = 4, HEALTH_NOTE_BYTES = 160 };
 struct recording_health {
     uint64_t dropped;  /* segments lost or damaged; add it to model_dropped */
     uint64_t thinned;  /* segments given up to stay under maxsize, which is no fault */
+    bool is_damaged;   /* bytes in it were changed */
     bool is_torn;      /* it ends within a record, so how the run ended is missing */
     size_t note_count; /* 0 for a sound trace */
     char notes[HEALTH_MAX_NOTES][HEALTH_NOTE_BYTES];

@@ -66,3 +66,24 @@ bool json_print(FILE *out, json_t *value, bool is_indented)
 {
     return json_write(out, value, is_indented) && fputc('\n', out) != EOF;
 }
+
+/* In JSON a '<' can only be inside a string, where its escape means the same. */
+static int write_without_markup(const char *json, size_t size_bytes, void *out)
+{
+    for (size_t i = 0; i < size_bytes; i++)
+        if (json[i] == '<')
+            fputs("\\u003c", out);
+        else
+            fputc(json[i], out);
+    return ferror(out) ? -1 : 0;
+}
+
+bool json_print_in_page(FILE *out, const char *before, json_t *value, const char *after)
+{
+    const bool is_written =
+        value && fputs(before, out) >= 0 &&
+        json_dump_callback(value, write_without_markup, out, JSON_COMPACT | JSON_REAL_PRECISION(12)) == 0 &&
+        fputs(after, out) >= 0;
+    json_decref(value);
+    return is_written;
+}

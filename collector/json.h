@@ -30,4 +30,7 @@ json_t *json_seconds_if(bool is_known, uint64_t us);
 bool json_write(FILE *out, json_t *value, bool is_indented);
 bool json_print(FILE *out, json_t *value, bool is_indented);
 
+/* As json_write, between two parts of a page that put it in a script element, which it cannot then end. */
+bool json_print_in_page(FILE *out, const char *before, json_t *value, const char *after);
+
 #endif

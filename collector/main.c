@@ -6,7 +6,7 @@
 
 static const struct command *const COMMANDS[] = {
     &COMMAND_RUN,    &COMMAND_ATTACH, &COMMAND_INSPECT, &COMMAND_COLLECT, &COMMAND_REPORT,
-    &COMMAND_REPLAY, &COMMAND_TOP,    &COMMAND_DIFF,    &COMMAND_EXPORT,
+    &COMMAND_REPLAY, &COMMAND_TOP,    &COMMAND_DIFF,    &COMMAND_EXPORT,  &COMMAND_COPY_AGENT,
 };
 
 enum { COMMAND_COUNT = sizeof COMMANDS / sizeof COMMANDS[0] };
@@ -15,7 +15,7 @@ static void print_overview(FILE *out)
 {
     fputs("oomen: a flight recorder for JVM memory\n\nUsage: oomen COMMAND [OPTIONS] ...\n\nCommands:\n", out);
     for (size_t i = 0; i < COMMAND_COUNT; i++)
-        fprintf(out, "  %-9s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
+        fprintf(out, "  %-11s %s\n", COMMANDS[i]->name, COMMANDS[i]->summary);
     fputs("\nExample:\n  oomen run java -jar app.jar\n\nEach command has its own --help.\n", out);
 }
 

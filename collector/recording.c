@@ -102,6 +102,11 @@ bool recording_is_live(const struct recording *recording)
     return recording->is_live;
 }
 
+void recording_assume_running(struct recording *recording)
+{
+    recording->is_live = true;
+}
+
 struct trace_reader *recording_reader(struct recording *recording)
 {
     return recording->reader;

@@ -30,6 +30,9 @@ void recording_close(struct recording *recording);
 /* True if the trace was still being written when it was opened. */
 bool recording_is_live(const struct recording *recording);
 
+/* Has it count as still being written. A trace that records its JVM's end has ended all the same. */
+void recording_assume_running(struct recording *recording);
+
 /* The time of the last record. */
 uint64_t recording_end_us(struct recording *recording);
 

@@ -69,4 +69,5 @@ Description: flight recorder for JVM memory
 EOF
     dpkg-deb --root-owner-group --build $work/deb "build/dist/oomen_${version}_amd64.deb" >/dev/null
 fi
+scripts/image.sh
 ls build/dist/*

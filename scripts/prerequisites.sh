@@ -64,11 +64,18 @@ need_test_libraries() {
     install_packages curl tmux strace libjemalloc2 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
     # Apart, as older releases lack them.
     install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2
+    need_browser_driver || echo "$skipped" >&2
     local docker
     if docker=$(debian_files golang-github-docker-docker-dev); then
         OOMEN_DOCKER_PROFILE=${OOMEN_DOCKER_PROFILE:-$(find "$docker" -path '*/seccomp/default.json' -print -quit)}
         export OOMEN_DOCKER_PROFILE
     fi
+}
+
+# Playwright, for the tests of the pages. It drives the machine's own Chromium, and downloads no browser.
+need_browser_driver() {
+    [ tests/browser/node_modules/.package-lock.json -nt tests/browser/package-lock.json ] ||
+        { command -v npm >/dev/null && npm ci --prefix tests/browser --no-audit --no-fund --no-update-notifier >&2; }
 }
 
 # Prints the folder in which a Debian package is unpacked, without its dependencies, fetching it first if need be.

@@ -1,5 +1,6 @@
 #include "collector/commands/commands.h"
 #include "collector/server/listener.h"
+#include "collector/server/metrics.h"
 #include "collector/server/visitors.h"
 #include "collector/server/web.h"
 #include "proto/size.h"
@@ -21,6 +22,7 @@ struct settings {
     struct listener_config listen;
     struct listener_config http;
     const char *directory;
+    const char *url;
     struct token token;
     uint64_t budget_bytes;
     uint64_t max_agents;
@@ -36,6 +38,18 @@ static int check_listener(const struct command *command, struct listener_config 
     return EXIT_DONE;
 }
 
+static bool is_web_address(const char *text)
+{
+    struct evhttp_uri *uri = strlen(text) < METRICS_URL_BYTES ? evhttp_uri_parse(text) : NULL;
+    if (!uri)
+        return false;
+    const char *scheme = evhttp_uri_get_scheme(uri);
+    const bool is_sound = scheme && (strcasecmp(scheme, "http") == 0 || strcasecmp(scheme, "https") == 0) &&
+                          evhttp_uri_get_host(uri) && !evhttp_uri_get_query(uri) && !evhttp_uri_get_fragment(uri);
+    evhttp_uri_free(uri);
+    return is_sound;
+}
+
 static int read_settings(const struct command *command, int argc, char **argv, struct settings *settings)
 {
     const char *token_file = NULL;
@@ -45,6 +59,7 @@ static int read_settings(const struct command *command, int argc, char **argv, s
         {"listen", 0, "ADDR", "where agents connect: unix:PATH or HOST:PORT", &settings->listen.text},
         {"dir", 0, "DIR", "where the traces go, one for each JVM run", &settings->directory},
         {"http", 0, "HOST:PORT", "serve /metrics, the list of JVMs and their reports", &settings->http.text},
+        {"url", 0, "URL", "where people reach those pages, for the links in alerts", &settings->url},
         {"token-file", 0, "FILE", "a secret asked of agents and over HTTP; needed off loopback", &token_file},
         {"budget", 0, "SIZE", "delete ended runs past this, healthy ones first (default 10g)", &budget},
         {"max-agents", 0, "N", "refuse agents past this many (default 4096)", &max_agents},
@@ -58,6 +73,8 @@ static int read_settings(const struct command *command, int argc, char **argv, s
         return cli_misuse(command, "--budget %s is not a size of at least 128k, such as 500m or 10g", budget);
     if (max_agents && !cli_parse_count(max_agents, MOST_AGENTS, &settings->max_agents))
         return cli_misuse(command, "--max-agents %s is not a number from 1 to %d", max_agents, MOST_AGENTS);
+    if (settings->url && !is_web_address(settings->url))
+        return cli_misuse(command, "--url %s is not an address such as https://oomen.example.com", settings->url);
 
     int status = check_listener(command, &settings->listen, token_file != NULL);
     if (status == EXIT_DONE && settings->http.text)
@@ -143,7 +160,7 @@ static int serve(struct event_base *base, struct store *store, const struct sett
              listener_name(for_agents, &settings->listen).text);
     agents = agents_new(for_agents, store, &settings->token, fit_to_descriptors(settings));
     if (for_http)
-        web = web_new(for_http, store, agents, &settings->token);
+        web = web_new(for_http, store, agents, &settings->token, settings->url);
     status = agents && (web || !for_http) ? loop(base, store, announcement) : cli_fail("out of memory");
 done:
     web_free(web);

@@ -11,6 +11,7 @@ extern const struct command COMMAND_COLLECT;
 extern const struct command COMMAND_REPORT;
 extern const struct command COMMAND_REPLAY;
 extern const struct command COMMAND_TOP;
+extern const struct command COMMAND_COPY_AGENT;
 extern const struct command COMMAND_DIFF;
 extern const struct command COMMAND_EXPORT;
 

@@ -88,6 +88,7 @@ static int write_report(const struct survey *survey, const struct survey_lead *l
 static int run(const struct command *command, int argc, char **argv)
 {
     bool as_json = false;
+    bool is_running = false;
     const char *html_path = NULL;
     const char *at = NULL;
     const char *fail_on = NULL;
@@ -95,6 +96,9 @@ static int run(const struct command *command, int argc, char **argv)
         {.name = "json", .help = "write JSON", .flag = &as_json},
         {.name = "html", .value_name = "FILE", .help = "write one self-contained page", .value = &html_path},
         {.name = "at", .value_name = "TIME", .help = "as things stood then (default: the end)", .value = &at},
+        {.name = "running",
+         .help = "the trace is a copy, and its JVM was not killed where it stops",
+         .flag = &is_running},
         {.name = "fail-on",
          .value_name = "LEVEL",
          .help = "exit with 3 at watch, warning or failure, or anything worse",
@@ -108,7 +112,7 @@ static int run(const struct command *command, int argc, char **argv)
         return cli_misuse(command, "--fail-on takes watch, warning or failure, not %s", fail_on);
     if (as_json && html_path)
         return cli_misuse(command, "choose one of --json and --html");
-    struct survey *survey = survey_new(grade, moment);
+    struct survey *survey = survey_new(grade, moment, is_running);
     if (!survey)
         return cli_fail("out of memory");
     bool has_read_all = true;

@@ -6,6 +6,9 @@
 #include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/sendfile.h>
+
+enum { COPY_BYTES = 1 << 20 };
 
 bool agent_path_find(char path[PATH_MAX])
 {
@@ -27,4 +30,12 @@ bool agent_path_find(char path[PATH_MAX])
     }
     cli_fail("liboomen.so is neither in %s nor in ../lib/oomen from there: set OOMEN_AGENT to its path", home);
     return false;
+}
+
+bool agent_path_copy(int agent_fd, int copy_fd)
+{
+    ssize_t copied = 1;
+    while (copied > 0)
+        copied = sendfile(copy_fd, agent_fd, NULL, COPY_BYTES);
+    return copied == 0;
 }

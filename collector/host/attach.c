@@ -11,11 +11,10 @@
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { NAME_BYTES = 64, COPY_BYTES = 1 << 20 };
+enum { NAME_BYTES = 64 };
 
 struct library {
     char path[PATH_MAX]; /* as the target sees it */
@@ -50,14 +49,12 @@ static bool copy_into(const struct target *target, struct library *library)
     snprintf(library->path, sizeof library->path, "/tmp/%s", library->copy_name);
     const int fd =
         openat(target->tmp_fd, library->copy_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IXUSR);
-    ssize_t copied = fd < 0 ? -1 : 1;
-    while (copied > 0)
-        copied = sendfile(fd, library->own_fd, NULL, COPY_BYTES);
-    if (copied < 0)
+    const bool is_copied = fd >= 0 && agent_path_copy(library->own_fd, fd);
+    if (!is_copied)
         cli_fail("cannot copy the agent into the /tmp of JVM %d: %s", (int)target->status.pid, strerror(errno));
     if (fd >= 0)
         close(fd);
-    return copied == 0;
+    return is_copied;
 }
 
 static bool load(const struct target *target, const struct library *library, const char *options,

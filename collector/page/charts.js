@@ -1,172 +1,168 @@
 // The charts over time. They zoom together, and each shows the alerts, the failures and the time cursor.
 
-const CHARTED_AREAS = ["heap", "old", "metaspace", "class_space", "code_cache", "direct", "threads", "native", "process"];
-
-/** @typedef {{label: string, colour: string, options: Record<string, unknown>}} ChartLine */
-
-/** @type {ChartLine[]} */
-const AREA_LINES = [
-  { label: "used", colour: "used", options: { fillGraph: true } },
-  { label: "kept", colour: "kept", options: { strokeWidth: 2 } },
-  { label: "limit", colour: "bad", options: { strokePattern: [5, 4] } },
-  { label: "forecast", colour: "caution", options: { strokeWidth: 2, strokePattern: [2, 3] } },
-];
-
-/** @type {ChartLine[]} */
-const PAUSE_LINES = [{ label: "pause", colour: "kept", options: { strokeWidth: 0, drawPoints: true, pointSize: 1.5 } }];
-
-/**
- * The forecast is drawn to the limit, or for half as long again as the run.
- * @param {OomenReport} report @param {string} area @returns {ChartRow[]}
- */
-function forecastRows(report, area) {
-  const forecast = report.forecasts[area];
-  const hasFailed = report.failures.some((failure) => failure.area === area);
-  if (!forecast?.seconds_left || !forecast.growth_per_s || !forecast.limit || hasFailed || area === "native") {
-    return [];
-  }
-  const { seconds_left, growth_per_s, limit } = forecast;
-  return [0, Math.min(seconds_left, report.duration_s / 2)].map((ahead) => [
-    report.duration_s + ahead, null, null, limit, limit - (seconds_left - ahead) * growth_per_s,
-  ]);
-}
-
-/** @param {PageData} data @param {string} area @returns {ChartRow[]} */
-function areaRows({ report, timeline }, area) {
-  /** @type {ChartRow[]} */
-  const rows = timeline.gauges.flatMap(([at, gauges]) => {
-    const gauge = gauges[area];
-    return gauge && gauge[0] !== null ? [[at, gauge[0], null, gauge[2], null]] : [];
-  });
-  // Where nothing waits for a collector, kept is the same as used.
-  const kept = ["heap", "metaspace", "class_space", "direct"].includes(area) ? timeline.kept[area] : undefined;
-  kept?.at_ms?.forEach((ms, i) => rows.push([ms / 1000, null, kept.low?.[i] ?? null, null, null]));
-  rows.push(...forecastRows(report, area));
-  return rows.sort((one, other) => Number(one[0]) - Number(other[0]));
-}
-
-/**
- * Round times in the unit that suits the span.
- * @param {number} from @param {number} to @param {number} pixels @returns {{v: number, label: string}[]}
- */
-function timeTicks(from, to, pixels) {
-  const [length, name] = unitOfTime(Math.max(to, 1));
-  const least = ((to - from) / length) * (64 / pixels);
-  const decade = 10 ** Math.floor(Math.log10(least));
-  const step = decade * ([1, 2, 5].find((factor) => factor * decade >= least) ?? 10);
-  const first = Math.ceil(from / length / step);
-  return Array.from({ length: Math.floor(to / length / step) - first + 1 }, (_, i) => {
-    const units = Number(((first + i) * step).toPrecision(8));
-    return { v: units * length, label: `${units} ${name}` };
-  });
-}
+/** A press that moves further than this is a drag. */
+const CLICK_PIXELS = 4;
+const ZOOM_FACTOR = 4;
+const NARROWEST_WINDOW_S = 0.05;
 
 class Charts {
-  /** @param {PageData} data @param {(seconds: number) => void} onPick */
-  constructor(data, onPick) {
+  /** @param {PageData} data @param {Clock} clock @param {(seconds: number) => void} onPick */
+  constructor(data, clock, onPick) {
     this.data = data;
+    this.clock = clock;
     this.onPick = onPick;
     this.cursor = data.report.duration_s;
-    /** @type {Dygraph[]} */
-    this.graphs = [];
-    /** @type {HTMLElement[]} each graph's time cursor, which moves without the graph being drawn again */
-    this.needles = [];
+    /** @type {[number, number] | null} */
+    this.window = null;
+    /** @type {{graph: Dygraph, lines: ChartLine[], needle: HTMLElement, whole: number[], values: number[]}[]} */
+    this.charts = [];
   }
 
-  /** @param {string} area @param {CanvasRenderingContext2D} canvas @param {number} height @param {Dygraph} graph */
-  drawMarks(area, canvas, height, graph) {
-    const { alerts, failures, duration_s } = this.data.report;
-    /** @param {string} name @param {number} opacity @param {number} from @param {number} to */
-    const band = (name, opacity, from, to) => {
-      canvas.fillStyle = colour(name);
-      canvas.globalAlpha = opacity;
-      canvas.fillRect(graph.toDomXCoord(from) - 1, 0, Math.max(graph.toDomXCoord(to) - graph.toDomXCoord(from), 2), height);
+  /** @param {ChartLine[]} lines @returns {Record<string, unknown>} */
+  static colours(lines) {
+    return {
+      series: Object.fromEntries(lines.map((line) => [line.label, { color: colour(line.colour), ...line.options }])),
+      gridLineColor: colour("line"),
+      axisLineColor: colour("line"),
     };
-    /** @param {{area: string}} event */
-    const belongs = (event) => event.area === area || (event.area === "native" && area === "process");
-    for (const alert of alerts.filter(belongs)) {
-      band("caution", alert.level === "warning" ? 0.22 : 0.07, alert.at_s, alert.cleared_at_s ?? duration_s);
+  }
+
+  /** @param {Mark[]} marks @param {CanvasRenderingContext2D} canvas @param {number} height @param {Dygraph} graph */
+  static drawMarks(marks, canvas, height, graph) {
+    for (const { kind, from, to } of marks) {
+      canvas.fillStyle = colour(MARK_KINDS[kind].colour);
+      canvas.globalAlpha = MARK_KINDS[kind].opacity;
+      canvas.fillRect(graph.toDomXCoord(from) - 1, 0, Math.max(graph.toDomXCoord(to) - graph.toDomXCoord(from), 3), height);
     }
-    failures.filter(belongs).forEach((failure) => band("bad", 1, failure.at_s, failure.at_s));
     canvas.globalAlpha = 1;
   }
 
   /**
-   * @param {HTMLElement} parent @param {string} area @param {ChartRow[]} rows @param {ChartLine[]} lines
-   * @param {(value: number) => string} spell
+   * Only the mouse's part of dygraphs' own handling is kept, so that a finger scrolls the page.
+   * @param {HTMLElement} plot @param {Dygraph} graph
    */
-  add(parent, area, rows, lines, spell) {
-    const plot = make("div.chart");
-    const legend = make("div.legend");
-    const highest = Math.max(...rows.flatMap((row) => row.slice(1, 3).map(Number)));
-    const limit = Number(rows.filter((row) => row[3]).pop()?.[3] ?? 0);
-    const isLimitFar = limit > 10 * highest;
-    const drawn = lines.filter((line, i) => rows.some((row) => row[i + 1] !== null) && !(isLimitFar && line.label === "limit"));
-    const showKey = () => legend.replaceChildren(...drawn.flatMap((line) => keyed(line.colour, line.label)));
-    parent.append(make("h3", words(area) + (isLimitFar ? ` (limit ${spell(limit)})` : "")), plot, legend);
-    showKey();
-    this.graphs.push(
-      new Dygraph(plot, rows, {
-        labels: ["time", ...lines.map((line) => line.label)],
-        series: Object.fromEntries(lines.map((line) => [line.label, { color: colour(line.colour), ...line.options }])),
-        legend: "never",
-        showLabelsOnHighlight: false,
-        connectSeparatedPoints: true,
-        gridLineColor: colour("line"),
-        axisLineColor: colour("line"),
-        xRangePad: 4,
-        valueRange: [0, 1.08 * Math.max(highest, isLimitFar ? 0 : limit) || 1024],
-        axes: {
-          x: { ticker: timeTicks },
-          y: { axisLabelFormatter: spell, axisLabelWidth: 52, labelsKMG2: lines === AREA_LINES && area !== "threads" },
-        },
-        /** @param {CanvasRenderingContext2D} canvas @param {{y: number, h: number}} box @param {Dygraph} graph */
-        underlayCallback: (canvas, box, graph) => this.drawMarks(area, canvas, box.y + box.h, graph),
-        /** @param {Event} _ @param {number} seconds @param {{name: string, yval: number | null}[]} points */
-        highlightCallback: (_, seconds, points) => {
-          const values = points.flatMap((point) => (point.yval === null ? [] : [`${point.name} ${spell(point.yval)}`]));
-          legend.replaceChildren(`at ${duration(seconds)}: ${values.join(", ")}`);
-        },
-        unhighlightCallback: showKey,
-        drawCallback: () => this.moveCursor(this.cursor),
-        /** @param {Event} _ @param {number} seconds */
-        clickCallback: (_, seconds) => this.onPick(seconds),
-        /** @param {number} from @param {number} to */
-        zoomCallback: (from, to) => this.graphs.forEach((graph) => graph.updateOptions({ dateWindow: [from, to] })),
-      }),
-    );
-    this.needles.push(plot.appendChild(make("div.needle")));
+  listen(plot, graph) {
+    let pressedAt = 0;
+    let cursorBefore = this.cursor;
+    plot.addEventListener("pointerdown", (event) => (pressedAt = event.clientX));
+    plot.addEventListener("click", (event) => {
+      if (event.detail <= 1) {
+        cursorBefore = this.cursor;
+      }
+      if (Math.abs(event.clientX - pressedAt) <= CLICK_PIXELS) {
+        this.onPick(graph.toDataXCoord(event.clientX - plot.getBoundingClientRect().left));
+      }
+    });
+    plot.addEventListener("dblclick", () => {
+      this.onPick(cursorBefore);
+      this.zoomTo(null);
+    });
   }
 
-  /** @param {HTMLElement} parent @param {string} area */
-  addArea(parent, area) {
+  /** @param {HTMLElement} parent @param {ChartPlan} plan */
+  add(parent, { title, rows, lines, marks, spell, isBytes, hasMarksKey }) {
+    const plot = make("div.chart");
+    const legend = make("div.legend");
+    /** @param {(line: ChartLine) => boolean} isWanted */
+    const most = (isWanted) => Math.max(0, ...rows.map((row) => Math.max(0, ...lines.map((line, i) => (isWanted(line) && row[i + 1]) || 0))));
+    const highest = most((line) => line.label !== "limit");
+    const limitColumn = lines.findIndex((line) => line.label === "limit") + 1;
+    const limit = limitColumn && Number(rows.filter((row) => row[limitColumn]).pop()?.[limitColumn] ?? 0);
+    const isLimitFar = limit > 10 * highest;
+    const drawn = lines.filter((line, i) => rows.some((row) => row[i + 1] !== null) && !(isLimitFar && line.label === "limit"));
+    const key = [...drawn.map((line) => keyed(line.colour, line.label)), ...(hasMarksKey ? marksKey(marks) : [])];
+    parent.append(make("h3", title + (isLimitFar ? ` (limit ${spell(limit)})` : "")), plot, legend);
+    legend.append(...key);
+    const graph = new Dygraph(plot, rows, {
+      ...Charts.colours(lines),
+      // dygraphs writes its labels as markup, so they are never the JVM's names.
+      labels: ["time", ...lines.map((line) => line.label)],
+      legend: "never",
+      showLabelsOnHighlight: false,
+      connectSeparatedPoints: true,
+      xRangePad: 4,
+      rightGap: 10,
+      dateWindow: [0, Math.max(this.data.report.duration_s, Number(rows[rows.length - 1][0]))],
+      valueRange: [0, 1.08 * Math.max(highest, isLimitFar ? 0 : limit) || 1024],
+      interactionModel: { mousedown: Dygraph.defaultInteractionModel.mousedown, willDestroyContextMyself: true },
+      axes: {
+        // dygraphs shifts a label whose box would stick out, to under another time. With no width, none does.
+        x: { ticker: this.clock.ticks.bind(this.clock), axisLabelWidth: 1 },
+        y: { axisLabelFormatter: spell, axisLabelWidth: 52, labelsKMG2: isBytes },
+      },
+      /** @param {CanvasRenderingContext2D} canvas @param {{y: number, h: number}} box @param {Dygraph} drawing */
+      underlayCallback: (canvas, box, drawing) => Charts.drawMarks(marks, canvas, box.y + box.h, drawing),
+      /** @param {MouseEvent} event @param {number} seconds @param {{name: string, yval: number | null}[]} points */
+      highlightCallback: (event, seconds, points) => {
+        const values = points.flatMap(({ name, yval }) => (yval === null || Number.isNaN(yval) ? [] : [`${name.split(",")[0]} ${spell(yval)}`]));
+        const text = values.length > 0 ? `at ${this.clock.moment(seconds)}: ${values.join(", ")}` : MARK_KINDS.gap.text;
+        styled(legend, { minHeight: `${legend.offsetHeight}px` }).replaceChildren(text);
+      },
+      unhighlightCallback: () => legend.replaceChildren(...key),
+      drawCallback: () => this.moveCursor(this.cursor),
+      /** @param {number} from @param {number} to */
+      zoomCallback: (from, to) => this.zoomTo([from, to]),
+    });
+    this.listen(plot, graph);
+    this.charts.push({ graph, lines, needle: plot.appendChild(make("div.needle")), whole: graph.xAxisRange(), values: graph.yAxisRange() });
+  }
+
+  /** @param {HTMLElement} parent @param {string} area @param {boolean} hasMarksKey */
+  addArea(parent, area, hasMarksKey) {
     const rows = areaRows(this.data, area);
     if (rows.length > 0) {
-      this.add(parent, area, rows, AREA_LINES, (value) => amount(area, value));
+      const spell = (/** @type {number} */ value) => amount(area, value);
+      this.add(parent, { title: words(area), rows, lines: AREA_LINES, marks: marksOf(this.data, area), spell, isBytes: area !== "threads", hasMarksKey });
     }
   }
 
   show() {
     const { report, timeline } = this.data;
     const blamed = report.verdict.area;
-    this.addArea(part("lead-chart"), blamed === "native" ? "process" : CHARTED_AREAS.includes(blamed) ? blamed : "heap");
-    const areas = CHARTED_AREAS.filter((area) => timeline.gauges.some(([, gauges]) => gauges[area]));
+    if (blamed !== "stack") {
+      this.addArea(part("lead-chart"), blamed === "native" ? "process" : CHARTED_AREAS.includes(blamed) ? blamed : "heap", true);
+    }
+    const areas = CHARTED_AREAS.filter((area) => timeline.gauges.some(([, gauges]) => gauges[area]?.[0]));
     // Every tile is in place before any chart measures its width.
     const tiles = Array.from({ length: areas.length + Number(timeline.pauses.length > 0) }, () => make("div.card"));
     part("charts").append(...tiles);
-    areas.forEach((area, i) => this.addArea(tiles[i], area));
+    part("marks").append(...marksKey(marksOf(this.data, null)));
+    areas.forEach((area, i) => this.addArea(tiles[i], area, false));
     if (timeline.pauses.length > 0) {
-      this.add(tiles[areas.length], "GC pauses", [[0, null], ...timeline.pauses, [report.duration_s, null]], PAUSE_LINES, duration);
+      const rows = timeline.pauses.map(([at, length]) => [at, length]);
+      this.add(tiles[areas.length], { title: "GC pauses", rows, lines: PAUSE_LINES, marks: marksOf(this.data, "none"), spell: duration });
     }
+  }
+
+  /** Draws them all again, as after a change of colours or of clock. */
+  redraw() {
+    for (const { graph, lines, whole, values } of this.charts) {
+      graph.updateOptions({ ...Charts.colours(lines), dateWindow: this.window ?? whole, valueRange: values });
+    }
+  }
+
+  /** @param {[number, number] | null} window null for the whole run */
+  zoomTo(window) {
+    this.window = window;
+    this.redraw();
+  }
+
+  /** Zooms in round the time cursor. */
+  zoomIn() {
+    const { duration_s } = this.data.report;
+    const [from, to] = this.window ?? [0, duration_s];
+    const span = Math.max((to - from) / ZOOM_FACTOR, NARROWEST_WINDOW_S);
+    const start = Math.max(0, Math.min(this.cursor - span / 2, duration_s - span));
+    this.zoomTo([start, start + span]);
   }
 
   /** @param {number} seconds */
   moveCursor(seconds) {
     this.cursor = seconds;
-    this.needles.forEach((needle, i) => {
-      const { x, y, w, h } = this.graphs[i].getArea();
-      const left = this.graphs[i].toDomXCoord(seconds);
+    for (const { graph, needle } of this.charts) {
+      const { x, y, w, h } = graph.getArea();
+      const left = graph.toDomXCoord(seconds);
       styled(needle, { left: `${left - 1}px`, height: `${y + h}px` }).hidden = left < x || left > x + w;
-    });
+    }
   }
 }

@@ -1,17 +1,46 @@
-// The flame graph, root at the top. A click zooms to a frame; a click on one above it zooms back out.
+// The flame graph, root at the top, with recursions folded. A click zooms to a frame; a click on one above it zooms back out.
 
 const FLAME_ROW_PIXELS = 21;
 const NARROWEST_FLAME_SHARE = 0.004;
+const LONGEST_FOLDED_CYCLE = 16;
+const LISTED_MATCHES = 8;
 
-/** @param {Branch} node @param {(name: string) => boolean} matches @returns {number} */
-function matchingBytes(node, matches) {
-  return matches(node.name) ? node.bytes : largestFirst(node).reduce((sum, child) => sum + matchingBytes(child, matches), 0);
+/** @param {Branch} node @param {(name: string) => boolean} matches @returns {Branch[]} the outermost frames that match */
+function matchingFrames(node, matches) {
+  return node.parent && matches(node.name) ? [node] : [...node.children.values()].flatMap((child) => matchingFrames(child, matches));
+}
+
+/** @param {string[]} path @returns {string[]} with one turn of each recursion */
+function foldRecursion(path) {
+  /** @type {string[]} */
+  const folded = [];
+  for (const name of path) {
+    const length = folded.length - folded.lastIndexOf(name);
+    const end = folded.push(name);
+    if (length <= LONGEST_FOLDED_CYCLE && 2 * length <= end && folded.slice(-length).every((frame, i) => frame === folded[end - 2 * length + i])) {
+      folded.length -= length;
+    }
+  }
+  return folded;
+}
+
+/** @param {Branch[]} found @param {(node: Branch) => void} onZoom */
+function listMatches(found, onZoom) {
+  const buttons = [...found].sort((one, other) => other.bytes - one.bytes).slice(0, LISTED_MATCHES).map((node) => {
+    const button = make("button", ...breakable(node.name), ` (${size(node.bytes)})`);
+    button.addEventListener("click", () => onZoom(node));
+    return button;
+  });
+  part("flame-matches").replaceChildren(...buttons, found.length > LISTED_MATCHES ? `and ${found.length - LISTED_MATCHES} more` : "");
 }
 
 /** @param {Branch} root @param {Branch} focus @param {string} search @param {(node: Branch) => void} onZoom */
 function drawFlame(root, focus, search, onZoom) {
   /** @param {string} name */
   const matches = (name) => search !== "" && name.toLowerCase().includes(search);
+  const found = search === "" ? [] : matchingFrames(root, matches);
+  /** @type {Map<Branch, HTMLElement>} */
+  const drawn = new Map();
   const frames = document.createDocumentFragment();
   let deepest = 0;
   /** @param {Branch} node @param {number} depth @param {number} left @param {number} width */
@@ -21,6 +50,7 @@ function drawFlame(root, focus, search, onZoom) {
     frame.title = `${node.name}\n${size(node.bytes)}, ${((100 * node.bytes) / root.bytes).toFixed(1)}%`;
     frame.addEventListener("click", () => onZoom(node));
     frames.append(styled(frame, { top: `${depth * FLAME_ROW_PIXELS}px`, left: `${100 * left}%`, width: `${100 * width}%` }));
+    drawn.set(node, frame);
     deepest = Math.max(deepest, depth);
   };
   /** @param {Branch} node @param {number} depth @param {number} left */
@@ -41,8 +71,17 @@ function drawFlame(root, focus, search, onZoom) {
     descend(focus, ancestors.length, 0);
   }
   styled(part("flame"), { height: `${(deepest + 1) * FLAME_ROW_PIXELS}px` }).replaceChildren(frames);
-  const found = search === "" ? "" : `; ${size(matchingBytes(root, matches))} matches`;
-  part("flame-status").replaceChildren(root.bytes > 0 ? `${size(focus.bytes)} shown${found}. Click a frame to zoom.` : "No site has any.");
+  // A match that is too narrow to draw, or outside the zoom, marks the nearest frame above it that is drawn.
+  for (const match of found.filter((node) => !drawn.has(node))) {
+    let above = match;
+    while (above.parent && !drawn.has(above)) {
+      above = above.parent;
+    }
+    drawn.get(above)?.classList.add("hides-match");
+  }
+  listMatches(found, onZoom);
+  const matched = search === "" ? "" : `; ${size(found.reduce((sum, node) => sum + node.bytes, 0))} of ${size(root.bytes)} matches`;
+  part("flame-status").replaceChildren(root.bytes > 0 ? `${size(focus.bytes)} shown${matched}. Click a frame to zoom.` : "No site has any.");
 }
 
 /** @param {PageData} data */
@@ -59,10 +98,10 @@ function showFlame({ report: { sites, verdict }, frames }) {
   /** @param {Branch} node */
   const zoom = (node) => drawFlame(root, (focus = node), search.value.trim().toLowerCase(), zoom);
   const rebuild = () => {
-    const key = /** @type {"live_bytes" | "grown_bytes" | "allocated_bytes"} */ (measure.value);
+    const key = /** @type {"kept_bytes" | "live_bytes" | "grown_bytes" | "allocated_bytes"} */ (measure.value);
     const chosen = sites.filter((site) => site.area === area.value);
     /** @param {Site} site */
-    const pathOf = (site) => [site.class ?? "memory", ...site.stack.map((index) => frames[index])].reverse();
+    const pathOf = (site) => [...foldRecursion(site.stack.map((index) => frames[index]).reverse()), site.class ?? "memory"];
     root = growTree(chosen.map((site) => ({ path: pathOf(site), bytes: site[key] })));
     zoom(root);
   };

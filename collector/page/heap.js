@@ -2,7 +2,7 @@
 
 /** @param {Branch} node @param {number} totalBytes @returns {HTMLElement} */
 function holderBranch(node, totalBytes) {
-  const name = make(node.isLeaf ? "b" : isPlatform(node.name) ? "span.platform" : "span", node.name);
+  const name = make(node.isLeaf ? "b" : isPlatform(node.name) ? "span.platform" : "span", ...breakable(node.name));
   const label = [make("span.amount", size(node.bytes)), name];
   if (node.children.size === 0) {
     return make("div.twig", ...label);
@@ -12,15 +12,15 @@ function holderBranch(node, totalBytes) {
   return branch;
 }
 
-/** @param {OomenReport} report */
-function showHolders({ heap }) {
+/** @param {OomenReport} report @param {Clock} clock */
+function showHolders({ heap }, clock) {
   if (heap.at_s === null) {
-    part("holders").append(make("p.hint", "The heap was not walked: nothing grew, or the notes below say why."));
+    part("holders").replaceChildren(make("p.hint", "The heap was not walked: nothing grew, or the notes below say why."));
     return;
   }
   const root = growTree(heap.holders.map((entry) => ({ path: [...entry.holder, entry.class ?? "unknown"], bytes: entry.bytes ?? 0 })));
-  part("holders").append(
-    make("p.hint", `The largest paths from a root to strongly reachable objects, at ${duration(heap.at_s)}.`),
+  part("holders").replaceChildren(
+    make("p.hint", `The largest paths from a root to strongly reachable objects, at ${clock.moment(heap.at_s)}.`),
     make("div.code", ...largestFirst(root).map((child) => holderBranch(child, root.bytes))),
   );
 }
@@ -38,24 +38,30 @@ function layoutBar({ bytes, header_bytes, padding_bytes }) {
 /** @param {ClassTotal} total @returns {HTMLElement} */
 function classWithFields(total) {
   if (total.fields.length === 0) {
-    return make("code", total.class);
+    return make("code", ...breakable(total.class));
   }
   const rows = total.fields.map((field) => [String(field.offset_bytes), String(field.size_bytes), field.name]);
   const each = make("span.hint", total.instance_bytes === null ? "" : ` ${total.instance_bytes} bytes each`);
-  return make("details.code", make("summary", total.class, each), table(["#offset", "#bytes", "field"], rows));
+  return make("details.code", make("summary", ...breakable(total.class), each), table(["#offset", "#bytes", "field"], rows));
 }
 
-/** @param {OomenReport} report */
-function showClasses({ heap }) {
+/** @param {PageData} data @param {Clock} clock */
+function showClasses({ report: { heap }, timeline: { census } }, clock) {
   if (heap.classes.length === 0) {
-    part("classes").append(make("p.hint", "No census of the heap was taken."));
+    part("classes").replaceChildren(make("p.hint", "No census of the heap was taken."));
     return;
   }
+  const when = whenSeen([census.at_s ?? 0, null, census.at_s === null], clock);
+  /** @param {number | null} value @param {(known: number) => string} spell */
+  const cell = (value, spell) => (value === null ? "unknown" : (census.is_estimate ? "≈ " : "") + spell(value));
+  /** @param {number} objects */
+  const count = (objects) => counted(census.is_estimate ? Number(objects.toPrecision(2)) : objects);
   const rows = heap.classes.map((total) => [
-    classWithFields(total), total.objects?.toLocaleString("en") ?? "unknown", size(total.bytes), size(total.header_bytes), size(total.padding_bytes), layoutBar(total),
+    classWithFields(total), cell(total.objects, count), cell(total.bytes, size), cell(total.header_bytes, size), cell(total.padding_bytes, size), layoutBar(total),
   ]);
-  part("classes").append(
-    make("div.legend", ...keyed("survivor", "headers"), ...keyed("old", "data"), ...keyed("humongous", "padding")),
+  part("classes").replaceChildren(
+    make("p.hint", census.is_estimate ? `Estimated from slices of the heap outside eden, garbage included, ${when}.` : `Strongly reachable objects, counted ${when}.`),
+    make("div.legend", keyed("survivor", "headers"), keyed("old", "data"), keyed("humongous", "padding")),
     table(["class", "#objects", "#size", "#headers", "#padding", "layout"], rows),
   );
 }

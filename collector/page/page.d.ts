@@ -20,6 +20,19 @@ interface Verdict {
   advice: string;
   suspects: Suspect[];
   evidence: string[];
+  began_at_s: number | null;
+}
+
+interface Failure {
+  at_s: number;
+  area: string;
+  message: string | null;
+  thread: string | null;
+  count: number;
+  stack: string[] | null;
+  entered_by: string[] | null;
+  depth: number | null;
+  verdict: Verdict | null;
 }
 
 interface Forecast {
@@ -38,6 +51,7 @@ interface Site {
   stack: number[];
   allocated_bytes: number;
   live_bytes: number;
+  kept_bytes: number;
   grown_bytes: number;
 }
 
@@ -52,12 +66,13 @@ interface ClassTotal {
 }
 
 interface OomenReport {
-  jvm: { pid: number | null; service: string | null; version: string | null; collector: string | null; host: string | null; start_epoch_ms: number | null; flags: string[] };
+  jvm: { pid: number | null; service: string | null; version: string | null; collector: string | null; host: string | null; start_epoch_ms: number | null; flags: string[]; labels: Record<string, string> };
   duration_s: number;
-  ending: "exit" | "killed" | "running";
+  ending: "exit" | "killed" | "crashed" | "running";
+  ended_by: string | null;
   verdict: Verdict;
   alerts: { at_s: number; level: string; area: string; seconds_left: number | null; cleared_at_s: number | null }[];
-  failures: { at_s: number; area: string; message: string | null; count: number }[];
+  failures: Failure[];
   forecasts: Record<string, Forecast | undefined>;
   gc: { pauses: number; pause_total_s: number };
   sites: Site[];
@@ -66,8 +81,11 @@ interface OomenReport {
   dropped: number;
 }
 
-/** Seconds since the JVM's start, and what was seen then; oldest first. */
-type Strand<T> = [number, T][];
+/** Seconds since the JVM's start, and what was seen then, or if the third is true at some unknown time before. */
+type Sighting<T> = [number, T, boolean?];
+
+/** Oldest first. */
+type Strand<T> = Sighting<T>[];
 
 /** Used, committed and limit, by area. */
 type Gauges = Record<string, (number | null)[] | undefined>;
@@ -98,6 +116,10 @@ interface Threads {
 interface Timeline {
   jvm: { region_bytes?: number; header_bytes?: number; object_alignment_bytes?: number; compressed_oops?: boolean };
   kept: Record<string, { at_ms?: number[]; low?: number[] } | undefined>;
+  /** The times, from and to, that were thinned or lost. */
+  gaps: [number, number][];
+  /** Of the report's classes. */
+  census: { is_estimate: boolean; at_s: number | null };
   gauges: Strand<Gauges>;
   pauses: Strand<number>;
   regions: Strand<Regions>;
@@ -114,6 +136,29 @@ interface PageData {
 
 type ChartRow = (number | null)[];
 
+interface ChartLine {
+  label: string;
+  colour: string;
+  options: Record<string, unknown>;
+}
+
+/** A band behind a chart, or a line if it has no length. */
+interface Mark {
+  kind: string;
+  from: number;
+  to: number;
+}
+
+interface ChartPlan {
+  title: string;
+  rows: ChartRow[];
+  lines: ChartLine[];
+  marks: Mark[];
+  spell: (value: number) => string;
+  isBytes?: boolean;
+  hasMarksKey?: boolean;
+}
+
 /** A node of the flame graph or of the holder tree. */
 interface Branch {
   name: string;
@@ -128,4 +173,8 @@ declare class Dygraph {
   updateOptions(options: Record<string, unknown>): void;
   getArea(): { x: number; y: number; w: number; h: number };
   toDomXCoord(x: number): number;
+  toDataXCoord(x: number): number;
+  xAxisRange(): number[];
+  yAxisRange(): number[];
+  static defaultInteractionModel: Record<string, unknown>;
 }

@@ -25,21 +25,27 @@ function styled(element, style) {
   return element;
 }
 
-/** @type {Record<string, string | undefined>} */
-const knownColours = {};
+/** @param {string} name of a class, a frame or a path @returns {(Node | string)[]} text that may break after its dots */
+function breakable(name) {
+  return name.split(/(?<=[./$])(?=[^\d\s])/).flatMap((piece, i) => (i > 0 ? [make("wbr"), piece] : [piece]));
+}
+
+/** @type {Map<string, string>} to be cleared when the colour scheme changes */
+const knownColours = new Map();
 
 /**
  * Asked for once, as asking makes the browser work out the styles of all that has been added since.
- * @param {string} name one of page.css's @returns {string}
+ * @param {string} name one of colours.css's @returns {string}
  */
 function colour(name) {
-  knownColours[name] = knownColours[name] ?? getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
-  return knownColours[name] ?? "";
+  const value = knownColours.get(name) ?? getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
+  knownColours.set(name, value);
+  return value;
 }
 
-/** @param {string} colourName @param {string} text @returns {(Node | string)[]} */
-function keyed(colourName, text) {
-  return [styled(make("span.swatch"), { background: `var(--${colourName})` }), text];
+/** @param {string} colourName @param {string} text @param {number} [opacity] @returns {HTMLElement} */
+function keyed(colourName, text, opacity = 1) {
+  return make("span.key", styled(make("span.swatch"), { background: `var(--${colourName})`, opacity: String(opacity) }), text);
 }
 
 /**
@@ -51,7 +57,7 @@ function table(titles, rows) {
   const kinds = titles.map((title) => (title.startsWith("#") ? ".number" : ""));
   const body = make("table", make("tr", ...titles.map((title, i) => make(`th${kinds[i]}`, title.replace("#", "")))));
   for (const row of rows) {
-    body.append(make("tr", ...row.map((cell, i) => make(`td${kinds[i]}`, cell))));
+    body.append(make("tr", ...row.map((cell, i) => make(`td${kinds[i]}`, ...(typeof cell === "string" ? breakable(cell) : [cell])))));
   }
   return body;
 }
@@ -61,9 +67,12 @@ function facts(pairs) {
   return make("dl.facts", ...pairs.flatMap(([term, value]) => (value ? [make("dt", term), make("dd", value)] : [])));
 }
 
+// Sizes and durations are rounded exactly as model/render/text.c rounds them for the text report.
+
 /** @param {number} value @param {string} unit @returns {string} */
 function withUnit(value, unit) {
-  return `${Number(value.toFixed(value < 10 ? 1 : 0))} ${unit}`;
+  const tenths = Math.round(Math.abs(value) * 10);
+  return `${value < 0 && tenths > 0 ? "-" : ""}${tenths < 100 ? tenths / 10 : Math.floor((tenths + 5) / 10)} ${unit}`;
 }
 
 /** @param {number | null | undefined} bytes @returns {string} */
@@ -71,21 +80,30 @@ function size(bytes) {
   if (bytes === null || bytes === undefined) {
     return "unknown";
   }
-  const power = Math.min(Math.floor(Math.log2(Math.max(bytes, 1)) / 10), 4);
-  return withUnit(bytes / 1024 ** power, ["B", "KB", "MB", "GB", "TB"][power]);
+  const units = ["B", "KB", "MB", "GB", "TB"];
+  let power = 0;
+  while (Math.abs(bytes) / 1024 ** power >= 1023.5 && power + 1 < units.length) {
+    power++;
+  }
+  return withUnit(bytes / 1024 ** power, units[power]);
 }
 
 /** @param {number} seconds @returns {[number, string]} the unit that suits them: its seconds and its name */
 function unitOfTime(seconds) {
   /** @type {[number, string][]} */
   const units = [[86400, "days"], [3600, "h"], [60, "min"]];
-  return units.find(([length]) => seconds >= 2 * length) ?? (seconds > 0 && seconds < 1 ? [0.001, "ms"] : [1, "s"]);
+  return units.find(([length]) => seconds >= 2 * length) ?? (seconds <= 0 || seconds >= 1 ? [1, "s"] : seconds < 1e-3 ? [1e-6, "µs"] : [1e-3, "ms"]);
 }
 
 /** @param {number} seconds @returns {string} */
 function duration(seconds) {
   const [length, name] = unitOfTime(seconds);
-  return withUnit(seconds / length, name);
+  return withUnit(length < 1 ? seconds * Math.round(1 / length) : seconds / length, name);
+}
+
+/** @param {number} count @returns {string} */
+function counted(count) {
+  return count.toLocaleString("en");
 }
 
 /** @param {string} area @param {number | null | undefined} value @returns {string} */

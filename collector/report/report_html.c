@@ -1,52 +1,35 @@
 /* The page is fixed text around one block of JSON, from which its script builds everything as text nodes. So nothing
  * that the JVM named is ever markup, and the policy in head.html forbids every request. */
+#include "collector/embed.h"
 #include "collector/json.h"
 #include "collector/report/report.h"
 #include "collector/report/timeline.h"
 
-#define LITERAL(text) ".ascii \"" text "\"\n"
-#define FILE_TEXT(path) ".incbin \"" path "\"\n"
-
 /* clang-format off */
-__asm__(".pushsection .rodata\n"
-        "PAGE_BEFORE_DATA:\n"
-        FILE_TEXT(PAGE_DIR "head.html")
-        LITERAL("<style>")
-        FILE_TEXT(DYGRAPHS_DIR "dygraph.min.css")
-        FILE_TEXT(PAGE_DIR "page.css")
-        LITERAL("</style>")
-        FILE_TEXT(PAGE_DIR "body.html")
-        LITERAL("<script id=data type=application/json>")
-        ".byte 0\n"
-        "PAGE_AFTER_DATA:\n"
-        LITERAL("</script><script>")
-        FILE_TEXT(DYGRAPHS_DIR "dygraph.min.js")
-        LITERAL("\\n</script><script>")
-        FILE_TEXT(PAGE_DIR "parts.js")
-        FILE_TEXT(PAGE_DIR "verdict.js")
-        FILE_TEXT(PAGE_DIR "charts.js")
-        FILE_TEXT(PAGE_DIR "moment.js")
-        FILE_TEXT(PAGE_DIR "flame.js")
-        FILE_TEXT(PAGE_DIR "heap.js")
-        FILE_TEXT(PAGE_DIR "page.js")
-        LITERAL("</script>\\n")
-        ".byte 0\n"
-        ".popsection");
+EMBED(PAGE_BEFORE_DATA,
+      EMBED_FILE(PAGE_DIR "head.html")
+      EMBED_TEXT("<style>")
+      EMBED_FILE(DYGRAPHS_DIR "dygraph.min.css")
+      EMBED_FILE(PAGE_DIR "colours.css")
+      EMBED_FILE(PAGE_DIR "page.css")
+      EMBED_TEXT("</style>")
+      EMBED_FILE(PAGE_DIR "body.html")
+      EMBED_TEXT("<script id=data type=application/json>"));
+EMBED(PAGE_AFTER_DATA,
+      EMBED_TEXT("</script><script>")
+      EMBED_FILE(DYGRAPHS_DIR "dygraph.min.js")
+      EMBED_TEXT("\\n</script><script>")
+      EMBED_FILE(PAGE_DIR "parts.js")
+      EMBED_FILE(PAGE_DIR "clock.js")
+      EMBED_FILE(PAGE_DIR "verdict.js")
+      EMBED_FILE(PAGE_DIR "lines.js")
+      EMBED_FILE(PAGE_DIR "charts.js")
+      EMBED_FILE(PAGE_DIR "moment.js")
+      EMBED_FILE(PAGE_DIR "flame.js")
+      EMBED_FILE(PAGE_DIR "heap.js")
+      EMBED_FILE(PAGE_DIR "page.js")
+      EMBED_TEXT("</script>\\n"));
 /* clang-format on */
-
-extern const char PAGE_BEFORE_DATA[] __attribute__((visibility("hidden")));
-extern const char PAGE_AFTER_DATA[] __attribute__((visibility("hidden")));
-
-/* In JSON a '<' can only be inside a string, where its escape means the same and cannot end the script element. */
-static int write_without_markup(const char *json, size_t size_bytes, void *out)
-{
-    for (size_t i = 0; i < size_bytes; i++)
-        if (json[i] == '<')
-            fputs("\\u003c", out);
-        else
-            fputc(json[i], out);
-    return ferror(out) ? -1 : 0;
-}
 
 /* Stacks would be most of the page, so each frame is spelt once, and the sites refer to it by its index. */
 static json_t *number_frames(const json_t *sites)
@@ -80,10 +63,5 @@ bool report_html(FILE *out, struct recording *recording, const struct model *mod
     json_t *frames = number_frames(json_object_get(report, "sites"));
     json_t *data =
         json_pack("{so so so}", "report", report, "frames", frames, "timeline", timeline_value(recording, model));
-    const bool is_written =
-        data && fputs(PAGE_BEFORE_DATA, out) >= 0 &&
-        json_dump_callback(data, write_without_markup, out, JSON_COMPACT | JSON_REAL_PRECISION(12)) == 0 &&
-        fputs(PAGE_AFTER_DATA, out) >= 0;
-    json_decref(data);
-    return is_written;
+    return json_print_in_page(out, PAGE_BEFORE_DATA, data, PAGE_AFTER_DATA);
 }

@@ -23,6 +23,7 @@ struct entry {
 struct survey {
     survey_grader *grader;
     struct moment moment;
+    bool assumes_running;
     struct entry *entries;
     size_t count, paths_given;
     bool has_directory;
@@ -31,11 +32,11 @@ struct survey {
     struct model *model;
 };
 
-struct survey *survey_new(survey_grader *grader, struct moment moment)
+struct survey *survey_new(survey_grader *grader, struct moment moment, bool assumes_running)
 {
     struct survey *survey = calloc(1, sizeof *survey);
     if (survey)
-        *survey = (struct survey){grader, moment};
+        *survey = (struct survey){grader, moment, assumes_running};
     return survey;
 }
 
@@ -97,6 +98,8 @@ static int worst_first(const void *left, const void *right)
 /* Takes over the recording. Only the worst stays open, as a pipe could not be opened again. */
 static bool add_recording(struct survey *survey, const char *path, struct recording *recording)
 {
+    if (recording && survey->assumes_running)
+        recording_assume_running(recording);
     struct model *model = recording ? recording_load_moment(recording, survey->moment) : NULL;
     struct entry entry = model ? describe(path, recording, model) : (struct entry){0};
     struct entry *entries = entry.brief ? reallocarray(survey->entries, survey->count + 1, sizeof entry) : NULL;

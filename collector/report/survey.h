@@ -15,7 +15,7 @@ typedef int survey_grader(struct recording *recording, const struct model *model
 struct survey;
 
 /* NULL when out of memory. */
-struct survey *survey_new(survey_grader *grader, struct moment moment);
+struct survey *survey_new(survey_grader *grader, struct moment moment, bool assumes_running);
 void survey_free(struct survey *survey);
 
 /* Adds a trace, or every trace in a directory and its subdirectories. False, after a line on stderr for each, if any

@@ -85,8 +85,10 @@ static void hang_up(struct connection *connection, bool has_vanished)
 static void refuse(struct connection *connection, const char *why)
 {
     connection->agents->counts.refused++;
+    connection->agents->counts.refusal = why;
+    connection->agents->counts.refused_at = time(NULL);
     complain(connection->agents, "closed an agent's connection", why);
-    hang_up(connection, true);
+    hang_up(connection, false);
 }
 
 static const char *answer(const struct connection *connection, enum stream_answer code, const char *why)
@@ -164,7 +166,8 @@ static const char *on_frames(void *context, const struct segment_header *header,
     if (connection->failing_since_ms == 0) {
         connection->failing_since_ms = cli_now_ms();
         connection->agents->counts.write_failures++;
-        complain(connection->agents, "cannot write a trace", error == ENOENT ? "it was deleted" : strerror(error));
+        complain(connection->agents, "cannot write a trace",
+                 error == ENOENT ? "it was deleted or moved" : strerror(error));
     }
     /* On a full disk the connection still feeds the metrics, so it is kept for a while. */
     const bool gives_up =

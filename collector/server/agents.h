@@ -23,7 +23,9 @@ struct agents_limits {
 
 struct agents_counts {
     uint64_t connected;
-    uint64_t refused; /* closed for a fault of theirs, or because the collector was full */
+    uint64_t refused;    /* closed for a fault of theirs, or because the collector was full */
+    const char *refusal; /* why the latest of them was, and when */
+    time_t refused_at;
     uint64_t received_bytes;
     uint64_t write_failures;
 };

@@ -9,8 +9,14 @@
 
 #include <event2/buffer.h>
 
-/* The list is from store_list. */
-void metrics_write(struct evbuffer *out, struct run *const *list, const struct store *store,
-                   const struct agents_counts *counts);
+enum {
+    METRICS_MAX_ENDED = 1000,
+    METRICS_MAX_SERIES = 120, /* of one JVM, whatever its labels and owners */
+    METRICS_URL_BYTES = 512,
+};
+
+/* The list is from store_list. The url may be NULL. */
+void metrics_write(struct evbuffer *out, const struct listed_run *list, const struct store *store,
+                   const struct agents_counts *counts, const char *url);
 
 #endif

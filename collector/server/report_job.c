@@ -1,5 +1,7 @@
 #include "collector/server/report_job.h"
 
+#include "collector/server/reply.h"
+
 #include <event2/buffer.h>
 #include <event2/event.h>
 #include <fcntl.h>
@@ -13,6 +15,7 @@ enum { SILENCE_S = 60 };
 
 struct job {
     struct evhttp_request *request;
+    const char *type;
     struct event *readable;
     struct evbuffer *output;
     pid_t pid;
@@ -36,11 +39,11 @@ static void finish(struct job *job, bool is_complete)
     }
     /* If the client has gone, libevent has kept the request for us, and either call frees it. */
     if (is_too_large(job))
-        evhttp_send_error(job->request, HTTP_INTERNAL, "The report is over 64 MB: fetch whole.trace instead");
-    else if (status == 0)
-        evhttp_send_reply(job->request, HTTP_OK, NULL, job->output);
+        reply_refuse(job->request, HTTP_INTERNAL, "The report is over 64 MB: fetch whole.trace instead.");
+    else if (status != 0 || evbuffer_add_buffer(evhttp_request_get_output_buffer(job->request), job->output) != 0)
+        reply_refuse(job->request, HTTP_INTERNAL, "The report failed: see the log of the collector.");
     else
-        evhttp_send_error(job->request, HTTP_INTERNAL, "The report failed: see the log of the collector");
+        reply_send(job->request, HTTP_OK, job->type);
     if (job->readable)
         event_free(job->readable);
     if (job->output)
@@ -58,10 +61,16 @@ static void on_readable(evutil_socket_t fd, short events, void *context)
         finish(job, got == 0);
 }
 
-static pid_t spawn_report(int output_fd, const char *trace_path, const char *option)
+static pid_t spawn_report(int output_fd, const struct report_order *order)
 {
-    const char *argv[] = {
-        "oomen", "report", option ? option : "--", option ? "--" : trace_path, option ? trace_path : NULL, NULL};
+    const char *argv[] = {"oomen", "report", NULL, NULL, NULL, NULL, NULL};
+    size_t count = 2;
+    if (order->option)
+        argv[count++] = order->option;
+    if (order->may_be_running)
+        argv[count++] = "--running";
+    argv[count++] = "--";
+    argv[count] = order->trace_path;
     posix_spawn_file_actions_t actions;
     if (posix_spawn_file_actions_init(&actions) != 0)
         return -1;
@@ -72,22 +81,23 @@ static pid_t spawn_report(int output_fd, const char *trace_path, const char *opt
     return has_started ? pid : -1;
 }
 
-void report_job_start(struct evhttp_request *request, const char *trace_path, const char *option)
+void report_job_start(struct evhttp_request *request, const struct report_order *order)
 {
     int ends[2];
     struct job *job = running_jobs < REPORT_MAX_JOBS ? calloc(1, sizeof *job) : NULL;
     if (!job || pipe2(ends, O_CLOEXEC) != 0) {
         free(job);
-        evhttp_send_error(request, HTTP_SERVUNAVAIL, "Busy with other reports: try again");
+        reply_refuse(request, HTTP_SERVUNAVAIL, "Busy with other reports: try again.");
         return;
     }
     running_jobs++;
     struct event_base *base = evhttp_connection_get_base(evhttp_request_get_connection(request));
     *job = (struct job){
         .request = request,
+        .type = order->type,
         .readable = event_new(base, ends[0], EV_READ | EV_PERSIST, on_readable, job),
         .output = evbuffer_new(),
-        .pid = spawn_report(ends[1], trace_path, option),
+        .pid = spawn_report(ends[1], order),
         .fd = ends[0],
     };
     close(ends[1]);

@@ -1,6 +1,8 @@
 #include "collector/server/run.h"
 
+#include "collector/cli.h"
 #include "collector/recording.h"
+#include "model/model.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -37,45 +39,115 @@ void run_free(struct run *run)
     if (!run)
         return;
     release(run);
-    free(run->verdict);
+    summary_forget(&run->story);
     free(run->path);
     free(run);
 }
 
-char *run_verdict(const struct run *run)
-{
-    if (run->model)
-        return summary_verdict(run->model, &run->summary);
-    return run->verdict ? strdup(run->verdict) : NULL;
-}
-
+/* An agent ends its stream with an End, and we add one when it vanishes. With none, the JVM may be running still. */
 static void settle(struct run *run, const struct model *model)
 {
-    run->summary = summary_of(model, false);
-    free(run->verdict);
-    run->verdict = summary_verdict(model, &run->summary);
+    run->is_disconnected = !model_state(model)->end;
+    run->summary = summary_of(model, run->is_disconnected);
+    summary_tell(model, &run->summary, &run->story);
+}
+
+static void measure(struct run *run)
+{
+    struct stat named;
+    struct stat opened;
+    const bool has_name = run->path && stat(run->path, &named) == 0;
+    const bool is_open = run->fd >= 0 && fstat(run->fd, &opened) == 0;
+    run->has_moved = is_open && run->path && (has_name ? named.st_ino != opened.st_ino : errno == ENOENT);
+    if (is_open || has_name) {
+        run->size_bytes = (uint64_t)(is_open ? opened : named).st_size;
+        run->changed_at = (is_open ? opened : named).st_mtim;
+    }
+}
+
+const char *run_folder(const struct run *run)
+{
+    return (const char *)memrchr(run->path, '/', (size_t)(strrchr(run->path, '/') - run->path)) + 1;
+}
+
+/* Of a trace that cannot be read, the name of its folder is all that is known. */
+static void name_by_folder(struct run *run)
+{
+    struct text service = text_in(run->summary.service, sizeof run->summary.service);
+    text_add(&service, "%.*s", (int)strcspn(run_folder(run), "/"), run_folder(run));
+}
+
+static void read_trace(struct run *run)
+{
+    struct recording *recording = recording_open(run->path);
+    struct model *model = recording ? recording_load(recording, RECORDING_END) : NULL;
+    run->is_damaged = !model || recording_health(recording)->is_damaged;
+    if (model)
+        settle(run, model);
+    else if (!*run->summary.service)
+        name_by_folder(run);
+    model_free(model);
+    recording_close(recording);
 }
 
 void run_refresh(struct run *run)
 {
     if (run->has_summary && !run->model)
         return;
-    struct stat file;
-    if (run->fd >= 0 ? fstat(run->fd, &file) == 0 : run->path && stat(run->path, &file) == 0) {
-        run->size_bytes = (uint64_t)file.st_size;
-        run->changed_at = file.st_mtime;
-    }
+    measure(run);
     run->has_summary = true;
-    if (run->model) {
+    if (run->model)
         run->summary = summary_of(run->model, true);
-        return;
-    }
-    struct recording *recording = run->path ? recording_open(run->path) : NULL;
-    struct model *model = recording ? recording_load(recording, RECORDING_END) : NULL;
-    if (model)
-        settle(run, model);
-    model_free(model);
-    recording_close(recording);
+    else if (run->path)
+        read_trace(run);
+}
+
+bool run_review(struct run *run)
+{
+    struct stat file;
+    if (run->model || !run->path)
+        return true;
+    if (stat(run->path, &file) != 0)
+        return errno != ENOENT;
+    run->has_summary &=
+        file.st_mtim.tv_sec == run->changed_at.tv_sec && file.st_mtim.tv_nsec == run->changed_at.tv_nsec;
+    return true;
+}
+
+double run_silent_s(const struct run *run)
+{
+    if (run->model)
+        return (double)(cli_now_ms() - run->heard_ms) / 1e3;
+    return run->is_disconnected ? difftime(time(NULL), run->changed_at.tv_sec) : NAN;
+}
+
+/* A connected JVM's open warning matters more than a failure that it has survived. */
+enum run_state run_state(const struct run *run)
+{
+    const struct run_summary *summary = &run->summary;
+    if (summary->ending == MODEL_KILLED || summary->ending == MODEL_CRASHED)
+        return summary->ending == MODEL_KILLED ? STATE_KILLED : STATE_CRASHED;
+    if (run->model && summary->level == OOMEN__LEVEL__LEVEL_WARNING)
+        return STATE_WARNING;
+    if (run->model && run_silent_s(run) >= RUN_SILENT_S)
+        return STATE_SILENT;
+    if (!run->model && run->is_damaged && summary->rank < RUN_FAILED)
+        return STATE_DAMAGED;
+    if (!run->model && run->is_disconnected)
+        return STATE_DISCONNECTED;
+    static const enum run_state BY_RANK[] = {[RUN_HEALTHY] = STATE_HEALTHY,
+                                             [RUN_WATCHED] = STATE_WATCH,
+                                             [RUN_KILLED] = STATE_KILLED,
+                                             [RUN_WARNED] = STATE_WARNING,
+                                             [RUN_FAILED] = STATE_FAILED};
+    return BY_RANK[summary->rank];
+}
+
+const char *run_state_key(enum run_state state)
+{
+    static const char *const KEYS[] = {"healthy", "watch",   "silent", "disconnected", "damaged",
+                                       "failed",  "warning", "killed", "crashed"};
+    return KEYS[state];
 }
 
 /* Leaves no way to climb out of the directory, hide the file or pass for an option. */
@@ -155,6 +227,8 @@ int run_connect(struct run *run, const char *directory, uint64_t maxsize_bytes)
     }
     if (error)
         release(run);
+    run->heard_ms = cli_now_ms();
+    run->has_moved = false;
     return error;
 }
 
@@ -203,8 +277,9 @@ int run_take(struct run *run, const char *directory, struct unpacker *unpacker, 
          done += frame.size_bytes)
         apply(run, unpacker_unpack(unpacker, &frame), offset_bytes + done == HEADER_BYTES);
 
+    run->heard_ms = cli_now_ms();
     struct stat file;
-    if (fstat(run->fd, &file) == 0 && file.st_nlink == 0)
+    if (run->has_moved || (fstat(run->fd, &file) == 0 && file.st_nlink == 0))
         return ENOENT;
     const int error = trace_writer_put(run->writer, header, offset_bytes, frames, size_bytes);
     const bool needs_name = !run->path || (!run->is_named && model_state(run->model)->jvm);
@@ -216,6 +291,11 @@ void run_disconnect(struct run *run, bool has_vanished)
     if (has_vanished && !model_state(run->model)->end) {
         Oomen__End end = OOMEN__END__INIT;
         end.has_connection_lost = end.connection_lost = true;
+        Oomen__Record record = OOMEN__RECORD__INIT;
+        record.at_us = run->last_at_us;
+        record.body_case = OOMEN__RECORD__BODY_END;
+        record.end = &end;
+        model_apply(run->model, &record);
         /* If this cannot be written, a trace with no End says much the same. */
         const int ignored = trace_writer_put_end(run->writer, run->last_at_us, &end);
         (void)ignored;

@@ -14,6 +14,7 @@
 
 enum {
     ID_DIGITS = 16,
+    REVIEWED_AT_ONCE = 1000,
     SUMMARISING_MS = 200, /* of each second, until the runs found at the start are all known */
 };
 
@@ -131,36 +132,95 @@ void store_close(struct store *store)
     free(store);
 }
 
-static int worst_first(const void *left, const void *right)
+#define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int newest_first(const struct run *a, const struct run *b)
 {
-    const struct run *a = *(struct run *const *)left;
-    const struct run *b = *(struct run *const *)right;
-    if (a->summary.rank != b->summary.rank)
-        return a->summary.rank > b->summary.rank ? -1 : 1;
-    if (!a->model != !b->model)
-        return a->model ? -1 : 1;
-    if (a->model && a->summary.seconds_left != b->summary.seconds_left)
-        return a->summary.seconds_left < b->summary.seconds_left ? -1 : 1;
-    if (!a->model && a->changed_at != b->changed_at)
-        return a->changed_at > b->changed_at ? -1 : 1;
+    if (!a->model && a->changed_at.tv_sec != b->changed_at.tv_sec)
+        return COMPARE(b->changed_at.tv_sec, a->changed_at.tv_sec);
     if (a->summary.start_epoch_ms != b->summary.start_epoch_ms)
-        return a->summary.start_epoch_ms > b->summary.start_epoch_ms ? -1 : 1;
-    return (a->id > b->id) - (a->id < b->id);
+        return COMPARE(b->summary.start_epoch_ms, a->summary.start_epoch_ms);
+    return COMPARE(a->id, b->id);
 }
 
-struct run **store_list(struct store *store)
+static int most_wanted_first(const void *left, const void *right)
 {
-    struct run **list = calloc(HASH_COUNT(store->runs) + 1, sizeof(struct run *));
+    const struct run *a = ((const struct listed_run *)left)->run;
+    const struct run *b = ((const struct listed_run *)right)->run;
+    if (!a->model != !b->model)
+        return a->model ? -1 : 1;
+    return a->summary.rank != b->summary.rank ? COMPARE(b->summary.rank, a->summary.rank) : newest_first(a, b);
+}
+
+static int most_urgent_first(const void *left, const void *right)
+{
+    const struct listed_run *a = left;
+    const struct listed_run *b = right;
+    if (a->urgency != b->urgency)
+        return COMPARE(b->urgency, a->urgency);
+    if (a->run->model && a->state != b->state)
+        return COMPARE(b->state, a->state);
+    if (a->run->model && a->run->summary.seconds_left != b->run->summary.seconds_left)
+        return COMPARE(a->run->summary.seconds_left, b->run->summary.seconds_left);
+    return newest_first(a->run, b->run);
+}
+
+static enum urgency urgency_of(const struct run *run, enum run_state state, time_t now)
+{
+    const bool is_troubled = state > STATE_WATCH;
+    if (run->model)
+        return is_troubled ? URGENCY_LIVE_TROUBLE : URGENCY_LIVE;
+    if (!is_troubled)
+        return URGENCY_ENDED_WELL;
+    return difftime(now, run->changed_at.tv_sec) < STORE_FRESH_S ? URGENCY_FRESH_TROUBLE : URGENCY_OLD_TROUBLE;
+}
+
+static struct listed_run *list_in_order(struct store *store, int (*order)(const void *, const void *))
+{
+    struct listed_run *list = calloc(HASH_COUNT(store->runs) + 1, sizeof *list);
     if (!list)
         return NULL;
+    const time_t now = time(NULL);
     size_t count = 0;
     for (struct run *run = store->runs; run; run = run->hh.next) {
         if (run->model)
             run_refresh(run);
+        const enum run_state state = run_state(run);
         if (run->model || (run->path && run->has_summary))
-            list[count++] = run;
+            list[count++] = (struct listed_run){run, state, urgency_of(run, state, now)};
     }
-    qsort(list, count, sizeof(struct run *), worst_first);
+    qsort(list, count, sizeof *list, order);
+    return list;
+}
+
+/* Checks on the ended runs that come first. True if any has changed or gone, which spoils the list. */
+static bool review_first(struct store *store, const struct listed_run *list)
+{
+    const uint64_t deadline_ms = cli_now_ms() + SUMMARISING_MS;
+    bool has_changed = false;
+    size_t ended = 0;
+    for (; list->run && ended < REVIEWED_AT_ONCE && cli_now_ms() < deadline_ms; list++) {
+        ended += !list->run->model;
+        const bool is_there = run_review(list->run);
+        has_changed |= !is_there || !list->run->has_summary;
+        if (!is_there)
+            forget(store, list->run);
+        else if (!list->run->model)
+            run_refresh(list->run);
+    }
+    return has_changed;
+}
+
+struct listed_run *store_list(struct store *store)
+{
+    struct listed_run *list = list_in_order(store, most_urgent_first);
+    if (list && review_first(store, list)) {
+        free(list);
+        list = list_in_order(store, most_urgent_first);
+    }
+    for (const struct listed_run *entry = list; entry && entry->run; entry++)
+        if (entry->run->model)
+            summary_tell(entry->run->model, &entry->run->summary, &entry->run->story);
     return list;
 }
 
@@ -185,31 +245,33 @@ static bool is_over_budget(const struct store *store)
 
 static void delete_least_wanted(struct store *store)
 {
-    struct run **list = store_list(store);
+    struct listed_run *list = list_in_order(store, most_wanted_first);
     size_t count = 0;
     store->used_bytes = 0;
-    for (; list && list[count]; count++) {
+    for (; list && list[count].run; count++) {
         /* What someone else has deleted or moved away no longer counts. */
-        if (!list[count]->model && access(list[count]->path, F_OK) != 0)
-            list[count]->size_bytes = 0;
-        store->used_bytes += list[count]->size_bytes;
+        if (!run_review(list[count].run))
+            list[count].run->size_bytes = 0;
+        store->used_bytes += list[count].run->size_bytes;
     }
     while (count > 0 && is_over_budget(store))
-        if (!list[--count]->model)
-            delete_run(store, list[count]);
+        if (!list[--count].run->model)
+            delete_run(store, list[count].run);
     free(list);
 }
 
 void store_tend(struct store *store)
 {
     const uint64_t deadline_ms = cli_now_ms() + SUMMARISING_MS;
+    const uint64_t turn = store->tendings++ % STORE_REVIEW_S;
     bool knows_all = true;
     uint64_t connected = 0;
     store->used_bytes = 0;
     struct run *run;
     struct run *next;
     HASH_ITER (hh, store->runs, run, next) {
-        if (!run->model && !run->path) {
+        const bool is_due = run->id % STORE_REVIEW_S == turn;
+        if (!run->model && (!run->path || (is_due && !run_review(run)))) {
             forget(store, run);
             continue;
         }

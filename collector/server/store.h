@@ -7,7 +7,11 @@
 
 #include "collector/server/run.h"
 
-enum { STORE_MAX_RUNS = 100000 };
+enum {
+    STORE_MAX_RUNS = 100000,
+    STORE_FRESH_S = 86400, /* for this long, a run that ended badly is listed above the healthy JVMs */
+    STORE_REVIEW_S = 60,   /* how often every ended run's trace is looked for */
+};
 
 struct store {
     char *directory;
@@ -17,6 +21,7 @@ struct store {
     uint64_t used_bytes;
     uint64_t share_bytes; /* the most that a connected run may grow to */
     uint64_t deleted_runs;
+    uint64_t tendings;
     bool said_too_small;
 };
 
@@ -32,8 +37,16 @@ struct run *store_claim(struct store *store, uint64_t id);
 /* Call it every second: it summarises some of the runs found at the start, and enforces the budget. */
 void store_tend(struct store *store);
 
-/* The runs that are connected or have a trace, up to date and worst first, ending in NULL. The caller frees the array.
- * NULL when out of memory. */
-struct run **store_list(struct store *store);
+enum urgency { URGENCY_ENDED_WELL, URGENCY_OLD_TROUBLE, URGENCY_LIVE, URGENCY_FRESH_TROUBLE, URGENCY_LIVE_TROUBLE };
+
+struct listed_run {
+    struct run *run;
+    enum run_state state;
+    enum urgency urgency;
+};
+
+/* The runs that are connected or have a trace, up to date and most urgent first, ending in one with no run. The caller
+ * frees the array. NULL when out of memory. */
+struct listed_run *store_list(struct store *store);
 
 #endif

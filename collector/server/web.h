@@ -7,9 +7,9 @@
 struct web;
 
 /* Takes over the listener, even on failure, and borrows the rest. A token that is not empty is asked of every request.
- * NULL when out of memory. */
+ * The url is where people reach these pages, or NULL. NULL when out of memory. */
 struct web *web_new(struct evconnlistener *listener, struct store *store, const struct agents *agents,
-                    const struct token *token);
+                    const struct token *token, const char *url);
 void web_free(struct web *web);
 
 #endif

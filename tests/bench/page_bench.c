@@ -12,11 +12,12 @@ enum { RUNS = 5 };
 
 static void measure(const char *title, const char *trace)
 {
+    process_must(format("'%s' report '%s' --html page.html", OOMEN_PATH, trace));
     double least_ms = INFINITY;
     double most_ms = 0;
     double moved_ms = 0;
     for (int run = 0; run < RUNS; run++) {
-        const json_t *seen = browser_probe(trace, SOURCE_DIR "/tests/bench/page_opened.js");
+        const json_t *seen = json_loads(browser_finish(browser_start("time_page.js", "page.html"))->out, 0, NULL);
         least_ms = fmin(least_ms, json_number_at(seen, "openedMs"));
         most_ms = fmax(most_ms, json_number_at(seen, "openedMs"));
         moved_ms = fmax(moved_ms, json_number_at(seen, "movedMs"));
@@ -31,8 +32,8 @@ int main(int argc, char **argv)
     if (argc > 1 && !trace)
         test_fail("there is no %s", argv[1]);
     scratch_enter();
-    if (!has_program("chromium")) {
-        printf("skipped: install chromium\n");
+    if (!browser_is_there()) {
+        printf("skipped: install chromium and npm\n");
     } else if (trace) {
         measure(argv[1], trace);
     } else {

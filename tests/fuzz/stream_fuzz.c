@@ -2,6 +2,7 @@
 #include "collector/server/intake.h"
 #include "collector/server/metrics.h"
 #include "collector/server/roster.h"
+#include "collector/server/roster_page.h"
 #include "tests/support/fuzzing.h"
 #include "tests/support/harness.h"
 
@@ -45,9 +46,9 @@ static const char *on_frames(void *context, const struct segment_header *header,
 static void serve(void)
 {
     struct evbuffer *out = evbuffer_new();
-    struct run **list = store_list(store);
-    metrics_write(out, list, store, &(struct agents_counts){0});
-    roster_write_html(out, list);
+    struct listed_run *list = store_list(store);
+    metrics_write(out, list, store, &(struct agents_counts){0}, NULL);
+    roster_page_write(out, list, "e", &(struct agents_counts){0});
     roster_write_json(out, list);
     free(list);
     evbuffer_free(out);

@@ -1,22 +1,21 @@
 #include "tests/support/browser.h"
 
-#include <event2/http.h>
-#include <unistd.h>
+#define SCRIPTS SOURCE_DIR "/tests/browser"
 
-json_t *browser_probe(const char *trace, const char *script_path)
+bool browser_is_there(void)
 {
-    process_must(
-        format("'%s' report '%s' --html page.html && (echo '<script>'; cat '%s'; echo '</script>') >>page.html",
-               OOMEN_PATH, trace, script_path));
-    /* No name resolves, so that the browser's own background services reach nothing either. */
-    const struct process *browser =
-        process_must(format("HOME=$PWD chromium --headless %s --disable-gpu --disable-background-networking "
-                            "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile --window-size=1366,768 "
-                            "--enable-logging=stderr --dump-dom file://$PWD/page.html",
-                            geteuid() == 0 ? "--no-sandbox" : ""));
-    const char *title = strstr(browser->out, "<title>");
-    if (!title || strstr(browser->err, ":CONSOLE"))
-        test_fail("the page did not open cleanly: %s", browser->err);
-    title += strlen("<title>");
-    return json_loads(evhttp_uridecode(format("%.*s", (int)strcspn(title, "<"), title), 0, NULL), 0, NULL);
+    return has_program("chromium") && has_program("node") &&
+           file_size(SCRIPTS "/node_modules/playwright-core/package.json") > 0;
+}
+
+struct process *browser_start(const char *script, const char *arguments)
+{
+    return process_start(format("HOME=$PWD exec node '" SCRIPTS "/%s' %s", script, arguments));
+}
+
+const struct process *browser_finish(struct process *script)
+{
+    if (!process_finish_within(script, 2 * PATIENCE_S) || script->status != 0)
+        test_fail("%.2500s%.1000s", script->out, script->err);
+    return script;
 }

@@ -1,11 +1,16 @@
-/* Headless Chromium, for the report page. */
+/* Scripts in tests/browser/, which drive headless Chromium through Playwright. */
 #ifndef OOMEN_TESTS_SUPPORT_BROWSER_H
 #define OOMEN_TESTS_SUPPORT_BROWSER_H
 
 #include "tests/support/process.h"
 
-/* Opens the trace's page on a laptop's screen with a script added, and returns the JSON that the script leaves in the
- * title, encoded as for a URI. Fails if the page logs anything. */
-json_t *browser_probe(const char *trace, const char *script_path);
+/* False without Chromium, Node.js or the scripts' packages, which `./build.sh test` installs. */
+bool browser_is_there(void);
+
+/* Starts a script in the working directory. bash reads the arguments. */
+struct process *browser_start(const char *script, const char *arguments);
+
+/* Waits for its end, and fails with its output unless it succeeded. */
+const struct process *browser_finish(struct process *script);
 
 #endif

@@ -116,6 +116,16 @@ START_TEST(what_is_no_trace_gets_one_clear_line)
 }
 END_TEST
 
+START_TEST(the_agent_is_copied_to_a_new_file_that_all_can_read)
+{
+    process_must("mkdir to && echo old >to/liboomen.so && ln to/liboomen.so mapped && echo new >agent");
+    process_must("umask 077; OOMEN_AGENT=agent '" OOMEN_PATH "' copy-agent to");
+    ck_assert_str_eq(process_must("cat mapped to/*; stat -c %a to/*; ls -A to")->out, "old\nnew\n755\nliboomen.so\n");
+    ASSERT_HAS(process_run("OOMEN_AGENT=agent '" OOMEN_PATH "' copy-agent missing")->err,
+               "cannot copy the agent to missing: No such");
+}
+END_TEST
+
 START_TEST(output_that_cannot_be_written_is_a_failure)
 {
     pretender_write("good", (struct pretender_plan){0}, 3);
@@ -131,6 +141,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(tests, help_completion_and_the_manuals_agree, 0, COUNT_OF(COMMANDS));
     tcase_add_loop_test(tests, a_mistake_gets_one_clear_line, 0, COUNT_OF(MISTAKES));
     tcase_add_loop_test(tests, what_is_no_trace_gets_one_clear_line, 0, 5);
+    tcase_add_test(tests, the_agent_is_copied_to_a_new_file_that_all_can_read);
     tcase_add_test(tests, output_that_cannot_be_written_is_a_failure);
     return suite;
 }

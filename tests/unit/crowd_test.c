@@ -106,7 +106,7 @@ END_TEST
 START_TEST(a_report_past_the_limit_is_refused)
 {
     const struct server server = start_with((struct shape){65, 1024, 1024}, "");
-    ASSERT_HAS(server_get(&server, "/jvm/1/report.json", ""), "500 The report is over 64 MB");
+    ASSERT_HAS(server_get(&server, "/jvm/1/report.json", ""), "over 64 MB: fetch whole.trace instead.\n\nstatus 500");
     ASSERT_HAS(server_get(&server, "/jvm/1/report.txt", ""), "status 200");
 }
 END_TEST
