@@ -3,7 +3,7 @@ project(oomen VERSION 0.1.0 LANGUAGES C)
 
 set(SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined or thread")
 option(FUZZ "Build the libFuzzer targets; needs clang" OFF)
-option(AGENT_ONLY "Build only liboomen.so, as against an old sysroot" OFF)
+option(AGENT_ONLY "Build only liboomen.so, as it is packaged: against an old sysroot, and for musl too" OFF)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_EXTENSIONS ON)
@@ -15,6 +15,11 @@ if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo)
 endif()
 
+if(AGENT_ONLY)
+  add_compile_definitions(__NO_STRING_INLINES) # old glibc's would call functions that musl lacks
+endif()
+# On Arm, xxHash would by default read through types that break the rules of aliasing.
+add_compile_definitions(XXH_FORCE_MEMORY_ACCESS=0)
 add_compile_definitions(_GNU_SOURCE OOMEN_VERSION="${PROJECT_VERSION}" XXH_INLINE_ALL HASH_NONFATAL_OOM=1)
 add_compile_options(-ffunction-sections -fdata-sections -fstack-protector-strong)
 include_directories(${CMAKE_SOURCE_DIR})
@@ -64,8 +69,17 @@ if(EXISTS ${CMAKE_SOURCE_DIR}/agent/agent.c AND NOT SANITIZE)
   add_library(liboomen SHARED agent/agent.c agent/self_attach.c)
   set_target_properties(liboomen PROPERTIES OUTPUT_NAME oomen)
   target_link_libraries(liboomen PRIVATE agent)
-  target_link_options(liboomen PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,now,-z,defs,-z,nodelete
+  target_link_options(liboomen PRIVATE LINKER:--exclude-libs,ALL,--gc-sections,--as-needed,-z,now,-z,nodelete
                       LINKER:--version-script=${CMAKE_SOURCE_DIR}/agent/exports.map)
+  if(AGENT_ONLY)
+    target_sources(liboomen PRIVATE packaging/libc_gaps.c)
+    # libc.so is a script that also names glibc's loader, for want of which musl would refuse the agent. The one or two
+    # symbols that come from there are found when the agent is loaded.
+    target_link_options(liboomen PRIVATE -nodefaultlibs)
+    set(CMAKE_C_STANDARD_LIBRARIES "-l:libc.so.6 -l:libc_nonshared.a -lgcc")
+  else()
+    target_link_options(liboomen PRIVATE LINKER:-z,defs)
+  endif()
 endif()
 if(AGENT_ONLY)
   return()

@@ -18,7 +18,7 @@ Usage: ./build.sh [COMMAND]
   fuzz [SECONDS]       run each fuzzer for that long (default 10)
   lint                 check the layers, formatting, clang-tidy, the shell scripts and the report page's script
   bench [NAME]         run the benchmarks, or one of them
-  package              make a .tar.gz and a .deb in build/dist/
+  package [PROCESSOR]  make a .tar.gz and a .deb in build/dist/, for x86_64, aarch64 or both
   install              install under $PREFIX (default /usr/local), below $DESTDIR if that is set
 
 JAVA_HOME chooses the JDK. OOMEN_TEST_LONG=1 runs the survival tests at full length.
@@ -127,7 +127,7 @@ build | demo | lint | package | install) build ;;&
 build) echo "Built build/liboomen.so and build/oomen. Try ./build.sh demo" ;;
 demo) demo/run.sh "$(user_jdk)" ;;
 lint) scripts/lint.sh ;;
-package) scripts/package.sh ;;
+package) scripts/package.sh "$@" ;;
 install) cmake --install build --prefix "${PREFIX:-/usr/local}" ;;
 test) run_tests "$@" ;;
 test-quick)

@@ -8,10 +8,10 @@ install(FILES packaging/prometheus-rules.yml packaging/grafana-dashboard.json DE
 install(FILES README.md DESTINATION share/doc/oomen OPTIONAL)
 install(DIRECTORY docs packaging/examples DESTINATION share/doc/oomen)
 
-# The program as it is packaged: needing no shared library but the C library.
+# The program as it is packaged: static, so that it runs with any C library.
 list(TRANSFORM COLLECTOR_LIBRARIES REPLACE ".+" "-l:lib\\0.a" OUTPUT_VARIABLE static_libraries)
-add_executable(oomen_portable EXCLUDE_FROM_ALL collector/main.c)
+add_executable(oomen_portable EXCLUDE_FROM_ALL collector/main.c packaging/static_lookup.c)
 add_dependencies(oomen_portable collector)
 set_target_properties(oomen_portable PROPERTIES LINK_DEPENDS $<TARGET_FILE:collector>)
 target_link_libraries(oomen_portable PRIVATE $<TARGET_FILE:collector> model graph ${static_libraries} resolv ${CMAKE_DL_LIBS})
-target_link_options(oomen_portable PRIVATE LINKER:--gc-sections,--as-needed,-z,now)
+target_link_options(oomen_portable PRIVATE -static-pie LINKER:--gc-sections)

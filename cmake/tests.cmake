@@ -28,6 +28,9 @@ foreach(source ${native_sources})
   add_dependencies(test_subjects native_${name})
 endforeach()
 
+# Only so that clang-tidy knows how they are compiled.
+add_library(libc_gaps OBJECT EXCLUDE_FROM_ALL packaging/libc_gaps.c tests/musl/glibc_gaps.c)
+
 function(add_programs group pattern)
   add_custom_target(${group})
   file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_SOURCE_DIR}/tests tests/${pattern})

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Makes build/dist/oomen-VERSION-image.tar, an OCI image for each processor that has a package there, and the Helm
-# chart beside it. It needs no container engine: an image is a few JSON files and a tar of the package and the C library.
+# chart beside it. It needs no container engine: an image is a few JSON files and a tar of the package.
 set -euo pipefail
 shopt -s inherit_errexit
 cd "$(dirname "$0")/.."
@@ -24,19 +24,6 @@ add_blob() {
     mv $work/blob "$layout/blobs/sha256/$digest"
 }
 
-# The program needs only the C library, which comes from the machine's own or its cross compiler's.
-add_c_library() {
-    local root=$1 processor=$2 program=$1/opt/oomen/bin/oomen loader name folder
-    loader=$(readelf -l "$program" | sed -n 's/.*program interpreter: \(.*\)]/\1/p')
-    folder=/usr/lib/$processor-linux-gnu
-    [ -e "$folder/libc.so.6" ] || folder=/usr/$processor-linux-gnu/lib
-    install -D "$folder/${loader##*/}" "$root$loader"
-    for name in $(readelf -d "$program" | sed -n 's/.*Shared library: \[\(lib.*\)]/\1/p'); do
-        install -D "$folder/$name" "$root/lib/$name"
-    done
-    install -D -m 644 /usr/share/doc/libc6/copyright "$root/opt/oomen/share/doc/oomen/third-party/glibc"
-}
-
 # Prints the index's entry for one package.
 add_image() {
     local package=$1 processor root platform layer config
@@ -45,7 +32,6 @@ add_image() {
     platform="\"architecture\": \"$([ "$processor" = aarch64 ] && echo arm64 || echo amd64)\", \"os\": \"linux\""
     mkdir -p "$root/opt/oomen"
     tar -C "$root/opt/oomen" --strip-components=1 -xzf "$package"
-    add_c_library "$root" "$processor"
     archive -C "$root" -cf "$root.tar" .
     layer=$(gzip -n <"$root.tar" | add_blob layer.v1.tar+gzip)
     config=$(add_blob config.v1+json <<JSON

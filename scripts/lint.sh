@@ -7,7 +7,7 @@ cd "$(dirname "$0")/.."
 need_packages python3 clang-format clang-tidy shellcheck node-typescript
 
 sources() {
-    find agent collector graph model proto tests -name "$1" -print0
+    find agent collector graph model packaging proto tests -name "$1" -print0
 }
 
 scripts/check-layers

@@ -66,7 +66,7 @@ need_test_libraries() {
     install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2
     need_browser_driver || echo "$skipped" >&2
     local docker
-    if docker=$(debian_files golang-github-docker-docker-dev); then
+    if docker=$(debian_files docker-profile "$(debian_architecture "$(uname -m)")" golang-github-docker-docker-dev); then
         OOMEN_DOCKER_PROFILE=${OOMEN_DOCKER_PROFILE:-$(find "$docker" -path '*/seccomp/default.json' -print -quit)}
         export OOMEN_DOCKER_PROFILE
     fi
@@ -78,13 +78,50 @@ need_browser_driver() {
         { command -v npm >/dev/null && npm ci --prefix tests/browser --no-audit --no-fund --no-update-notifier >&2; }
 }
 
-# Prints the folder in which a Debian package is unpacked, without its dependencies, fetching it first if need be.
+# debian_architecture PROCESSOR: Debian's name for x86_64 or aarch64.
+debian_architecture() {
+    case $1 in
+    x86_64) echo amd64 ;;
+    aarch64) echo arm64 ;;
+    *) die "oomen runs on x86_64 and aarch64, not on $1" ;;
+    esac
+}
+
+# unpack_packages FOLDER ARCHITECTURE PACKAGE...: with package lists of its own, so that the machine's stay as they are.
+# A name that ends in + stands for what that package depends on. DEBIAN_SUITE names another suite than the machine's.
+unpack_packages() (
+    local folder=$1 architecture=$2 state package mirror names=()
+    state=$(mktemp -d)
+    trap 'rm -rf "$state"' EXIT
+    cd "$state" && mkdir -p lists/partial cache/archives/partial none "$folder" && touch status || exit
+    local options=(-o "APT::Architecture=$architecture" -o "APT::Architectures=$architecture" -o "Dir::State=$state"
+        -o "Dir::State::status=$state/status" -o "Dir::Cache=$state/cache" -o "APT::Sandbox::User=$(id -un)"
+        -o Acquire::Retries=3)
+    if [ -n "${DEBIAN_SUITE:-}" ]; then
+        # shellcheck disable=SC2016
+        mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Origin: Debian' 'Label: Debian' | sed -n 1p)
+        echo "deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $mirror $DEBIAN_SUITE main" >sources.list
+        options+=(-o "Dir::Etc::sourcelist=$state/sources.list" -o "Dir::Etc::sourceparts=$state/none")
+    fi
+    apt-get -qq "${options[@]}" update || echo "The package lists could not all be updated; trying with what there is."
+    for package in "${@:3}"; do
+        [[ $package != *+ ]] || package=$(apt-cache "${options[@]}" depends "${package%+}" | awk '/Depends/ { print $2; exit }')
+        names+=("$package")
+    done
+    apt-get -qq "${options[@]}" download "${names[@]}" || exit
+    for package in ./*.deb; do dpkg-deb -x "$package" "$folder" || exit; done
+)
+
+# debian_files NAME ARCHITECTURE PACKAGE...: prints the folder in which the packages are unpacked, without what they
+# depend on, fetching them first if need be.
 debian_files() {
-    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/oomen/$1
+    local folder=${XDG_CACHE_HOME:-$HOME/.cache}/oomen/$1-$2
     if [ ! -e "$folder/complete" ]; then
-        mkdir -p "$folder"
-        (cd "$folder" && apt-get -qq -o APT::Sandbox::User="$(id -un)" download "$1" && dpkg-deb -x ./*.deb . && touch complete) >&2 ||
-            return 1
+        command -v apt-get >/dev/null || return 1
+        echo "Unpacking ${*:3} for $2 in $folder" >&2
+        rm -rf "$folder"
+        unpack_packages "$folder" "${@:2}" >&2 || return 1
+        touch "$folder/complete"
     fi
     echo "$folder"
 }
@@ -102,6 +139,44 @@ conda_prefix() {
     echo "$prefix"
 }
 
+# Prints the root of glibc 2.17's headers and libraries for a processor.
+old_sysroot() {
+    local prefix platform=aarch64
+    if [ -n "${OOMEN_SYSROOT:-}" ] && [ "$1" = "$(uname -m)" ]; then
+        echo "$OOMEN_SYSROOT"
+        return
+    fi
+    [ "$1" = aarch64 ] || platform=64
+    prefix=$(conda_prefix "sysroot-2.17-$1" "sysroot_linux-$platform=2.17") && echo "$prefix/$1-conda-linux-gnu/sysroot"
+}
+
+# debian_jdk_files VERSION ARCHITECTURE: prints the root of a JDK that is unpacked with the C library that it needs.
+debian_jdk_files() {
+    local root link
+    root=$(debian_files "jdk-$1" "$2" "openjdk-$1"-{jre,jdk}-headless libc6 libstdc++6 libgcc-s1 zlib1g) || return
+    find "$root/usr/lib/jvm" -type l -lname '/etc/*' | while read -r link; do
+        ln -sfr "$root$(readlink "$link")" "$link"
+    done
+    echo "$root"
+}
+
+# Prints the home of a JDK from Debian unstable, which has the newest. Its programs are pointed at its own C library.
+unstable_jdk() {
+    local architecture root home libraries program
+    architecture=$(debian_architecture "$(uname -m)")
+    root=$(DEBIAN_SUITE=unstable debian_jdk_files "$1" "$architecture") && need_packages patchelf || return
+    home=$root/usr/lib/jvm/java-$1-openjdk-$architecture
+    libraries=$root/usr/lib/$(uname -m)-linux-gnu
+    if [ ! -e "$root/patched" ]; then
+        for program in "$home"/bin/* "$home/lib/jspawnhelper"; do
+            patchelf --set-interpreter "$(echo "$libraries"/ld-linux-*.so.?)" "$program" &&
+                patchelf --force-rpath --set-rpath "$home/lib:$libraries" "$program" || return
+        done
+        touch "$root/patched"
+    fi
+    echo "$home"
+}
+
 first_jdk_among() {
     local home
     for home in "$@"; do
@@ -117,6 +192,7 @@ first_jdk_among() {
 find_jdk() {
     local prefix
     first_jdk_among "$1" /usr/lib/jvm/java-"$1"-openjdk-* "/opt/jdks/$1/lib/jvm" "/opt/jdks/$1" && return
+    [ "$1" -gt 25 ] 2>/dev/null && unstable_jdk "$1" && return
     prefix=$(conda_prefix "jdk-$1" "openjdk=$1") ||
         die "there is no JDK $1: put one in /opt/jdks/$1, or install micromamba to have it fetched from conda-forge"
     first_jdk_among "$prefix/lib/jvm" "$prefix"

@@ -206,7 +206,7 @@ bool census_take(struct census *census, Oomen__Area area)
         return false;
     oomen__census__init(&census->census);
     census->census.area = area;
-    if (helper_run(is_heap ? count_heap : count_code, census) && (!is_heap || pauses == gc_pauses))
+    if (helper_run(is_heap ? count_heap : count_code, census) && (!is_heap || !gc_has_paused_since(pauses)))
         return true;
     census_free(census);
     return false;

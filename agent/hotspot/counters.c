@@ -105,10 +105,15 @@ bool counters_gc_is_stall(void)
     return cause_begins("Allocation Stall") || cause_begins("Allocation Failure");
 }
 
+bool counters_gc_was_requested(void)
+{
+    return cause_begins("System.gc") || cause_begins("Diagnostic Command") || cause_begins("Heap ") ||
+           cause_begins("JvmtiEnv") || cause_begins("WhiteBox");
+}
+
 bool counters_gc_is_thorough(void)
 {
-    return counters_gc_is_stall() || cause_begins("System.gc") || cause_begins("Diagnostic Command") ||
-           cause_begins("Metadata GC Clear Soft") || cause_begins("Heap ") || cause_begins("JvmtiEnv");
+    return counters_gc_is_stall() || counters_gc_was_requested() || cause_begins("Metadata GC Clear Soft");
 }
 
 enum symbol {

@@ -49,6 +49,9 @@ const char *counters_gc_cause(void);
 /* Of the same collection under ZGC or Shenandoah: it runs because threads have no memory, and they wait for it. */
 bool counters_gc_is_stall(void);
 
+/* Of the same: the application or a tool asked for it. */
+bool counters_gc_was_requested(void);
+
 /* Of a major cycle of generational ZGC as it begins: it has promoted all that is young and live. Other cycles take
  * young objects to be live, so what young garbage owns outside the heap outlasts them. */
 bool counters_gc_is_thorough(void);

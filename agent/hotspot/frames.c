@@ -9,8 +9,7 @@ enum {
     RETURN_SLOT = 1,
     SENDER_SP_SLOT = -1,
     METHOD_SLOT = -3,
-    CALL_WRAPPER_SLOT = -6,
-    FIXED_SLOTS = 9,
+    FIXED_SLOTS = 9 + CPU_INTERPRETER_PADDING_SLOTS,
 };
 
 enum { WORD = sizeof(uintptr_t), PC_DESC_BYTES = 16, PC_DESC_SCOPE = 4 };
@@ -100,12 +99,22 @@ void frames_start_at_overflow(struct frame_cursor *cursor, thread_ptr thread, co
         cursor->next = (struct registers){fault->link ? fault->sp : fault->sp + WORD, fault->fp, fault->link};
 }
 
+static uintptr_t first_local(const struct machine_frame *frame)
+{
+    const uintptr_t locals = slot(frame->fp, jdk.locals_slot);
+    return jdk.locals_are_relative ? frame->fp + locals * WORD : locals;
+}
+
 static bool step_interpreted(struct frame_cursor *cursor, const struct machine_frame *frame)
 {
     if (!is_on_stack(cursor, frame->fp) || frame->fp < frame->sp)
         return false;
-    cursor->next =
-        (struct registers){slot(frame->fp, SENDER_SP_SLOT), slot(frame->fp, 0), slot(frame->fp, RETURN_SLOT)};
+    cursor->next = (struct registers){slot(frame->fp, SENDER_SP_SLOT), slot(frame->fp, 0),
+                                      cpu_plain_return_address(slot(frame->fp, RETURN_SLOT))};
+    /* The saved pointer is then the caller's limit, and may lie inside this frame, which really ends with its locals.
+     */
+    if (CPU_INTERPRETED_FRAMES_OVERLAP && (is_interpreted(cursor->next.pc) || cursor->next.pc == at.call_stub_return))
+        cursor->next.sp = first_local(frame) + WORD;
     __builtin_prefetch((const void *)frame_method(frame));
     return cursor->next.sp > frame->sp;
 }
@@ -113,7 +122,7 @@ static bool step_interpreted(struct frame_cursor *cursor, const struct machine_f
 static bool step_over_call(struct frame_cursor *cursor, const struct machine_frame *frame)
 {
     const uintptr_t wrapper =
-        is_on_stack(cursor, frame->fp) && frame->fp >= frame->sp ? slot(frame->fp, CALL_WRAPPER_SLOT) : 0;
+        is_on_stack(cursor, frame->fp) && frame->fp >= frame->sp ? slot(frame->fp, CPU_CALL_WRAPPER_SLOT) : 0;
     if (!is_on_stack(cursor, wrapper) || wrapper < frame->sp)
         return false;
     cursor->reached_bottom = !thread_frame_before_call(wrapper, &cursor->next);
@@ -148,7 +157,8 @@ bool frames_next(struct frame_cursor *cursor, struct machine_frame *frame)
 {
     while (is_on_stack(cursor, cursor->next.sp)) {
         const struct registers here = cursor->next;
-        *frame = (struct machine_frame){0, here.pc ? here.pc : slot(here.sp, -1), here.sp, here.fp};
+        *frame = (struct machine_frame){0, here.pc ? here.pc : cpu_plain_return_address(slot(here.sp, -1)), here.sp,
+                                        here.fp};
         if (is_interpreted(frame->pc)) {
             if (!step_interpreted(cursor, frame))
                 break;
@@ -268,8 +278,7 @@ bool frame_local(const struct frame_cursor *cursor, const struct machine_frame *
 {
     if (frame->blob)
         return false;
-    const uintptr_t locals = slot(frame->fp, jdk.locals_slot);
-    const uintptr_t address = (jdk.locals_are_relative ? frame->fp + locals * WORD : locals) - (uintptr_t)index * WORD;
+    const uintptr_t address = first_local(frame) - (uintptr_t)index * WORD;
     if (!is_on_stack(cursor, address))
         return false;
     *value = peek_word(address);

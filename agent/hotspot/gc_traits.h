@@ -18,6 +18,9 @@ struct gc_traits {
     bool weak_handles_pin;      /* they keep young garbage alive until an old collection */
     bool heap_is_shared_memory; /* which the kernel does not count as anonymous */
 
+    /* These are for the model, and CollectorTraits in the schema says what they mean. */
+    bool frees_old_in_steps, leaves_garbage, has_region_size_flag, resizes_eden;
+
     bool is_concurrent;              /* its cycles run, and move objects, beside the application */
     bool colours_references;         /* a reference may be stale until a thread loads it */
     bool safepoint_stops_evacuation; /* each object is then whole, in its old place or its new one */

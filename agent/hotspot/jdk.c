@@ -2,6 +2,7 @@
 
 #include "agent/os/numbers.h"
 
+#include "agent/os/cpu.h"
 #include <stddef.h>
 
 static const struct unsafe_names SUN_UNSAFE = {"sun/misc/Unsafe", "allocateMemory", "reallocateMemory"};
@@ -27,4 +28,8 @@ void jdk_choose(uint32_t feature)
     for (size_t i = 0; i < COUNT_OF(rows) && rows[i].feature <= feature; i++)
         jdk = rows[i];
     jdk.feature = feature;
+    if (feature >= 9) {
+        jdk.bcp_slot -= CPU_INTERPRETER_PADDING_SLOTS;
+        jdk.locals_slot -= CPU_INTERPRETER_PADDING_SLOTS;
+    }
 }

@@ -15,7 +15,7 @@ struct unsafe_names {
 
 struct jdk_traits {
     uint32_t feature;
-    int32_t bcp_slot;               /* words from an interpreted frame's pointer, on x86-64 */
+    int32_t bcp_slot;               /* words from an interpreted frame's pointer */
     int32_t locals_slot;            /* likewise */
     bool locals_are_relative;       /* that slot holds words from the frame pointer, not an address */
     uint32_t stream_excess;         /* added to each byte of a compressed stream, so that none is zero */

@@ -33,7 +33,7 @@ static void *watch_malloc(size_t size_bytes)
         call->function(call->argument);
         call->is_done = true;
     }
-    return ((void *(*)(size_t))malloc_hook.next)(size_bytes);
+    return ((void *(*)(size_t))import_next(&malloc_hook))(size_bytes);
 }
 
 bool safepoint_open(void)

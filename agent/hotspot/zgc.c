@@ -2,6 +2,7 @@
 
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
+#include "agent/os/cpu.h"
 
 enum {
     WORD = sizeof(uintptr_t),
@@ -215,7 +216,7 @@ static uintptr_t after_moves_in(enum generation generation, uintptr_t address)
 
 static uint32_t epoch_of(uintptr_t colour)
 {
-    return (uint32_t)__builtin_ctzl(colour >> EPOCH_SHIFT);
+    return (uint32_t)__builtin_ctzl((CPU_ZGC_INVERTS_EPOCHS ? ~colour : colour) >> EPOCH_SHIFT);
 }
 
 uintptr_t zgc_follow(uintptr_t reference)
@@ -229,7 +230,7 @@ uintptr_t zgc_follow(uintptr_t reference)
         const uintptr_t address = heap_shape.low + (reference & at.offset_mask);
         return reference & (good_mask | heap_shape.low) ? address : after_moves_in(OLD, address);
     }
-    const uintptr_t address = reference >> (EPOCH_SHIFT + 1 + epoch_of(reference) % 4);
+    const uintptr_t address = reference >> (EPOCH_SHIFT + 1 + (CPU_ZGC_INVERTS_EPOCHS ? 3 : epoch_of(reference) % 4));
     const uint32_t missed = epoch_of(reference) ^ epoch_of(good_mask);
     if (missed == 0)
         return address;

@@ -2,7 +2,22 @@
 #ifndef OOMEN_AGENT_OS_CPU_X86_64_H
 #define OOMEN_AGENT_OS_CPU_X86_64_H
 
+#include <elf.h>
 #include <sys/syscall.h>
+
+#define CPU_LIBUNWIND_PREFIX "_ULx86_64_"
+
+enum {
+    CPU_ADDRESS_BITS = 47,
+    CPU_CONTEXT_TO_SIGINFO_BYTES = 304,
+    CPU_JUMP_SLOT_RELOCATION = R_X86_64_JUMP_SLOT,
+    CPU_ADDRESS_RELOCATION = R_X86_64_GLOB_DAT,
+    CPU_LIBUNWIND_IP_REGISTER = 16,
+    CPU_CALL_WRAPPER_SLOT = -6,
+    CPU_INTERPRETER_PADDING_SLOTS = 0,
+    CPU_INTERPRETED_FRAMES_OVERLAP = 0,
+    CPU_ZGC_INVERTS_EPOCHS = 0,
+};
 
 static inline int64_t cpu_syscall(int64_t number, const uintptr_t arguments[6])
 {
@@ -43,13 +58,31 @@ static inline void cpu_call_import(uintptr_t slot, const uintptr_t arguments[3])
     (*(callee *const volatile *)slot)(arguments[0], arguments[1], arguments[2]);
 }
 
-enum { CPU_CONTEXT_TO_SIGINFO_BYTES = 304 };
+static inline uintptr_t cpu_plain_return_address(uintptr_t address)
+{
+    return address;
+}
 
 static inline struct cpu_fault cpu_fault_of(const ucontext_t *context)
 {
     const greg_t *saved = context->uc_mcontext.gregs;
     return (struct cpu_fault){(uintptr_t)saved[REG_CR2], (uintptr_t)saved[REG_RIP], (uintptr_t)saved[REG_RSP],
                               (uintptr_t)saved[REG_RBP], 0};
+}
+
+static inline __attribute__((always_inline)) void cpu_capture_context(ucontext_t *context)
+{
+    greg_t *saved = context->uc_mcontext.gregs;
+    __asm__ volatile("mov %%rbx, %0\n\t"
+                     "mov %%rbp, %1\n\t"
+                     "mov %%rsp, %2\n\t"
+                     "mov %%r12, %3\n\t"
+                     "mov %%r13, %4\n\t"
+                     "mov %%r14, %5\n\t"
+                     "mov %%r15, %6\n\t"
+                     "lea (%%rip), %7"
+                     : "=m"(saved[REG_RBX]), "=m"(saved[REG_RBP]), "=m"(saved[REG_RSP]), "=m"(saved[REG_R12]),
+                       "=m"(saved[REG_R13]), "=m"(saved[REG_R14]), "=m"(saved[REG_R15]), "=r"(saved[REG_RIP]));
 }
 
 #endif

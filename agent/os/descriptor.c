@@ -1,5 +1,6 @@
 #include "agent/os/descriptor.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -22,9 +23,13 @@ static void close_all_in_child(void)
             descriptor_close(&(struct descriptor){held[i].fd, held[i].device, held[i].inode});
 }
 
+/* glibc's pthread_atfork is linked into its caller as a call that musl lacks, so each is found by name. */
 static void watch_forks(void)
 {
-    pthread_atfork(NULL, NULL, close_all_in_child);
+    typedef int registrar(void (*before)(void), void (*in_parent)(void), void (*in_child)(void), void *library);
+    void *found = dlsym(RTLD_DEFAULT, "__register_atfork");
+    if (found || (found = dlsym(RTLD_DEFAULT, "pthread_atfork")))
+        ((registrar *)found)(NULL, NULL, close_all_in_child, NULL);
 }
 
 static void remember(const struct descriptor *descriptor)

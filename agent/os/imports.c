@@ -123,7 +123,7 @@ static bool hook_library(const struct library *library, struct import_hook *hook
             const Elf64_Rela *relocation = &library->relocations[table].first[i];
             const uint64_t type = ELF64_R_TYPE(relocation->r_info);
             const Elf64_Sym *symbol = &library->symbols[ELF64_R_SYM(relocation->r_info)];
-            if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) ||
+            if ((type != CPU_JUMP_SLOT_RELOCATION && type != CPU_ADDRESS_RELOCATION) ||
                 strcmp(library->texts + symbol->st_name, hook->name) != 0)
                 continue;
             /* A library that defines the function is an allocator of its own. */

@@ -3,21 +3,20 @@
 #include "agent/os/imports.h"
 #include "agent/os/notes.h"
 
+#include "agent/os/cpu.h"
 #include "agent/os/numbers.h"
 #include <dlfcn.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unistd.h>
 
-/* From libunwind's ABI for x86-64, which has been stable through all of libunwind.so.8. */
-enum { CURSOR_WORDS = 127, REGISTER_IP = 16, OWN_FRAMES_MAX = 8 };
+/* The largest cursor that any libunwind.so.8 has had. */
+enum { CURSOR_WORDS = 4096, OWN_FRAMES_MAX = 8 };
 
 static const char LIBRARY_NAME[] = "libunwind.so.8";
 
 static struct {
-    int (*get_context)(ucontext_t *context);
     int (*start)(uint64_t *cursor, ucontext_t *context);
     int (*step)(uint64_t *cursor);
     int (*get_register)(uint64_t *cursor, int number, uint64_t *value);
@@ -44,31 +43,31 @@ void unwinder_open(code_test *is_java_code)
     unwind.is_java_code = is_java_code;
     void *library = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
     if (library && imports_hook(is_libunwind, &(struct import_hook){"mincore", (import_fn *)check_mapping}, 1)) {
-        *(void **)&unwind.get_context = dlsym(library, "_Ux86_64_getcontext");
-        *(void **)&unwind.start = dlsym(library, "_ULx86_64_init_local");
-        *(void **)&unwind.step = dlsym(library, "_ULx86_64_step");
-        *(void **)&unwind.get_register = dlsym(library, "_ULx86_64_get_reg");
+        *(void **)&unwind.start = dlsym(library, CPU_LIBUNWIND_PREFIX "init_local");
+        *(void **)&unwind.step = dlsym(library, CPU_LIBUNWIND_PREFIX "step");
+        *(void **)&unwind.get_register = dlsym(library, CPU_LIBUNWIND_PREFIX "get_reg");
     }
-    unwind.is_open = unwind.get_context && unwind.start && unwind.step && unwind.get_register && is_java_code;
+    unwind.is_open = unwind.start && unwind.step && unwind.get_register && is_java_code;
     if (!library)
         notes_add("libunwind.so.8 is not installed, so a native stack has only the function that called malloc.");
     uintptr_t frames[2];
     unwinder_frames((uintptr_t)__builtin_return_address(0), frames, COUNT_OF(frames));
 }
 
-/* Adds the frames below the caller's, which is the first. */
+/* Adds the frames below the caller's, which is the first. One thread at a time. */
 static size_t unwind_past(uintptr_t caller, uintptr_t *frames, size_t capacity)
 {
     size_t count = 1;
-    ucontext_t context;
-    uint64_t cursor[CURSOR_WORDS];
-    if (unwind.get_context(&context) != 0 || unwind.start(cursor, &context) != 0)
+    static ucontext_t context;
+    static uint64_t cursor[CURSOR_WORDS];
+    cpu_capture_context(&context);
+    if (unwind.start(cursor, &context) != 0)
         return count;
     bool is_past_caller = false;
     for (size_t steps = 0; count < capacity && (is_past_caller || steps < OWN_FRAMES_MAX); steps++) {
         uint64_t address = 0;
-        if (unwind.step(cursor) <= 0 || unwind.get_register(cursor, REGISTER_IP, &address) != 0 || !address ||
-            unwind.is_java_code(address))
+        if (unwind.step(cursor) <= 0 || unwind.get_register(cursor, CPU_LIBUNWIND_IP_REGISTER, &address) != 0 ||
+            !(address = cpu_plain_return_address(address)) || unwind.is_java_code(address))
             break;
         if (is_past_caller)
             frames[count++] = address - 1;

@@ -70,7 +70,7 @@ static uint64_t read_heap(struct area_readings *readings, const struct buffer_us
     static struct heap_usage heap;
     const uint32_t pauses = gc_pauses;
     const struct heap_usage now = spaces_usage(NULL, NULL);
-    if ((pauses % 2 == 0 && pauses == gc_pauses) || !heap.all.committed_bytes) {
+    if ((pauses % 2 == 0 && !gc_has_paused_since(pauses)) || !heap.all.committed_bytes) {
         heap = now;
         heap.all.limit_bytes = spaces_heap_limit_bytes(&heap);
     }
@@ -80,7 +80,7 @@ static uint64_t read_heap(struct area_readings *readings, const struct buffer_us
     add(readings, OOMEN__AREA__AREA_SURVIVOR_TO, heap.to);
     add(readings, OOMEN__AREA__AREA_OLD, heap.old);
     SET_KNOWN(snapshot, allocated_bytes,
-              gc_allocated_bytes(pauses == gc_pauses && pauses % 2 == 0 ? now.all.used_bytes : 0));
+              gc_allocated_bytes(!gc_has_paused_since(pauses) && pauses % 2 == 0 ? now.all.used_bytes : 0));
     SET_KNOWN(snapshot, promoted_bytes, gc_promoted_bytes());
     const struct gc_progress progress = gc_progress();
     SET(snapshot, old_collections, progress.old_collections);

@@ -62,6 +62,7 @@ bool code_cache_find_failure(Oomen__Failure *failure)
     failure->area = OOMEN__AREA__AREA_CODE_CACHE;
     failure->message = (char *)"CodeCache is full. Compiler has been disabled.";
     failure->detail = (char *)names[code_heap_usage(fullest).kind];
+    SET(failure, kind, OOMEN__FAILURE_KIND__FAILURE_EXHAUSTED);
     SET(failure, count, 1);
     return true;
 }

@@ -101,7 +101,7 @@ static void watch_text(struct raw_text text)
 
 static ssize_t watch_write(int fd, const void *bytes, size_t size_bytes)
 {
-    const ssize_t written = ((ssize_t(*)(int, const void *, size_t))write_hook.next)(fd, bytes, size_bytes);
+    const ssize_t written = ((ssize_t(*)(int, const void *, size_t))import_next(&write_hook))(fd, bytes, size_bytes);
     const int saved_errno = errno;
     /* Only bytes that the kernel has taken are known to be readable. */
     if (written > 0)

@@ -39,19 +39,19 @@ static void note_end(uint64_t exit_status, uint64_t signal_number)
 static void exit_hook(int status)
 {
     note_end((uint8_t)status, UNKNOWN);
-    ((void (*)(int))hooks[BY_EXIT].next)(status);
+    ((void (*)(int))import_next(&hooks[BY_EXIT]))(status);
 }
 
 static void quick_exit_hook(int status)
 {
     note_end((uint8_t)status, UNKNOWN);
-    ((void (*)(int))hooks[BY_QUICK_EXIT].next)(status);
+    ((void (*)(int))import_next(&hooks[BY_QUICK_EXIT]))(status);
 }
 
 static void abort_hook(void)
 {
     note_end(UNKNOWN, SIGABRT);
-    hooks[BY_ABORT].next();
+    import_next (&hooks[BY_ABORT])();
 }
 
 /* With the heap still full the launcher cannot shut the JVM down, and just returns from main. This must be

@@ -25,10 +25,18 @@ static struct area_failures {
 
 static _Atomic uint32_t is_reporting;
 
+/* The JVM tells the two apart only in its message. */
+static Oomen__FailureKind kind_of(const char *message)
+{
+    return strstr(message, "exceeds VM limit") ? OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT
+                                               : OOMEN__FAILURE_KIND__FAILURE_EXHAUSTED;
+}
+
 void failure_start(struct failure *failure, Oomen__Area area, const char *message)
 {
     oomen__failure__init(&failure->message);
     failure->message.area = area;
+    SET(&failure->message, kind, kind_of(message));
     failure->message.stack = failure->stack;
     failure->message.entered_by = failure->entered_by;
     failure->text_bytes = 0;
@@ -134,6 +142,7 @@ void failures_record_repeats(failure_recorder *record, bool is_ending)
         struct name message = failures->message;
         message.text[NAME_BYTES - 1] = '\0'; /* a new failure may be writing it */
         failure.message = message.text;
+        SET(&failure, kind, kind_of(message.text));
         SET_KNOWN(&failure, request_bytes, failures->request_bytes);
         SET(&failure, count, count);
         failures->reported_count = count;

@@ -210,6 +210,7 @@ void JNICALL gc_on_finish(jvmtiEnv *jvmti)
     const char *given = counters_gc_cause();
     if (given)
         gc.cause = memcpy(cause, given, strnlen(given, sizeof cause - 1));
+    SET(&gc, was_requested, counters_gc_was_requested());
     INBOX_RECORD(gc, GC, &gc);
     if (!gc_traits.colours_references)
         headers_sample(gc.kind == OOMEN__GC_KIND__GC_FULL || strcmp(cause, "System.gc()") == 0);
@@ -227,7 +228,7 @@ uint64_t gc_allocated_bytes(uint64_t heap_used_bytes)
         return UNKNOWN;
     const uint32_t pauses = gc_pauses;
     const uint64_t bytes = totals.allocated_bytes + excess(heap_used_bytes, totals.used_after_bytes);
-    if (pauses % 2 == 0 && pauses == gc_pauses)
+    if (pauses % 2 == 0 && !gc_has_paused_since(pauses))
         highest_bytes = most(highest_bytes, bytes);
     return highest_bytes;
 }
@@ -252,7 +253,7 @@ bool gc_read_ages(struct age_table *table)
     ages->n_bytes = table->bytes[0] == UNKNOWN ? 0 : HEADER_AGES;
     SET(ages, tenuring_threshold, (uint32_t)counter_read(COUNTER_TENURING_THRESHOLD));
     SET_KNOWN(ages, max_tenuring_threshold, counter_read(COUNTER_MAX_TENURING_THRESHOLD));
-    if (pauses != gc_pauses)
+    if (gc_has_paused_since(pauses))
         return false;
     read_pauses = pauses;
     return true;

@@ -82,6 +82,16 @@ static void read_flags(struct identity *identity)
         add_flag(identity, switches[i], vm_flag_is_on(switches[i]) ? "true" : "false");
 }
 
+static void read_traits(struct identity *identity)
+{
+    Oomen__CollectorTraits *traits = identity->jvm.traits = &identity->traits;
+    oomen__collector_traits__init(traits);
+    SET(traits, frees_old_in_steps, gc_traits.frees_old_in_steps);
+    SET(traits, leaves_garbage, gc_traits.leaves_garbage);
+    SET(traits, has_region_size_flag, gc_traits.has_region_size_flag);
+    SET(traits, resizes_eden, gc_traits.resizes_eden);
+}
+
 static void read_heap_format(Oomen__Jvm *jvm)
 {
     jvm->collector = (char *)gc_traits.name;
@@ -144,6 +154,7 @@ Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path)
     SET(jvm, walks_heap, walker_is_possible() && host.options.holders);
     if (hotspot_has(HOTSPOT_TABLES)) {
         read_flags(identity);
+        read_traits(identity);
         read_heap_format(jvm);
     }
     return jvm;

@@ -13,6 +13,7 @@ enum { IDENTITY_FLAGS_MAX = 48, IDENTITY_FLAG_BYTES = 64 };
 /* The message and what it points to. */
 struct identity {
     Oomen__Jvm jvm;
+    Oomen__CollectorTraits traits;
     struct name host_name, trace_path;
     char *notes[NOTES_MAX], *flags[IDENTITY_FLAGS_MAX];
     Oomen__Label label_messages[LABELS_MAX], *labels[LABELS_MAX];

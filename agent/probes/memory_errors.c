@@ -49,7 +49,7 @@ static void describe_request(struct failure *failure, thread_ptr thread, uintptr
 {
     struct name name;
     uint64_t size_bytes = UNKNOWN;
-    const bool is_over_limit = strstr(failure->message.message, "exceeds VM limit") != NULL;
+    const bool is_over_limit = failure->message.kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT;
     if (failure->message.area != OOMEN__AREA__AREA_HEAP || !hotspot_has(HOTSPOT_FRAMES | HOTSPOT_OBJECTS) ||
         !failed_allocation_find(thread, stack_low, is_over_limit, name_clear(&name), &size_bytes))
         return;
@@ -151,14 +151,15 @@ static void watch_format(const char *format, va_list arguments)
 static int format_text(char *text, size_t size_bytes, const char *format, va_list arguments)
 {
     watch_format(format, arguments);
-    return ((int (*)(char *, size_t, const char *, va_list))format_hooks[0].next)(text, size_bytes, format, arguments);
+    return ((int (*)(char *, size_t, const char *, va_list))import_next(&format_hooks[0]))(text, size_bytes, format,
+                                                                                           arguments);
 }
 
 static int format_checked_text(char *text, size_t size_bytes, int level, size_t room_bytes, const char *format,
                                va_list arguments)
 {
     watch_format(format, arguments);
-    return ((int (*)(char *, size_t, int, size_t, const char *, va_list))format_hooks[1].next)(
+    return ((int (*)(char *, size_t, int, size_t, const char *, va_list))import_next(&format_hooks[1]))(
         text, size_bytes, level, room_bytes, format, arguments);
 }
 
@@ -317,9 +318,10 @@ __attribute__((noinline)) static void report_raised(JNIEnv *jni)
 /* Every exception comes through here, so the usual case is one check of its class. */
 static void fill_in_stack_trace(JNIEnv *jni, jobject throwable)
 {
+    import_fn *next = import_next(&fill_hook);
     if ((*jni)->IsInstanceOf(jni, throwable, error_class))
         report_raised(jni);
-    ((void (*)(JNIEnv *, jobject))fill_hook.next)(jni, throwable);
+    ((void (*)(JNIEnv *, jobject))next)(jni, throwable);
 }
 
 static bool is_libjava(const char *file_name)

@@ -127,7 +127,7 @@ static inline __attribute__((always_inline)) void *noted(enum caller caller, voi
     return block;
 }
 
-#define NEXT(caller, call, type) ((type)hooks[caller][call].next)
+#define NEXT(caller, call, type) ((type)import_next(&hooks[caller][call]))
 
 /* The three calls that both kinds of caller make. */
 #define DEFINE_HOOKS(prefix, caller)                                                                                   \

@@ -163,7 +163,7 @@ static void watch_unguarding(uintptr_t zone, size_t size_bytes)
 
 static int protect(void *address, size_t size_bytes, int protection)
 {
-    const int result = ((int (*)(void *, size_t, int))hook.next)(address, size_bytes, protection);
+    const int result = ((int (*)(void *, size_t, int))import_next(&hook))(address, size_bytes, protection);
     if (result == 0 && protection & PROT_WRITE && !host.is_closing && hotspot_has(HOTSPOT_FRAMES))
         watch_unguarding((uintptr_t)address, size_bytes);
     return result;
@@ -194,6 +194,7 @@ void overflows_record_repeats(failure_recorder *record)
     Oomen__Failure failure = OOMEN__FAILURE__INIT;
     failure.area = OOMEN__AREA__AREA_STACK;
     failure.message = (char *)"java.lang.StackOverflowError";
+    SET(&failure, kind, OOMEN__FAILURE_KIND__FAILURE_EXHAUSTED);
     SET(&failure, count, counted);
     record(RECORD_OF(failure, FAILURE, &failure));
     inbox_request_verdict(OOMEN__AREA__AREA_STACK, false);

@@ -39,7 +39,7 @@ static void *run_thread(void *block)
 /* On the starting thread, inside the JVM and under its lock on the list of threads. */
 static int create_thread(pthread_t *thread, const pthread_attr_t *attributes, thread_main *main, void *argument)
 {
-    thread_creator *next = (thread_creator *)hook.next;
+    thread_creator *next = (thread_creator *)import_next(&hook);
     const thread_ptr parent = thread_current();
     struct start *start = attributes && stack_is_inside(parent, start_method) ? malloc(sizeof *start) : NULL;
     if (!start)

@@ -141,7 +141,7 @@ static bool follow_humongous(struct sample *sample)
 {
     const uint32_t pauses = gc_pauses;
     const uintptr_t address = humongous_follow(sample->handle, sample->seen_pauses);
-    if (pauses % 2 || pauses != gc_pauses)
+    if (pauses % 2 || gc_has_paused_since(pauses))
         return true;
     if (address && address != sample->handle)
         sample_slots_set(slot_of(sample), HANDLE_HUMONGOUS, sample->handle = address);

@@ -8,6 +8,7 @@ struct gc_counts gc_counts;
 
 struct gc_progress gc_progress(void)
 {
+    atomic_thread_fence(memory_order_acquire);
     return (struct gc_progress){gc_pauses,
                                 gc_counts.cycles_started,
                                 gc_counts.cycles_ended,
@@ -15,6 +16,11 @@ struct gc_progress gc_progress(void)
                                 gc_counts.old_collections,
                                 gc_counts.thorough_collections,
                                 gc_counts.stalls};
+}
+
+bool gc_has_paused_since(uint32_t pauses)
+{
+    return gc_progress().pauses != pauses;
 }
 
 void gc_announce_pause(uint32_t steps)

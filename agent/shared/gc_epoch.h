@@ -3,6 +3,7 @@
 #define OOMEN_AGENT_SHARED_GC_EPOCH_H
 
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Changes at each start and end of a pause, so it is odd during one. Waiters are woken while there are gc_watchers. */
@@ -25,7 +26,10 @@ struct gc_progress {
     uint32_t thorough_collections, stalls; /* as in a Snapshot */
 };
 
+/* These two come after the caller's earlier reads, so that they can vouch for them. On Arm a load of gc_pauses alone
+ * could be served first. */
 struct gc_progress gc_progress(void);
+bool gc_has_paused_since(uint32_t pauses);
 
 void gc_announce_pause(uint32_t steps);
 

@@ -5,15 +5,22 @@
 #ifndef OOMEN_AGENT_SHARED_SAMPLED_BLOCKS_H
 #define OOMEN_AGENT_SHARED_SAMPLED_BLOCKS_H
 
+#include "agent/os/cpu.h"
 #include "agent/shared/inbox.h"
 
-enum { BLOCK_BUCKET_BITS = 13, BLOCK_BUCKET_SLOTS = 4, BLOCK_ADDRESS_BITS = 47 };
+enum { BLOCK_BUCKET_BITS = 13, BLOCK_BUCKET_SLOTS = 4 };
 
 /* An entry is an address under a serial number, which tells it from a later block at the same address. */
 extern _Atomic uintptr_t block_entries[1U << BLOCK_BUCKET_BITS][BLOCK_BUCKET_SLOTS];
 
 /* How many of its slots a bucket has in use: small enough to stay in the cache. */
 extern _Atomic uint8_t block_buckets_used[1U << BLOCK_BUCKET_BITS];
+
+/* Without a serial number, or the tag that an allocator may put above an address. */
+static inline uintptr_t block_address(uintptr_t entry)
+{
+    return entry & ((1ULL << CPU_ADDRESS_BITS) - 1);
+}
 
 static inline size_t blocks_bucket(uintptr_t address)
 {
@@ -25,8 +32,9 @@ void blocks_remove(uintptr_t address);
 /* Call it before the memory is given back, for its address may be reused at once. */
 static inline void blocks_note_free(const void *block)
 {
-    if (atomic_load_explicit(&block_buckets_used[blocks_bucket((uintptr_t)block)], memory_order_relaxed))
-        blocks_remove((uintptr_t)block);
+    const uintptr_t address = block_address((uintptr_t)block);
+    if (atomic_load_explicit(&block_buckets_used[blocks_bucket(address)], memory_order_relaxed))
+        blocks_remove(address);
 }
 
 /* Tracks a block, and posts it as a sample that stands for `copies` of its kind. */

@@ -177,8 +177,8 @@ END_TEST
 /* The library is loaded after the agent, and the process is killed as a container's limit would have it. */
 START_TEST(a_leaking_jni_library_is_named_by_its_c_function)
 {
-    static const char jemalloc[] = "/usr/lib/x86_64-linux-gnu/libjemalloc.so.2";
-    if (_i && access(jemalloc, F_OK) != 0)
+    const char *jemalloc = file_matching("/usr/lib/*/libjemalloc.so.2");
+    if (_i && !jemalloc)
         test_skip("jemalloc is not installed");
     struct process *jvm = jvm_start(&(struct jvm){.main = "Failures",
                                                   .arguments = "native",
