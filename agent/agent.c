@@ -29,9 +29,9 @@
 #include "agent/hotspot/gc_traits.h"
 #include "agent/os/library.h"
 #include "agent/os/task.h"
-#include "agent/os/thread_names.h"
 #include "agent/shared/walk_state.h"
 #include "agent/shared/worker_requests.h"
+#include "proto/thread_names.h"
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -6,7 +6,7 @@
 #define OOMEN_AGENT_HOTSPOT_METADATA_H
 
 #include "agent/hotspot/vmstructs.h"
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 #include <jni.h>
 

@@ -2,7 +2,7 @@
 
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
-#include "agent/os/thread_names.h"
+#include "proto/thread_names.h"
 
 struct object_format object_format;
 

@@ -3,7 +3,7 @@
 #ifndef OOMEN_AGENT_OS_ELF_SYMBOLS_H
 #define OOMEN_AGENT_OS_ELF_SYMBOLS_H
 
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 #include <stdbool.h>
 

@@ -2,7 +2,7 @@
 #ifndef OOMEN_AGENT_OS_TASK_H
 #define OOMEN_AGENT_OS_TASK_H
 
-#include "agent/os/names.h"
+#include "proto/names.h"
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -1,9 +1,9 @@
 #include "agent/probes/buffers.h"
 
 #include "agent/hotspot/hotspot.h"
-#include "agent/os/names.h"
 #include "agent/os/numbers.h"
 #include "agent/shared/host.h"
+#include "proto/names.h"
 
 #include <string.h>
 

@@ -2,10 +2,10 @@
 
 #include "agent/os/clock.h"
 #include "agent/os/imports.h"
-#include "agent/os/names.h"
 #include "agent/os/numbers.h"
 #include "agent/probes/failures.h"
 #include "agent/shared/host.h"
+#include "proto/names.h"
 
 #include "agent/shared/inbox.h"
 #include <errno.h>

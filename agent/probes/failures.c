@@ -4,8 +4,8 @@
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
-#include "agent/os/thread_names.h"
 #include "agent/shared/host.h"
+#include "proto/thread_names.h"
 
 #include "agent/os/task.h"
 #include "agent/shared/inbox.h"

@@ -8,7 +8,7 @@
 
 #include "agent/heap/walker.h"
 #include "agent/hotspot/frames.h"
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 enum { FAILURE_FRAMES_MAX = 64, FAILURE_TEXT_BYTES = 6 * 1024 };
 

@@ -3,9 +3,9 @@
 #ifndef OOMEN_AGENT_PROBES_IDENTITY_H
 #define OOMEN_AGENT_PROBES_IDENTITY_H
 
-#include "agent/os/names.h"
 #include "agent/os/notes.h"
 #include "proto/identity_limits.h"
+#include "proto/names.h"
 #include "proto/oomen.pb-c.h"
 
 enum { IDENTITY_FLAGS_MAX = 48, IDENTITY_FLAG_BYTES = 64 };

@@ -2,7 +2,7 @@
 #ifndef OOMEN_AGENT_PROBES_SERVICE_NAME_H
 #define OOMEN_AGENT_PROBES_SERVICE_NAME_H
 
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 /* Adds a system property's value to the name, or nothing. */
 typedef void property_reader(const char *key, struct name *value);

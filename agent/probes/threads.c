@@ -6,9 +6,9 @@
 #include "agent/hotspot/spaces.h"
 #include "agent/os/arena.h"
 #include "agent/os/helper_process.h"
-#include "agent/os/thread_names.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/shared/host.h"
+#include "proto/thread_names.h"
 
 #include "agent/shared/gc_epoch.h"
 #include "agent/shared/inbox.h"

@@ -2,7 +2,7 @@
 #ifndef OOMEN_AGENT_PROBES_THREADS_H
 #define OOMEN_AGENT_PROBES_THREADS_H
 
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 #include <jvmti.h>
 

@@ -2,8 +2,8 @@
 
 #include "agent/os/clock.h"
 #include "agent/os/task.h"
-#include "agent/os/thread_names.h"
 #include "agent/recorder/site_table.h"
+#include "proto/thread_names.h"
 #include <string.h>
 
 enum { UNLABELLED_MAX = 16, NAMING_MS = 50 };

@@ -1,11 +1,11 @@
 /* The agent's options, of any bytes, and then what parses their values; TIME on the command line; and a thread's name.
  */
-#include "agent/os/thread_names.h"
 #include "agent/shared/options.h"
 #include "agent/sinks/trace_name.h"
 #include "collector/moment.h"
 #include "proto/segment.h"
 #include "proto/stream.h"
+#include "proto/thread_names.h"
 #include "tests/support/fuzzing.h"
 
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 /* The text that the agent takes in: its options, and the JVM's names. */
-#include "agent/os/names.h"
-#include "agent/os/thread_names.h"
 #include "agent/probes/service_name.h"
 #include "agent/shared/options.h"
+#include "proto/names.h"
+#include "proto/thread_names.h"
 #include "tests/support/harness.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-#include "agent/os/names.h"
+#include "proto/names.h"
 
 #include <string.h>
 

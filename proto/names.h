@@ -1,7 +1,7 @@
 /* Turns the JVM's names into the trace's: UTF-8 from modified UTF-8, and Java source spelling from descriptors.
  * Safe in any context. */
-#ifndef OOMEN_AGENT_OS_NAMES_H
-#define OOMEN_AGENT_OS_NAMES_H
+#ifndef OOMEN_PROTO_NAMES_H
+#define OOMEN_PROTO_NAMES_H
 
 #include <stdbool.h>
 #include <stddef.h>

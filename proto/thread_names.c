@@ -1,4 +1,4 @@
-#include "agent/os/thread_names.h"
+#include "proto/thread_names.h"
 
 #include <stdatomic.h>
 #include <string.h>
