@@ -13,7 +13,7 @@ Usage: ./build.sh [COMMAND]
   demo                 run a leaking JVM under the agent, and show the warning and the report
   test [NAME...]       run the tests on your JDK; NAME picks programs, as in `test collect`
   test-quick [JDK...]  run the short subset of the JVM tests on each JDK: a version, or a JAVA_HOME
-  test-all             run every test on JDK 8, 11, 17, 21 and 25
+  test-all             run every test on JDK 8, 11, 17, 21, 25 and 27
   sanitize             run the unit tests under ASan with UBSan, and under TSan
   fuzz [SECONDS]       run each fuzzer for that long (default 10)
   lint                 check the layers, formatting, clang-tidy, the shell scripts and the report page's script
@@ -134,7 +134,7 @@ test-quick)
     [ $# -gt 0 ] || set -- 8 11 21 25
     CK_INCLUDE_TAGS=quick run_on_jdks "$@"
     ;;
-test-all) run_on_jdks 8 11 17 21 25 ;;
+test-all) run_on_jdks 8 11 17 21 25 27 ;;
 sanitize) sanitize ;;
 fuzz) fuzz "$@" ;;
 bench) bench "$@" ;;

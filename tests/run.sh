@@ -39,6 +39,6 @@ for home in "${homes[@]}"; do
 done
 
 cat "$LOGS"/*.log | { grep -a '^skipped ' || true; } | sort -u
-[ ${#homes[@]} -gt 1 ] || echo "Only this JDK was tested. ./build.sh test-all runs the same tests on 8, 11, 17, 21 and 25."
+[ ${#homes[@]} -gt 1 ] || echo "Only this JDK was tested. ./build.sh test-all runs the same tests on 8, 11, 17, 21, 25 and 27."
 cat "$LOGS"/*.counts | awk '{ p += $1; f += $2; s += $3 }
     END { printf "%d passed, %d failed%s\n", p, f, s ? ", " s " skipped" : ""; exit f > 0 || p == 0 }'

@@ -162,7 +162,9 @@ void counters_open_symbols(void)
     if (atomic_flag_test_and_set(&is_opening))
         return;
     if (!elf_symbols_find(vm_library_path(), vm_library_base(), symbols, SYMBOL_COUNT))
-        notes_add("libjvm has no symbol table, so metaspace is read only at collections, and interned strings never.");
+        notes_add("libjvm has no symbol table, so metaspace is read only at collections and its warning may be late. "
+                  "Interned "
+                  "strings are unknown.");
     symbols_are_open = true;
 }
 
@@ -262,5 +264,7 @@ uint64_t counters_soft_references(void)
 bool counters_compiler_is_off(void)
 {
     enum { COMPILER_RUNS = 1 };
-    return symbol(COMPILER_STATE) && variable_u32(COMPILER_STATE) != COMPILER_RUNS;
+    /* Without the symbol, only a compiler that has been stopped for good shows: the JVM then clears this flag. */
+    return symbol(COMPILER_STATE) ? variable_u32(COMPILER_STATE) != COMPILER_RUNS
+                                  : symbols_are_open && !vm_flag_is_on("UseCompiler");
 }

@@ -2,7 +2,7 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stddef.h>
+#include <string.h>
 
 static int note_end(struct dl_phdr_info *loaded, size_t size_bytes, void *argument)
 {
@@ -32,9 +32,27 @@ void *library_export(const struct loaded_library *library, const char *name)
     return library->handle ? dlsym(library->handle, name) : NULL;
 }
 
+struct name_search {
+    const char *stem;
+    size_t length;
+    const char *path;
+};
+
+/* musl knows a library only by its file, not by its soname. */
+static int match_file_name(struct dl_phdr_info *loaded, size_t size_bytes, void *argument)
+{
+    (void)size_bytes;
+    struct name_search *search = argument;
+    search->path = loaded->dlpi_name;
+    return strncmp(basename(loaded->dlpi_name), search->stem, search->length) == 0;
+}
+
 void *library_export_of_other_copy(const char *soname, const char *name)
 {
     void *first = dlopen(soname, RTLD_LAZY | RTLD_NOLOAD);
+    struct name_search search = {soname, strcspn(soname, ".")};
+    if (!first && dl_iterate_phdr(match_file_name, &search))
+        first = dlopen(search.path, RTLD_LAZY | RTLD_NOLOAD);
     void *symbol = first ? dlsym(first, name) : NULL;
     Dl_info its;
     Dl_info ours;

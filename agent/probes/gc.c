@@ -238,11 +238,11 @@ uint64_t gc_promoted_bytes(void)
     return hotspot_has(HOTSPOT_SPACES) && !gc_traits.is_concurrent ? totals.promoted_bytes : UNKNOWN;
 }
 
-bool gc_read_ages(struct age_table *table)
+bool gc_read_ages(struct age_table *table, bool is_urged)
 {
     static uint32_t read_pauses = 1;
     const uint32_t pauses = gc_pauses;
-    if (pauses == read_pauses || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || gc_traits.is_concurrent ||
+    if ((pauses == read_pauses && !is_urged) || pauses % 2 || !hotspot_has(HOTSPOT_SPACES) || gc_traits.is_concurrent ||
         counter_read(COUNTER_TENURING_THRESHOLD) == UNKNOWN)
         return false;
     for (uint32_t age = 0; age < HEADER_AGES; age++)

@@ -33,7 +33,7 @@ struct age_table {
     uint64_t bytes[HEADER_AGES];
 };
 
-/* Recorder thread. False unless a pause has changed the table since it was last read. */
-bool gc_read_ages(struct age_table *table);
+/* Recorder thread. False unless it is urged, or a pause has changed the table since it was last read. */
+bool gc_read_ages(struct age_table *table, bool is_urged);
 
 #endif

@@ -24,6 +24,7 @@
 
 #include "agent/probes/overflows.h"
 #include "agent/recorder/repeats.h"
+#include "agent/recorder/sampled_ages.h"
 #include "agent/recorder/thread_labels.h"
 #include "agent/recorder/worker_plan.h"
 #include "agent/shared/latest.h"
@@ -113,6 +114,16 @@ static void write_sites(enum site_scope scope)
     site_writer_write(scope, recorder.areas.bytes_per_class);
 }
 
+static void write_ages(bool is_exact)
+{
+    struct age_table table;
+    if (!gc_read_ages(&table, is_exact))
+        return;
+    if (table.ages.n_bytes == 0 && sampled_ages_read(table.bytes, is_exact))
+        table.ages.n_bytes = HEADER_AGES;
+    TRACE_OUTPUT_WRITE(ages, AGES, &table.ages);
+}
+
 /* Records everything as it is now. An exact observation also writes what would otherwise wait its turn. */
 static void observe(bool is_exact)
 {
@@ -124,9 +135,7 @@ static void observe(bool is_exact)
     Oomen__Regions *regions = regions_read(is_exact);
     if (regions)
         TRACE_OUTPUT_WRITE(regions, REGIONS, regions);
-    struct age_table table;
-    if (gc_read_ages(&table))
-        TRACE_OUTPUT_WRITE(ages, AGES, &table.ages);
+    write_ages(is_exact);
     write_snapshot();
 }
 

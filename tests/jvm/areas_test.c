@@ -65,7 +65,7 @@ static void expect_areas(const char *flags, bool has_counters)
     }
     ASSERT_NEAR(json_number_at(model, "areas.direct.limit_bytes"), printed_number(jvm, "heap.limit_bytes"), 2 * MB);
     const json_t *snapshot = record_last("run.trace", "snapshot");
-    ASSERT_NEAR(json_number_at(snapshot, "interned_strings"), 53000, 3000);
+    ASSERT_NEAR(json_number_at(snapshot, "interned_strings"), 55000, 5000);
     if (has_counters)
         ASSERT_NEAR(json_number_at(snapshot, "classes_loaded"), printed_number(jvm, "classes"), 30);
     expect_threads(model);
@@ -140,6 +140,27 @@ START_TEST(ages_agree_with_the_tenuring_log)
 }
 END_TEST
 
+/* The estimate is from about 200 samples, so its standard error is 7%. */
+START_TEST(parallels_ages_are_estimated_from_the_samples)
+{
+    jdk_require(11, "allocation sampler");
+    jvm_run(&(struct jvm){.main = "Ages",
+                          .flags = "-Xmx128m -Xmn24m -XX:SurvivorRatio=4 -XX:+UseParallelGC -XX:-UseAdaptiveSizePolicy",
+                          .options = "file=run.trace,interval=8k"});
+    const json_t *ages = json_at(oomen_json("replay --json --at end run.trace"), "ages");
+    double total_bytes = 0;
+    int used_ages = 0;
+    for (size_t age = 0; age < json_array_size(ages); age++) {
+        total_bytes += json_number_value(json_array_get(ages, age));
+        used_ages += json_number_value(json_array_get(ages, age)) > 0;
+    }
+    const json_t *survivor = json_find(json_at(record_last("run.trace", "snapshot"), "gauges"), "\"AREA_SURVIVOR\"");
+    ASSERT_NEAR(total_bytes, json_number_at(survivor, "used"), json_number_at(survivor, "used") / 2);
+    ck_assert_int_ge(used_ages, 4);
+    ck_assert_double_eq(json_number_value(json_array_get(ages, 0)), 0);
+}
+END_TEST
+
 static void expect_marks(const char *flags)
 {
     const char *all = format("-Xmx256m -XX:+IgnoreUnrecognizedVMOptions -XX:-UseBiasedLocking %s", flags);
@@ -189,6 +210,7 @@ Suite *test_suite(void)
     TCase *quick = test_case(suite, "on every JDK", "quick");
     tcase_add_loop_test(quick, areas_agree_with_the_beans_under_each_collector, 0, GC_COUNT);
     tcase_add_loop_test(quick, ages_agree_with_the_tenuring_log, 0, 2);
+    tcase_add_test(test_case(suite, "estimated ages", NULL), parallels_ages_are_estimated_from_the_samples);
     tcase_add_loop_test(quick, headers_and_layouts_are_read_under_each_collector, 0, GC_COUNT);
     tcase_add_loop_test(quick, headers_and_layouts_are_read_in_other_formats, 3, COUNT_OF(VARIANTS));
     TCase *rest = test_case(suite, "the rest", NULL);

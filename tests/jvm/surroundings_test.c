@@ -171,6 +171,32 @@ START_TEST(a_file_that_takes_a_descriptors_number_is_not_read_as_ours)
 }
 END_TEST
 
+/* As a vendor might ship it: the one module, with no line numbers, no archive of classes and no symbol table. */
+START_TEST(a_stripped_jlink_image_still_gets_holders_and_a_full_code_cache)
+{
+    if (!has_program("strip") ||
+        process_run(format("'%s' -J-XX:TieredStopAtLevel=1 --add-modules java.base --strip-debug --output image && "
+                           "strip image/lib/server/libjvm.so && image/bin/java -version",
+                           jdk_tool("jlink")))
+                ->status != 0)
+        test_skip("this JDK cannot make a stripped image that runs");
+    const char *java = "exec image/bin/java -agentpath:" AGENT_PATH "=file=run.trace -Xmx64m";
+    struct process *jvm =
+        process_start(format("%s -cp '%s' Puppet", java, jvm_compile(&(struct jvm){.main = "Puppet"})));
+    process_wait_for(jvm, "ready\n");
+    run_out_of_heap(jvm);
+    puppet_expect_leak("run.trace");
+    ASSERT_HAS(jvm->err, "Puppet.KEPT");
+    ASSERT_HAS(notes(), "no symbol table");
+    ASSERT_LACKS(notes(), "does not read");
+
+    jvm = process_start(
+        format("%s -XX:ReservedCodeCacheSize=5m -XX:-UseCodeCacheFlushing -XX:TieredStopAtLevel=1 -cp '%s' QueryEngine",
+               java, jvm_compile(&(struct jvm){.sources = "incidents/code-cache-full/*.java"})));
+    process_wait_for(jvm, "[oomen] verdict: code cache");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("surroundings");
@@ -187,5 +213,6 @@ Suite *test_suite(void)
     tcase_add_test(neighbours, a_plugin_keeps_its_own_allocator_beside_a_preloaded_one);
     tcase_add_test(neighbours, a_forked_child_does_not_keep_a_killed_jvm_running);
     tcase_add_test(neighbours, a_file_that_takes_a_descriptors_number_is_not_read_as_ours);
+    tcase_add_test(test_case(suite, "vendors", NULL), a_stripped_jlink_image_still_gets_holders_and_a_full_code_cache);
     return suite;
 }
