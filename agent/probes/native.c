@@ -174,7 +174,7 @@ static const uintptr_t HARMLESS[CALL_COUNT][3] = {
     [FREE] = {0},      [REALLOC] = {0, 1},         [MALLOC] = {1},
     [CALLOC] = {1, 1}, [ALIGNED_ALLOC] = {16, 16}, [POSIX_MEMALIGN] = {(uintptr_t)&aligned_block, 16, 16}};
 
-#define HOOK(call, name, function) [call] = {name, (import_fn *)(function), NULL, HARMLESS[call]}
+#define HOOK(call, name, function) [call] = {name, (import_fn *)(function), .harmless_arguments = HARMLESS[call]}
 
 static struct import_hook hooks[CALLER_COUNT][CALL_COUNT] = {
     {HOOK(FREE, "free", jvm_free), HOOK(REALLOC, "realloc", jvm_realloc), HOOK(MALLOC, "malloc", jvm_malloc)},
