@@ -86,7 +86,8 @@ uint64_t counters_tlab_bytes(enum counter counter)
 
 bool counters_gc_is_idle(void)
 {
-    return address_of(COUNTER_CAUSE) && strcmp((const char *)address_of(COUNTER_CAUSE), "No GC") == 0;
+    const char *cause = (const char *)address_of(COUNTER_CAUSE);
+    return cause && strcmp(cause, "No GC") == 0;
 }
 
 /* Serial and Parallel have already moved the cause to the other counter when the pause ends. */
@@ -97,7 +98,8 @@ const char *counters_gc_cause(void)
 
 static bool cause_begins(const char *words)
 {
-    return counters_gc_cause() && strncmp(counters_gc_cause(), words, strlen(words)) == 0;
+    const char *cause = counters_gc_cause();
+    return cause && strncmp(cause, words, strlen(words)) == 0;
 }
 
 bool counters_gc_is_stall(void)

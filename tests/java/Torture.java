@@ -5,6 +5,7 @@ import java.lang.instrument.Instrumentation;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
+import java.lang.ref.ReferenceQueue;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.ByteBuffer;
@@ -25,6 +26,7 @@ import java.util.zip.Deflater;
  */
 public class Torture {
     static final Map<Integer, Object> BALLAST = new HashMap<>();
+    static final ReferenceQueue<Object> UNLOADED = new ReferenceQueue<>();
     static volatile Instrumentation instrumentation;
     static volatile Object garbage;
     static volatile IntSupplier shape = () -> 1;
@@ -117,11 +119,12 @@ public class Torture {
     static void load(byte[] code) throws Exception {
         Class<?> plugin = new Isolator().define(code);
         garbage = ((Callable<?>) plugin.getConstructor().newInstance()).call();
-        if (watched != null && watched.get() == null) {
+        // Asking the reference itself would keep the class alive through a concurrent marking.
+        if (UNLOADED.poll() != null) {
             System.out.println("unloaded");
             watched = null;
         }
-        watched = watched == null ? new WeakReference<>(plugin) : watched;
+        watched = watched == null ? new WeakReference<>(plugin, UNLOADED) : watched;
         Thread.sleep(2);
     }
 
