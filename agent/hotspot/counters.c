@@ -75,7 +75,8 @@ static uintptr_t address_of(enum counter counter)
 
 uint64_t counter_read(enum counter counter)
 {
-    return address_of(counter) ? peek_word(address_of(counter)) : UNKNOWN;
+    const uintptr_t address = address_of(counter);
+    return address ? peek_word(address) : UNKNOWN;
 }
 
 uint64_t counters_tlab_bytes(enum counter counter)
