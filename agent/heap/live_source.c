@@ -89,7 +89,8 @@ static const struct heap_class *admit(struct traversal *t, class_id klass, objec
 
 static const struct heap_class *class_of_candidate(struct traversal *t, object_id candidate)
 {
-    const struct class_layout *layout = candidate < spaces_span_at(candidate).top
+    /* A compressed -1 leads to the heap's last word, where the rest of a header cannot be read. */
+    const struct class_layout *layout = candidate + object_format.header_bytes <= spaces_span_at(candidate).top
                                             ? class_table_layout_of_candidate(&live_heap_of(t)->classes, candidate)
                                             : NULL;
     return layout ? &layout->type : NULL;
