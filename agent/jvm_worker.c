@@ -50,7 +50,7 @@ static void walk_if_affordable(bool is_urgent)
 static void explain_thrashing(void)
 {
     if (host.options.holders)
-        walker_run_and_post(&(struct walk_order){WALK_STOPPING, walk_budget_at_failure_us(false), true});
+        walker_run_and_post(&(struct walk_order){WALK_STOPPING, walk_budget_at_failure_us(), true});
     inbox_request_verdict(OOMEN__AREA__AREA_HEAP, false);
 }
 

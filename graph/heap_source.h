@@ -26,7 +26,8 @@ enum role {
     ROLE_LOADER,
     ROLE_DIRECT_BUFFER,
     ROLE_THREAD_LOCAL,
-    ROLE_SOFT, /* the references come last */
+    ROLE_BOUNDED, /* a collection that has a maximum, or whose entries expire */
+    ROLE_SOFT,    /* the references come last */
     ROLE_WEAK,
     ROLE_PHANTOM,
     ROLE_FINAL,
@@ -37,6 +38,8 @@ struct heap_class {
     uint64_t key;
     uint8_t role;
     bool is_platform;      /* a class of the JDK, or an array */
+    bool is_collection;    /* it or an ancestor is one by graph/collections.h */
+    bool is_part;          /* of a collection, and never one by itself */
     uint16_t strong_count; /* its strong fields; a reference's referent is numbered after them */
 };
 
@@ -45,13 +48,15 @@ static inline bool class_is_array(const struct heap_class *type)
     return type->role == ROLE_PRIMITIVE_ARRAY || type->role == ROLE_REFERENCE_ARRAY;
 }
 
-/* Where a path starts. Only its kind and its threads mean anything to the graph; the source names it from the rest. */
+/* Where a path starts. The source names it from its field, declarer and thread. */
 struct root {
     Oomen__RootKind kind;
     uint32_t field;
     uintptr_t declarer; /* the class of a static field, or the method of a local */
     const char *thread_name;
     bool has_many_threads;
+    bool is_final;
+    Oomen__Tenure tenure;
 };
 
 struct object_size {
@@ -91,6 +96,8 @@ struct heap_source {
 
     void *(*take)(struct traversal *t, size_t size_bytes); /* zeroed; it lasts as long as the traversal */
     void (*zero_pages)(void *pages, size_t size_bytes);
+
+    bool (*is_final)(const struct heap_class *type, uint32_t index);
 
     /* Spelt as in a Holder, in memory from `take`. */
     char *(*class_name)(struct traversal *t, const struct heap_class *type);

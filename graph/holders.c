@@ -7,38 +7,16 @@ enum {
     PATH_NODES_MAX = 1024,
     SMALLEST_SHARE = 1000, /* a holder of less than one part in this many is not listed */
     TESTED_SHARE = 20,     /* nor one of less than this tested */
-    FAN_OUT = 8,           /* an owner has at most one object for this many held */
+    OWNER_SHARE = 50,      /* an owner of less than this need not have a holder */
     TESTS_MAX = 4,
     TEST_TIME_US = 40000, /* besides three quarters of the first pass's */
 };
 
-/* NULL for an array's elements. */
-static char *name_edge(struct traversal *t, uint32_t edge)
-{
-    const struct node *from = &t->tree.nodes[t->tree.edges[edge].from];
-    if (!from->type)
-        return t->source->root_name(t, from->root);
-    if (edge != tree_link_edge(from))
-        return t->source->field_name(t, from->type, edge - from->first_edge);
-    return (char *)(class_is_array(from->type) ? NULL : from->type->role == ROLE_STACK_CHUNK ? "<stack>" : "<class>");
-}
-
 static const struct root *root_of(const struct tree *tree, uint32_t node)
 {
-    while (tree->nodes[node].type)
+    while (tree_parent(tree, node) != NO_NODE)
         node = tree_parent(tree, node);
     return tree->nodes[node].root;
-}
-
-/* The field that holds the whole collection: the last one of the application's before the objects multiply. */
-static uint32_t owner_edge(const struct tree *tree, uint32_t node)
-{
-    const uint64_t held = tree->nodes[node].objects;
-    for (;; node = tree_parent(tree, node)) {
-        const struct node *from = &tree->nodes[tree_parent(tree, node)];
-        if (!from->type || (!from->type->is_platform && (from->objects == 1 || from->objects * FAN_OUT <= held)))
-            return tree->nodes[node].edge;
-    }
 }
 
 struct path {
@@ -53,13 +31,14 @@ static struct path name_path(struct traversal *t, uint32_t node, uint32_t marked
     const struct tree *tree = &t->tree;
     uint32_t edges[PATH_NODES_MAX];
     size_t count = 0;
-    for (; tree->nodes[node].type; node = tree_parent(tree, node))
+    for (; tree_parent(tree, node) != NO_NODE; node = tree_parent(tree, node))
         edges[count < PATH_NODES_MAX ? count++ : count - 1] = tree->nodes[node].edge;
 
     struct path path = {TRAVERSAL_TAKE(t, char *, STEPS_MAX)};
     for (size_t left = count; left > 0; left--) {
-        const bool is_skipped = path.count >= STEPS_MAX / 2 && path.count + left > STEPS_MAX;
-        char *name = is_skipped ? (char *)"..." : name_edge(t, edges[left - 1]);
+        const bool is_skipped =
+            path.count >= STEPS_MAX / 2 && path.count + left + 1 > STEPS_MAX && edges[left - 1] != marked_edge;
+        char *name = is_skipped ? (char *)"..." : owners_name_edge(t, edges[left - 1]);
         if (name && (path.count == 0 || strcmp(name, path.steps[path.count - 1]) != 0) && path.count < STEPS_MAX)
             path.steps[path.count++] = name;
         if (edges[left - 1] == marked_edge)
@@ -92,7 +71,9 @@ static void describe(void *argument)
     Oomen__Holder *holder = &it->holders->messages[it->holders->count];
     oomen__holder__init(holder);
     holder->class_name = it->t->source->class_name(it->t, node->type);
-    set_path(holder, it->t, it->node, owner_edge(&it->t->tree, it->node));
+    set_path(holder, it->t, it->node, owners_edge_above(&it->holders->owners, &it->t->tree, it->node));
+    holder->owner = owners_above(&it->holders->owners, &it->t->tree, it->node);
+    holder->has_owner = holder->owner != NO_OWNER;
     holder->has_objects = holder->has_bytes = true;
     holder->objects = node->objects;
     holder->bytes = node->bytes;
@@ -110,6 +91,12 @@ Oomen__Holder *holders_find(struct holders *holders, uint32_t node)
         if (holders->nodes[i] == node)
             return &holders->messages[i];
     return NULL;
+}
+
+static void add(struct holders *holders, struct traversal *t, uint32_t node)
+{
+    if (node != NO_NODE && holders->count < HOLDERS_MAX && !holders_find(holders, node))
+        t->source->attempt(describe, &(struct description){holders, t, node});
 }
 
 /* By bytes for ROLE_PLAIN, else by what the nodes of that role own. */
@@ -137,22 +124,32 @@ static void add_largest(struct holders *holders, struct traversal *t, enum role 
         count += count < wanted;
     }
     for (size_t i = 0; i < count; i++)
-        if (!holders_find(holders, best[i]))
-            t->source->attempt(describe, &(struct description){holders, t, best[i]});
+        add(holders, t, best[i]);
+}
+
+/* So that each owner of note has a path and a class to show. */
+static void add_heaviest_of_owners(struct holders *holders, struct traversal *t)
+{
+    const struct owners *owners = &holders->owners;
+    for (size_t i = 0; i < owners->count; i++)
+        if (owners->list[i]->bytes >= t->totals.bytes / OWNER_SHARE)
+            add(holders, t, owners->fields.list[owners->field_indexes[i]].heaviest);
 }
 
 void holders_choose(struct holders *holders, struct traversal *t)
 {
+    owners_choose(&holders->owners, t);
     /* A record that must shrink loses its last holders, so the few for the other areas come first. */
     add_largest(holders, t, ROLE_PLAIN, HOLDERS_BY_OWNED, t->totals.bytes / SMALLEST_SHARE + 1);
     add_largest(holders, t, ROLE_DIRECT_BUFFER, HOLDERS_BY_OWNED, 1);
     add_largest(holders, t, ROLE_LOADER, HOLDERS_BY_OWNED, 1);
+    add_heaviest_of_owners(holders, t);
     add_largest(holders, t, ROLE_PLAIN, HOLDERS_BY_BYTES, t->totals.bytes / SMALLEST_SHARE + 1);
 }
 
 static bool passes_through(const struct tree *tree, uint32_t node, uint32_t edge)
 {
-    for (; tree->nodes[node].type; node = tree_parent(tree, node))
+    for (; tree_parent(tree, node) != NO_NODE; node = tree_parent(tree, node))
         if (tree->nodes[node].edge == edge)
             return true;
     return false;
@@ -186,9 +183,9 @@ static uint32_t find_heir(const struct tree *tree, uint32_t node)
 /* The last edge that two paths have in common, or FLAT_EDGE. */
 static uint32_t common_edge(const struct tree *tree, uint32_t a, uint32_t b)
 {
-    while (tree->nodes[a].type && !passes_through(tree, b, tree->nodes[a].edge))
+    while (tree_parent(tree, a) != NO_NODE && !passes_through(tree, b, tree->nodes[a].edge))
         a = tree_parent(tree, a);
-    return tree->nodes[a].type ? tree->nodes[a].edge : FLAT_EDGE;
+    return tree_parent(tree, a) != NO_NODE ? tree->nodes[a].edge : FLAT_EDGE;
 }
 
 struct test {
@@ -198,7 +195,8 @@ struct test {
     uint64_t freed_bytes;
 };
 
-static void note_other_owner(struct traversal *t, Oomen__Holder *holder, uint32_t node, uint32_t heir)
+static void note_other_owner(const struct holders *holders, struct traversal *t, Oomen__Holder *holder, uint32_t node,
+                             uint32_t heir)
 {
     const struct tree *tree = &t->tree;
     const struct node *other = &tree->nodes[heir];
@@ -211,8 +209,8 @@ static void note_other_owner(struct traversal *t, Oomen__Holder *holder, uint32_
     } else if (other->bytes > holder->bytes / TESTED_SHARE && other->cut_bytes > holder->bytes) {
         /* The other holds these and more besides, so this one was only a shorter way to them. */
         second = (struct path){holder->steps, holder->n_steps};
-        set_path(holder, t, heir, owner_edge(tree, heir));
-        holder->retained_bytes = bytes_below(tree, owner_edge(tree, heir));
+        set_path(holder, t, heir, owners_edge_above(&holders->owners, tree, heir));
+        holder->retained_bytes = bytes_below(tree, owners_edge_above(&holders->owners, tree, heir));
     }
     holder->shared_with = second.steps;
     holder->n_shared_with = second.count;
@@ -225,13 +223,13 @@ static void note_test(void *argument)
     for (size_t i = 0; i < test->holders->count; i++) {
         const uint32_t node = test->holders->nodes[i];
         Oomen__Holder *holder = &test->holders->messages[i];
-        if (holder->has_retained_bytes || owner_edge(tree, node) != test->edge)
+        if (holder->has_retained_bytes || owners_edge_above(&test->holders->owners, tree, node) != test->edge)
             continue;
         holder->has_retained_bytes = true;
         holder->retained_bytes = test->freed_bytes;
         const uint32_t heir = find_heir(tree, node);
         if (heir != NO_NODE)
-            note_other_owner(test->t, holder, node, heir);
+            note_other_owner(test->holders, test->t, holder, node, heir);
     }
 }
 
@@ -244,7 +242,7 @@ void holders_test_ownership(struct holders *holders, struct traversal *t, uint64
         const Oomen__Holder *holder = &holders->messages[i];
         if (holder->has_retained_bytes || holder->bytes < strong_bytes / TESTED_SHARE)
             continue;
-        struct test test = {holders, t, owner_edge(&t->tree, holders->nodes[i])};
+        struct test test = {holders, t, owners_edge_above(&holders->owners, &t->tree, holders->nodes[i])};
         const uint64_t below_bytes = bytes_below(&t->tree, test.edge);
         const double rest = 1 - (double)below_bytes / (double)strong_bytes;
         if (t->source->now_us() + (uint64_t)(rest * (double)strong_pass_us) > t->deadline_us)

@@ -2,17 +2,18 @@
 #ifndef OOMEN_GRAPH_HOLDERS_H
 #define OOMEN_GRAPH_HOLDERS_H
 
-#include "graph/traversal.h"
+#include "graph/owners.h"
 
-enum { HOLDERS_BY_BYTES = 32, HOLDERS_BY_OWNED = 4, HOLDERS_MAX = HOLDERS_BY_BYTES + 2 * HOLDERS_BY_OWNED };
+enum { HOLDERS_BY_BYTES = 32, HOLDERS_BY_OWNED = 4, HOLDERS_MAX = 48 };
 
 struct holders {
+    struct owners owners;
     size_t count;
     uint32_t nodes[HOLDERS_MAX];
     Oomen__Holder messages[HOLDERS_MAX], *list[HOLDERS_MAX];
 };
 
-/* After the strong pass. */
+/* After the strong pass. Chooses the owners too. */
 void holders_choose(struct holders *holders, struct traversal *t);
 
 /* NULL if the node is too small to be listed. */

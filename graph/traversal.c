@@ -72,6 +72,7 @@ void traversal_restart(struct traversal *t, uint32_t cut_edge)
     t->totals = (struct traversal_totals){0};
     t->backlog.count = 0;
     t->pass = PASS_CUT;
+    t->tree.is_counted = true;
     t->cut_edge = cut_edge;
 }
 

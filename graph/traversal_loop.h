@@ -97,6 +97,7 @@ LOOP_INLINE void loop_visit(struct traversal *t, const struct heap_source *sourc
 
     if (type->role == ROLE_REFERENCE_ARRAY) {
         const uint32_t length = source->length(t, object);
+        node->used += (float)length;
         if (length > LONG_ARRAY)
             traversal_defer(t, &t->long_arrays, object, node->first_edge);
         else

@@ -51,21 +51,33 @@ static uint32_t add_node(struct tree *tree, uint32_t *bucket, struct node node, 
     return index;
 }
 
-uint32_t tree_root_edge(struct tree *tree, uint64_t key, const struct root *root)
+static uint32_t find_root(struct tree *tree, uint32_t edge, uint64_t key, const struct root *root)
 {
     uint32_t *bucket = &tree->buckets[key & tree->bucket_mask];
     for (uint32_t index = *bucket; index != NO_NODE; index = tree->nodes[index].next_in_bucket) {
         const struct node *node = &tree->nodes[index];
-        if (node->type || node->root_key != key)
+        if (node->type || node->root_key != key || node->edge != edge)
             continue;
         node->root->has_many_threads |= node->root->thread_name != root->thread_name;
-        return node->first_edge;
+        return index;
     }
     if (is_full(tree))
-        return FLAT_EDGE;
+        return NO_NODE;
     struct root *copy = &tree->roots[tree->root_count++];
     *copy = *root;
-    return tree->nodes[add_node(tree, bucket, (struct node){.root = copy, .root_key = key}, 1)].first_edge;
+    return add_node(tree, bucket, (struct node){.edge = edge, .root = copy, .root_key = key}, 1);
+}
+
+uint32_t tree_root_edge(struct tree *tree, uint64_t key, const struct root *root)
+{
+    return tree->nodes[find_root(tree, FLAT_EDGE, key, root)].first_edge;
+}
+
+uint32_t tree_static_edge(struct tree *tree, const struct node *mirror, uint64_t key, const struct root *root)
+{
+    const uint32_t index = mirror->is_flat ? NO_NODE : find_root(tree, tree_link_edge(mirror), key, root);
+    tree->nodes[index].objects += index != NO_NODE && !tree->is_counted;
+    return tree->nodes[index].first_edge;
 }
 
 /* The same field of the same class of object. */

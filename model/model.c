@@ -3,6 +3,7 @@
 #include "model/detect/alert_levels.h"
 #include "model/detect/forecast.h"
 #include "model/detect/pace.h"
+#include "model/detect/rise.h"
 #include "model/detect/thrashing.h"
 #include "model/detect/time_left.h"
 #include "model/detect/walk_schedule.h"
@@ -18,6 +19,7 @@
 #include "model/store/checkpoint.h"
 #include "model/store/episodes.h"
 #include "model/store/message.h"
+#include "model/store/thresholds.h"
 #include "model/store/upgrade.h"
 
 #include <stdlib.h>
@@ -102,7 +104,7 @@ static Oomen__Verdict *judge_episode(const struct model *model, const Oomen__Epi
 
 static bool renew_verdict(const struct model *model, Oomen__Episode *episode)
 {
-    Oomen__Verdict *verdict = failure_groups_trace_growth(model, episode) ? judge_episode(model, episode) : NULL;
+    Oomen__Verdict *verdict = failure_groups_reconsider(model, episode) ? judge_episode(model, episode) : NULL;
     if (verdict) {
         message_free(episode->verdict);
         episode->verdict = verdict;
@@ -147,10 +149,27 @@ static bool note_snapshot(struct model *model, const Oomen__Snapshot *snapshot)
     return review_episodes(model, true) && is_whole;
 }
 
+/* Under thrashing, or on a starved machine, a failure's own walk can come after the Snapshot that settled it. */
+static void await_late_walk(struct model *model)
+{
+    const Oomen__Checkpoint *memory = model->memory;
+    Oomen__Episode *latest = memory->n_episodes > 0 ? memory->episodes[memory->n_episodes - 1] : NULL;
+    if (latest && latest->at_us > memory->walk_at_us && state_seconds(model->now_us - latest->at_us) < EPISODE_GAP_S) {
+        latest->settled = false;
+    }
+}
+
 static bool note_walk(struct model *model, const Oomen__Walk *walk)
 {
-    bool is_whole = owner_history_note_walk(model, walk);
-    is_whole &= area_history_note_walk(model, walk);
+    if (!checkpoint_walk_is_sound(walk)) {
+        return false;
+    }
+    if (walk->held_still) {
+        await_late_walk(model);
+    }
+    /* A part of the heap is no point in a history. */
+    bool is_whole = walk->is_partial || owner_history_note_walk(model, walk);
+    is_whole &= walk->is_partial || area_history_note_walk(model, walk);
     is_whole &= message_set(&model->memory->walk, walk);
     model->memory->has_walk_at_us = true;
     model->memory->walk_at_us = model->now_us;
@@ -306,6 +325,17 @@ bool model_is_oversized(const struct model *model, const Oomen__Failure *failure
     return failure_is_oversized(model, failure);
 }
 
+bool model_failure_wants_walk(const struct model *model, const Oomen__Failure *failure)
+{
+    return !failure_is_absurd(model, failure);
+}
+
+bool model_has_recovered(const struct model *model, Oomen__Area area)
+{
+    const Oomen__Episode *episode = episodes_latest(model, area);
+    return episode && failure_groups_has_recovered(model, episode);
+}
+
 const Oomen__Gauge *model_gauge(const struct model *model, Oomen__Area area)
 {
     return state_gauge(model, area);
@@ -328,7 +358,12 @@ const struct model_site *model_next_site(const struct model *model, const struct
 
 double model_site_growth_bytes(const struct model *model, const struct model_site *site)
 {
-    return owner_history_site_rise(model, site, state_growth(model, site->area)).amount;
+    const Oomen__History *history = owner_history_of_site(model, site);
+    const Oomen__Growth *growth = state_growth(model, site->area);
+    const double now_s = state_now_s(model);
+    return rise_of(history ? history->size : NULL,
+                   growth ? baseline_of(growth) : (struct baseline){now_s / 3, now_s * 2 / 3})
+        .amount;
 }
 
 struct model_forecast model_forecast(const struct model *model, Oomen__Area area)
@@ -361,6 +396,16 @@ void model_say_warning(const struct model *model, Oomen__Area area, char *text, 
     say_warning(&line, &worded.verdict);
 }
 
+void model_say_cleared(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
+{
+    const Oomen__Track *track = state_track(model, area);
+    const struct model_forecast forecast = time_left_of(model, area);
+    struct text line = text_in(text, size_bytes);
+    say_cleared(&line, area, &forecast,
+                track && track->growth &&
+                    forecast.kept < (1 - SUSPECT_SHARE) * (track->growth->from + track->growth->grown));
+}
+
 void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)
 {
     const Oomen__Episode *episode = episodes_latest(model, area);
@@ -386,6 +431,13 @@ Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
     Oomen__Verdict *after_death = message_copy(&worded.verdict);
     message_free(verdict);
     return after_death;
+}
+
+Oomen__Verdict *model_inspection(const struct model *model)
+{
+    struct diagnosis diagnosis;
+    verdict_of_inspection(model, &diagnosis);
+    return put_into_words(&diagnosis);
 }
 
 void model_verdict_free(Oomen__Verdict *verdict)

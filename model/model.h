@@ -47,11 +47,17 @@ bool model_is_near_limit(const struct model *model);
 /* True when some area has just risen fast enough to fill within minutes, so that its trend is needed soon. */
 bool model_is_rising_fast(const struct model *model);
 
-/* True when the failure's request alone explains it, so that a walk would add nothing. */
+/* True when the failure's request seems to explain it. A walk may show otherwise, unless the request could never have
+ * been met. */
 bool model_is_oversized(const struct model *model, const Oomen__Failure *failure);
+bool model_failure_wants_walk(const struct model *model, const Oomen__Failure *failure);
 
-/* The log's words, starting "warning: " (one line) or "verdict: " (at most nine), cut to fit. */
+/* True when the area has failed and has since had room again, so that its next failure is new trouble. */
+bool model_has_recovered(const struct model *model, Oomen__Area area);
+
+/* The log's words, starting "warning: " or "cleared: " (one line) or "verdict: " (at most nine), cut to fit. */
 void model_say_warning(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
+void model_say_cleared(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 
 /* The rest is for views. Pointers are borrowed until the next model_apply, and NULL means "not known". Every string in
@@ -97,6 +103,9 @@ enum model_cause model_cause(const struct model *model, bool is_live);
 
 /* The verdict that a report leads with. Free it with model_verdict_free. NULL when out of memory. */
 Oomen__Verdict *model_verdict(const struct model *model, bool is_live);
+/* What the latest walk alone says: the likeliest owners, and advice for the first. Its pattern means nothing. */
+Oomen__Verdict *model_inspection(const struct model *model);
+
 void model_verdict_free(Oomen__Verdict *verdict);
 
 #endif

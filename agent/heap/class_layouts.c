@@ -1,6 +1,7 @@
 #include "agent/heap/class_layouts.h"
 
 #include "agent/os/helper_process.h"
+#include "graph/collections.h"
 
 #include <string.h>
 #include <xxhash.h>
@@ -104,6 +105,28 @@ static void learn_role(struct class_layout *layout)
     }
 }
 
+static void learn_collection(struct class_layout *layout)
+{
+    enum { ANCESTORS_MAX = 32 };
+    klass_ptr klass = layout->helper > 0 ? layout->klass : 0;
+    for (uint32_t depth = 0; klass && depth < ANCESTORS_MAX; depth++, klass = klass_super(klass)) {
+        struct name name;
+        name_add_class(name_clear(&name), klass_name(klass));
+        if (!layout->type.is_collection)
+            collections_classify(&layout->type, name.text);
+        if (layout->type.role == ROLE_PLAIN && bounds_learn(&layout->bound, layout->klass, name.text))
+            layout->type.role = ROLE_BOUNDED;
+    }
+}
+
+uint64_t class_family_key(klass_ptr klass)
+{
+    struct name name;
+    name_add_class(name_clear(&name), klass_name(klass));
+    name_fold_digits(&name);
+    return XXH3_64bits(name.text, name.length);
+}
+
 uint64_t class_table_name_key(struct class_table *classes, struct known_class *known)
 {
     if (known->name_key)
@@ -111,8 +134,7 @@ uint64_t class_table_name_key(struct class_table *classes, struct known_class *k
     struct name name;
     name_add_class(name_clear(&name), klass_name(known->klass));
     const uint64_t own_key = XXH3_64bits(name.text, name.length);
-    name_fold_digits(&name);
-    const uint64_t family_key = XXH3_64bits(name.text, name.length);
+    const uint64_t family_key = class_family_key(known->klass);
     uint8_t *relatives = &classes->family_sizes[family_key % FAMILY_SLOTS];
     if (family_key != own_key && *relatives <= RELATIVES_TOLD_APART)
         ++*relatives;
@@ -146,6 +168,7 @@ struct class_layout *class_table_layout_of(struct class_table *classes, struct k
                                raw_text_starts_with(name, "jdk/") || raw_text_starts_with(name, "sun/");
     memcpy(layout->offsets, offsets, count * sizeof *offsets);
     learn_role(layout);
+    learn_collection(layout);
     layout->type.is_platform &= layout->type.role != ROLE_STACK_CHUNK; /* its frames are the application's */
     layout->offsets[count] = layout->role_offsets[0];
     layout->next = classes->first;

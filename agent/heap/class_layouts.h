@@ -5,7 +5,7 @@
 #ifndef OOMEN_AGENT_HEAP_CLASS_LAYOUTS_H
 #define OOMEN_AGENT_HEAP_CLASS_LAYOUTS_H
 
-#include "agent/hotspot/objects.h"
+#include "agent/heap/bounds.h"
 #include "agent/os/arena.h"
 #include "graph/heap_source.h"
 
@@ -16,6 +16,7 @@ struct class_layout {
     int32_t helper;                         /* HotSpot's layout helper: positive for instances, negative for arrays */
     uint32_t *offsets;                      /* of the strong fields, then of a reference's referent */
     uint32_t role_offsets[ROLE_FIELDS_MAX]; /* of the fields that its role is read from */
+    struct bound_layout bound;
     klass_ptr klass;
     struct class_layout *next;
     uint64_t objects, bytes, padding_bytes; /* for whoever counts; the padding is that of arrays */
@@ -50,6 +51,9 @@ struct known_class *class_table_admit(struct class_table *classes, klass_ptr kla
 
 /* The same for classes of the same name. Past the first few, also for generated ones that differ only in a number. */
 uint64_t class_table_name_key(struct class_table *classes, struct known_class *known);
+
+/* The same for classes whose names differ only in their digits. */
+uint64_t class_family_key(klass_ptr klass);
 
 /* NULL when there is no room. */
 struct class_layout *class_table_layout_of(struct class_table *classes, struct known_class *known);

@@ -11,6 +11,8 @@
 /* The end of a smaller object is not checked against its space, as a wrong size would add little. */
 enum { CHECKED_SIZE_BYTES = 4096 };
 
+const char LIVE_SOURCE_OUT_OF_TIME[] = "the walk ran out of time";
+
 struct heap_extent live_source_extent(void)
 {
     return (struct heap_extent){heap_shape.low, heap_shape.high, heap_shape.max_bytes};
@@ -111,7 +113,7 @@ static void check(struct traversal *t)
     if (gc_progress().compactions != heap->compactions_seen)
         t->spoiled = "the collector moved the heap during the walk";
     else if (clock_us() >= t->deadline_us)
-        t->spoiled = "the walk ran out of time";
+        t->spoiled = LIVE_SOURCE_OUT_OF_TIME;
     else if (live_heap_is_called_off(heap))
         t->spoiled = "the walk was called off";
 }
@@ -124,6 +126,11 @@ static bool may_have_moved(const struct traversal *t)
 static void *take(struct traversal *t, size_t size_bytes)
 {
     return arena_take(live_heap_of(t)->classes.arena, size_bytes);
+}
+
+static bool is_final(const struct heap_class *type, uint32_t index)
+{
+    return klass_field_is_final(layout_of_type(type)->klass, layout_of_type(type)->offsets[index]);
 }
 
 static char *keep(struct traversal *t, const struct name *name)
@@ -172,6 +179,7 @@ const struct heap_source LIVE_SOURCE = {
     .now_us = clock_us,
     .take = take,
     .zero_pages = pages_zero,
+    .is_final = is_final,
     .class_name = class_name,
     .field_name = field_name,
     .root_name = root_name,

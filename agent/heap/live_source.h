@@ -7,6 +7,9 @@
 /* In the helper process only. */
 extern const struct heap_source LIVE_SOURCE;
 
+/* The one reason for a spoiled traversal after which its tree is still sound, as far as it goes. */
+extern const char LIVE_SOURCE_OUT_OF_TIME[];
+
 /* Any context. */
 struct heap_extent live_source_extent(void);
 

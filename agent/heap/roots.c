@@ -117,13 +117,16 @@ static void read_stack(void *argument)
         }
     }
     struct stack_root root = {.thread = (uint32_t)roots->thread_count};
-    roots->threads[roots->thread_count++] = (struct root_thread){thread, .place = place};
+    struct root_thread *added = &roots->threads[roots->thread_count++];
+    *added = (struct root_thread){thread, .place = place};
     struct frame_cursor cursor;
     frames_start(&cursor, thread);
     uintptr_t low = cursor.next.sp;
     for (struct machine_frame frame; hotspot_has(HOTSPOT_FRAMES) && frames_next(&cursor, &frame);
          low = cursor.next.sp) {
         root.method = frame_method(&frame);
+        if (root.method)
+            added->oldest[added->frame_count++ % OLDEST_FRAMES] = root.method;
         read_range(roots, low, least(cursor.next.sp, cursor.bounds.high), root);
     }
     root.method = 0;
@@ -174,7 +177,7 @@ static void add_statics(void *argument)
     if (!mirror)
         return;
     if (!class_table_find(classes, klass)->can_unload)
-        special_objects_add_statics(live_heap_of(step->traversal), klass, mirror);
+        special_objects_add_statics(live_heap_of(step->traversal), klass, mirror, NULL);
     note_thread_locals(step->roots, classes, klass, mirror);
 }
 
@@ -198,9 +201,10 @@ static void add_thread_local_values(const struct step *step, uintptr_t map)
             if (field->object != key)
                 continue;
             const struct root root = {OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL, field->offset_bytes, field->klass};
-            traversal_add(
-                step->traversal, reference_at(&object_format, entry + value_offset),
-                tree_root_edge(&step->traversal->tree, hash_pair(field->klass, ~(uint64_t)field->offset_bytes), &root));
+            traversal_add(step->traversal, reference_at(&object_format, entry + value_offset),
+                          tree_root_edge(&step->traversal->tree,
+                                         hash_pair(class_family_key(field->klass), ~(uint64_t)field->offset_bytes),
+                                         &root));
         }
     }
 }
@@ -250,6 +254,26 @@ static bool is_link_of_chain(const struct class_layout *layout, uintptr_t object
     return false;
 }
 
+static bool only_starts_thread(method_ptr method)
+{
+    const struct raw_text name = method_name(method);
+    return raw_text_equals(name, raw_text_of("main")) || raw_text_equals(name, raw_text_of("run")) ||
+           raw_text_equals(name, raw_text_of("runWith")) || raw_text_starts_with(name, "lambda$");
+}
+
+/* The main or run method of a thread lasts as long as the thread. Whatever it calls is a piece of work. */
+static Oomen__Tenure tenure_of(const struct root_thread *thread, method_ptr method)
+{
+    for (uint32_t age = 1; age <= least(thread->frame_count, OLDEST_FRAMES); age++) {
+        const method_ptr older = thread->oldest[(thread->frame_count - age) % OLDEST_FRAMES];
+        if (!only_starts_thread(older))
+            break;
+        if (older == method)
+            return OOMEN__TENURE__TENURE_THREAD;
+    }
+    return OOMEN__TENURE__TENURE_WORK;
+}
+
 /* A frame that holds a collection often holds one of its links or its array too. Those wait for the second round. */
 static void add_stack_root(const struct step *step, bool takes_parts)
 {
@@ -266,7 +290,8 @@ static void add_stack_root(const struct step *step, bool takes_parts)
             : class_table_layout_of_candidate(&live_heap_of(traversal)->classes, object);
     if (!layout || (!takes_parts && (layout->helper < 0 || is_link_of_chain(layout, object))))
         return;
-    const struct root root = {OOMEN__ROOT_KIND__ROOT_LOCAL, 0, found->method, thread->name};
+    const struct root root = {OOMEN__ROOT_KIND__ROOT_LOCAL, 0, found->method, thread->name,
+                              .tenure = tenure_of(thread, found->method)};
     traversal_add_candidate(traversal, object,
                             tree_root_edge(&traversal->tree, hash_pair(found->method, thread->name_key), &root));
     traversal_drain(traversal);

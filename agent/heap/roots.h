@@ -15,12 +15,16 @@ struct stack_root {
     uint32_t thread;
 };
 
+enum { OLDEST_FRAMES = 8 };
+
 struct root_thread {
     thread_ptr thread;
     const char *name;
-    uint64_t name_key; /* the same for all threads of a pool */
-    uint64_t place;    /* changes when it runs on or allocates; 0 while it is in Java code */
-    bool is_stale;     /* it has run since its stack was read */
+    uint64_t name_key;                /* the same for all threads of a pool */
+    uint64_t place;                   /* changes when it runs on or allocates; 0 while it is in Java code */
+    method_ptr oldest[OLDEST_FRAMES]; /* a ring, in which the last one written is the oldest frame's */
+    uint32_t frame_count;
+    bool is_stale; /* it has run since its stack was read */
 };
 
 struct roots {
@@ -35,7 +39,7 @@ struct roots {
     size_t thread_local_count;
 };
 
-#define ROOTS_BYTES MIB(40)
+#define ROOTS_BYTES MIB(48)
 
 void roots_open(struct roots *roots, struct arena *arena, jobject a_global);
 

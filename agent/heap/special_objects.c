@@ -65,7 +65,9 @@ void special_objects_scan(struct traversal *t, struct node *node, uintptr_t obje
         const klass_ptr klass = mirror_class(&object_format, object);
         const struct known_class *known = klass ? class_table_admit(&live_heap_of(t)->classes, klass) : NULL;
         if (known && known->can_unload)
-            special_objects_add_statics(live_heap_of(t), klass, object);
+            special_objects_add_statics(live_heap_of(t), klass, object, node);
+    } else if (layout->type.role == ROLE_BOUNDED && t->pass == PASS_STRONG) {
+        bounds_read(&layout->bound, object, node);
     } else if (layout->type.role == ROLE_LOADER && t->pass == PASS_STRONG) {
         node->owned += classes_of_loader(layout, object);
     } else if (layout->type.role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG &&
@@ -75,7 +77,7 @@ void special_objects_scan(struct traversal *t, struct node *node, uintptr_t obje
     }
 }
 
-void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror)
+void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror, const struct node *node)
 {
     struct traversal *t = &heap->traversal;
     const uint64_t name_hash = class_table_name_key(&heap->classes, class_table_find(&heap->classes, klass));
@@ -86,9 +88,11 @@ void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintpt
                                     : 0;
         if (!value || traversal_has_marked(t, value))
             continue;
-        const struct root root = {OOMEN__ROOT_KIND__ROOT_STATIC, field.offset_bytes, klass};
+        const struct root root = {OOMEN__ROOT_KIND__ROOT_STATIC, field.offset_bytes, klass, .is_final = field.is_final};
+        const uint64_t key = hash_pair(name_hash, field.offset_bytes);
         traversal_add(t, value,
                       t->pass == PASS_WEAK ? FLAT_EDGE
-                                           : tree_root_edge(&t->tree, hash_pair(name_hash, field.offset_bytes), &root));
+                      : node               ? tree_static_edge(&t->tree, node, key, &root)
+                                           : tree_root_edge(&t->tree, key, &root));
     }
 }

@@ -8,7 +8,7 @@
 /* For an instance whose layout has a role, after its strong fields. */
 void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object);
 
-/* Adds a class's static references, each as a root. */
-void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror);
+/* Adds a class's static references: each as a root, or below the node of its mirror if that is given. */
+void special_objects_add_statics(struct live_heap *heap, klass_ptr klass, uintptr_t mirror, const struct node *node);
 
 #endif

@@ -48,7 +48,8 @@ static void note_sightings(struct job *job)
         sighting->node = watch->node;
         sighting->holder = holders_find(&job->holders, watch->node);
         /* After a collection, a node may hold objects whose samples have moved out of our sight. */
-        sighting->node_bytes = job->met_collection ? 0 : job->heap.traversal.tree.nodes[watch->node].bytes;
+        sighting->node_bytes =
+            job->met_collection || job->result.walk.is_partial ? 0 : job->heap.traversal.tree.nodes[watch->node].bytes;
     }
 }
 
@@ -62,6 +63,20 @@ static void list_holders(struct job *job)
     }
     job->result.walk.holders = holders->list;
     job->result.walk.n_holders = holders->count;
+    job->result.walk.owners = holders->owners.list;
+    job->result.walk.n_owners = holders->owners.count;
+}
+
+/* True if the set had it already. The set has more slots than there are classes. */
+static bool note_family(uint32_t *families, size_t slot_count, uint64_t key)
+{
+    const uint32_t mark = (uint32_t)(key >> 32U) | 1U;
+    size_t at = key % slot_count;
+    while (families[at] && families[at] != mark)
+        at = (at + 1) % slot_count;
+    const bool was_known = families[at] == mark;
+    families[at] = mark;
+    return was_known;
 }
 
 static void count_classes(void *argument)
@@ -69,17 +84,20 @@ static void count_classes(void *argument)
     struct job *job = argument;
     struct traversal *traversal = &job->heap.traversal;
     Oomen__Walk *walk = &job->result.walk;
+    const size_t slot_count = job->heap.classes.slot_mask + 1;
+    uint32_t *families = ARENA_ARRAY(&job->arena, uint32_t, slot_count);
     for (size_t i = 0; i < job->heap.classes.listed; i++) {
         const klass_ptr klass = job->heap.classes.list[i];
         const uintptr_t loader = class_table_find(&job->heap.classes, klass)->can_unload ? klass_loader(klass) : 0;
         const bool is_dead = loader && !traversal_has_marked(traversal, loader);
         if (klass_layout(klass) >= 0) {
             walk->classes += !is_dead;
+            walk->repeated_classes += loader && !is_dead && note_family(families, slot_count, class_family_key(klass));
             walk->dead_classes += is_dead;
         }
     }
     /* A young collection may have moved loaders away from their marks. */
-    walk->has_classes = walk->has_dead_classes = !job->met_collection;
+    walk->has_classes = walk->has_dead_classes = walk->has_repeated_classes = !job->met_collection && !walk->is_partial;
 }
 
 static void sum_up_strong(struct job *job)
@@ -175,7 +193,19 @@ void walk_in_helper(void *argument)
 
     helper_try(find_samples, job);
     traversal_watch(traversal, job->watches, job->result.sighting_count);
+    /* A walk that holds the JVM cannot be taken again, so it keeps some of its time for summing up what it has. */
+    const uint64_t deadline_us = traversal->deadline_us;
+    const bool may_be_partial = job->order.mode != WALK_BESIDE;
+    traversal->deadline_us -= may_be_partial ? excess(deadline_us, clock_us()) / 5 : 0;
     roots_traverse(&job->roots, &job->heap, true);
+    traversal->deadline_us = deadline_us;
+    if (may_be_partial && traversal->spoiled == LIVE_SOURCE_OUT_OF_TIME) {
+        SET(&job->result.walk, is_partial, true);
+        sum_up_strong(job);
+        note_sightings(job);
+        job->is_complete = true;
+        return;
+    }
     const uint64_t strong_pass_us = clock_us() - job->result.began_us;
     job->met_collection = job->heap.pauses_seen != gc_pauses;
     if (!traversal->spoiled &&
@@ -185,11 +215,12 @@ void walk_in_helper(void *argument)
         return;
     sum_up_strong(job);
     walk_weakly(job);
-    if (traversal->spoiled)
+    if (traversal->spoiled && traversal->spoiled != LIVE_SOURCE_OUT_OF_TIME)
         return;
     note_sightings(job);
-    helper_try(judge_unseen_samples, job);
+    if (!traversal->spoiled)
+        helper_try(judge_unseen_samples, job);
     job->is_complete = true;
-    if (job->order.tests_ownership)
+    if (job->order.tests_ownership && !traversal->spoiled)
         holders_test_ownership(&job->holders, traversal, job->result.walk.strong_bytes, strong_pass_us);
 }

@@ -1,5 +1,6 @@
 #include "agent/heap/walk_budget.h"
 
+#include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/vmstructs.h"
 #include "agent/os/clock.h"
 #include "agent/shared/host.h"
@@ -10,8 +11,10 @@ enum {
     CPU_SHARE = 100, /* the credit is refilled at one part in this many of a core */
     BESIDE_MIN_S = 30,
     BESIDE_S_PER_GIB = 10,
-    LAST_WALK_MS = 2000, /* when the JVM is about to end */
-    WALK_MS = 200,       /* when it may carry on */
+    /* A walk at a failure ends when it is done, which takes about half a second for each gigabyte. These only stop one
+     * that has met a starved machine. */
+    HOLD_MIN_MS = 2000,
+    HOLD_MS_PER_GIB = 2000,
     SPOILED_FORGIVEN = 2,
     REST_MS = 250, /* for each spoiled walk beyond those, as every try costs the application a pause */
     RESTS_MAX = 40,
@@ -37,9 +40,13 @@ uint64_t walk_budget_beside_us(void)
 }
 
 /* A JVM that is told to abort when a safepoint is slow must not find us to be the cause. */
-uint64_t walk_budget_at_failure_us(bool is_fatal)
+uint64_t walk_budget_at_failure_us(void)
 {
-    uint64_t longest_ms = is_fatal ? LAST_WALK_MS : WALK_MS;
+    uint64_t longest_ms = host.options.hold_ms
+                              ? host.options.hold_ms
+                              : HOLD_MIN_MS + HOLD_MS_PER_GIB * (host.heap_limit_bytes / MIB(1)) / 1024;
+    if (!hotspot_has(HOTSPOT_TABLES))
+        return MS_US(longest_ms);
     if (vm_flag_is_on("AbortVMOnSafepointTimeout"))
         longest_ms = least(longest_ms, vm_flag_u32("SafepointTimeoutDelay") / 2);
     if (vm_flag_is_on("AbortVMOnVMOperationTimeout"))

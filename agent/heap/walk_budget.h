@@ -21,7 +21,7 @@ void walk_credit_spend(struct walk_credit *credit, uint64_t cpu_us, bool was_com
 uint64_t walk_budget_beside_us(void);
 
 /* How long the walk at a failure may hold the JVM. */
-uint64_t walk_budget_at_failure_us(bool is_fatal);
+uint64_t walk_budget_at_failure_us(void);
 
 /* False while a walk is open, and for a while after many were spoiled. */
 bool walk_budget_is_rested(void);

@@ -63,8 +63,9 @@ static uint32_t affordable_nodes(void)
 static struct job *open_job(const struct walk_order *order, uint32_t node_limit)
 {
     struct arena arena;
-    if (!arena_open(&arena,
-                    CLASS_TABLE_BYTES + ROOTS_BYTES + traversal_reserved_bytes(live_source_extent(), node_limit)))
+    if (!arena_open(&arena, CLASS_TABLE_BYTES + ROOTS_BYTES +
+                                traversal_reserved_bytes(live_source_extent(), node_limit) +
+                                fields_reserved_bytes(2 * node_limit)))
         return NULL;
     walk_state.open_count++;
     struct job *job = ARENA_ARRAY(&arena, struct job, 1);

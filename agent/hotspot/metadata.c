@@ -10,6 +10,7 @@
 
 enum {
     ACCESS_STATIC = 0x8,
+    ACCESS_FINAL = 0x10,
     ACCESS_NATIVE = 0x100,
     HAS_LINE_TABLE = 1,
     ARRAY_DATA = 4, /* of a metadata array of bytes or shorts */
@@ -197,6 +198,7 @@ bool fields_next(struct fields *fields)
     if (at.field_stream == VM_ABSENT) {
         const uint16_t *row = (const uint16_t *)fields->at;
         fields->is_static = row[0] & ACCESS_STATIC;
+        fields->is_final = row[0] & ACCESS_FINAL;
         fields->name_index = row[1];
         fields->type_index = row[2];
         fields->offset_bytes = ((uint32_t)row[5] << 16U | row[4]) >> 2U;
@@ -206,7 +208,9 @@ bool fields_next(struct fields *fields)
     fields->name_index = stream_take(&fields->at);
     fields->type_index = stream_take(&fields->at);
     fields->offset_bytes = stream_take(&fields->at);
-    fields->is_static = stream_take(&fields->at) & ACCESS_STATIC;
+    const uint32_t access = stream_take(&fields->at);
+    fields->is_static = access & ACCESS_STATIC;
+    fields->is_final = access & ACCESS_FINAL;
     for (int extras = __builtin_popcount(stream_take(&fields->at) & at.field_flags_with_value); extras > 0; extras--)
         stream_take(&fields->at);
     return true;
@@ -228,16 +232,36 @@ bool fields_is_reference(const struct fields *fields)
     return letter == 'L' || letter == '[';
 }
 
-uint32_t klass_field_offset(klass_ptr klass, const char *name)
+bool klass_find_field(klass_ptr klass, const char *name, struct fields *field)
 {
-    uint32_t offset_bytes = 0;
+    bool is_found = false;
     struct fields fields;
     /* The topmost one wins: callers mean a field of the JDK, which a subclass may shadow. */
+    for (uint32_t depth = 0; klass && depth < HIERARCHY_DEPTH_MAX; depth++, klass = klass_super(klass)) {
+        for (fields_start(&fields, klass); fields_next(&fields);) {
+            if (!fields.is_static && raw_text_equals(fields_name(&fields), raw_text_of(name))) {
+                *field = fields;
+                is_found = true;
+            }
+        }
+    }
+    return is_found;
+}
+
+uint32_t klass_field_offset(klass_ptr klass, const char *name)
+{
+    struct fields field;
+    return klass_find_field(klass, name, &field) ? field.offset_bytes : 0;
+}
+
+bool klass_field_is_final(klass_ptr klass, uint32_t offset_bytes)
+{
+    struct fields fields;
     for (uint32_t depth = 0; klass && depth < HIERARCHY_DEPTH_MAX; depth++, klass = klass_super(klass))
         for (fields_start(&fields, klass); fields_next(&fields);)
-            if (!fields.is_static && raw_text_equals(fields_name(&fields), raw_text_of(name)))
-                offset_bytes = fields.offset_bytes;
-    return offset_bytes;
+            if (!fields.is_static && fields.offset_bytes == offset_bytes)
+                return fields.is_final;
+    return false;
 }
 
 bool klass_name_field(klass_ptr klass, uint32_t offset_bytes, bool is_static, struct name *name)

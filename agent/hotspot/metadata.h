@@ -41,7 +41,7 @@ size_t klass_reference_offsets(klass_ptr klass, uint32_t reference_bytes, uint32
 /* Visits the fields that a class itself declares: `for (fields_start(&f, k); fields_next(&f);)`. */
 struct fields {
     uint32_t offset_bytes; /* in the instance, or in the mirror if static */
-    bool is_static;
+    bool is_static, is_final;
     uintptr_t pool, at;
     uint32_t left, name_index, type_index;
 };
@@ -54,6 +54,11 @@ bool fields_is_reference(const struct fields *fields);
 
 /* The offset of an instance field, inherited or not; 0 if there is none. */
 uint32_t klass_field_offset(klass_ptr klass, const char *name);
+
+/* The same, with all that is known of it. False if there is none. */
+bool klass_find_field(klass_ptr klass, const char *name, struct fields *field);
+
+bool klass_field_is_final(klass_ptr klass, uint32_t offset_bytes);
 
 /* Adds pkg.DeclaringClass.field. False if the field is one that the JVM injected. */
 bool klass_name_field(klass_ptr klass, uint32_t offset_bytes, bool is_static, struct name *name);

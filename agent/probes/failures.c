@@ -1,5 +1,6 @@
 #include "agent/probes/failures.h"
 
+#include "agent/heap/walk_budget.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
 #include "agent/hotspot/spaces.h"
@@ -14,7 +15,7 @@
 enum {
     REPORT_SPACING_MS = 1000,
     RECORDER_WAIT_MS = 1000,
-    TURN_WAIT_MS = 3000,
+    TURN_WAIT_MS = 1000, /* besides the walk */
 };
 
 static struct area_failures {
@@ -76,7 +77,7 @@ void failure_name_thread(struct failure *failure, thread_ptr thread, bool is_own
 /* A thread that went on at once could unwind the stack that holds the evidence, or end the JVM. */
 static bool take_turn(void)
 {
-    const uint64_t deadline_us = clock_us() + MS_US(TURN_WAIT_MS);
+    const uint64_t deadline_us = clock_us() + MS_US(TURN_WAIT_MS) + walk_budget_at_failure_us();
     while (atomic_exchange(&is_reporting, 1))
         if (!wait_while(&is_reporting, 1, deadline_us))
             return false;

@@ -115,6 +115,18 @@ static void read_heap_format(Oomen__Jvm *jvm)
     SET(jvm, header_bytes, object_format.header_bytes);
 }
 
+static void read_expectations(struct identity *identity)
+{
+    for (size_t i = 0; i < host.options.expectation_count; i++) {
+        Oomen__Expectation *expectation = identity->expectations[i] = &identity->expectation_messages[i];
+        oomen__expectation__init(expectation);
+        expectation->field = host.options.expectations[i].field;
+        expectation->bytes = host.options.expectations[i].bytes;
+    }
+    identity->jvm.expectations = identity->expectations;
+    identity->jvm.n_expectations = host.options.expectation_count;
+}
+
 static void read_labels(struct identity *identity)
 {
     for (size_t i = 0; i < host.options.label_count; i++) {
@@ -148,6 +160,7 @@ Oomen__Jvm *identity_read(struct identity *identity, const char *trace_path)
     jvm->n_notes = notes_list(identity->notes);
     jvm->flags = identity->flags;
     read_labels(identity);
+    read_expectations(identity);
     if (!host.is_live)
         return jvm;
     SET(jvm, samples_allocations, latest.sampling_interval_bytes != 0);

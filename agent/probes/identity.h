@@ -4,6 +4,7 @@
 #define OOMEN_AGENT_PROBES_IDENTITY_H
 
 #include "agent/os/notes.h"
+#include "agent/shared/options.h"
 #include "proto/identity_limits.h"
 #include "proto/names.h"
 #include "proto/oomen.pb-c.h"
@@ -18,6 +19,7 @@ struct identity {
     char *notes[NOTES_MAX], *flags[IDENTITY_FLAGS_MAX];
     Oomen__Label label_messages[LABELS_MAX], *labels[LABELS_MAX];
     struct name label_values[LABELS_MAX];
+    Oomen__Expectation expectation_messages[EXPECTATIONS_MAX], *expectations[EXPECTATIONS_MAX];
     char flag_texts[IDENTITY_FLAGS_MAX][IDENTITY_FLAG_BYTES];
 };
 

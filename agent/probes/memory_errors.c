@@ -109,7 +109,7 @@ static void report_inside_jvm(const char *message)
         helper_run(describe_without_jvmti, &scene);
     }
     reported_thread = scene.thread;
-    failures_report(&failure, WALK_INSIDE_JVM, walk_budget_at_failure_us(is_fatal));
+    failures_report(&failure, WALK_INSIDE_JVM, walk_budget_at_failure_us());
     threads_record_without_jvmti();
     inbox_sync(clock_us() + MS_US(THREADS_WAIT_MS));
 }
@@ -190,7 +190,7 @@ static void describe_by_jvmti(JNIEnv *jni, struct failure *failure, jint skipped
 static void report_from_native(JNIEnv *jni, struct failure *failure)
 {
     buffers_poll_fields(jni);
-    failures_report(failure, WALK_HELD, walk_budget_at_failure_us(false));
+    failures_report(failure, WALK_HELD, walk_budget_at_failure_us());
     if (failure->message.count == 1)
         threads_record(jni);
 }

@@ -60,7 +60,12 @@ bool alert_log_review(void)
             break;
         TRACE_OUTPUT_WRITE(alert, ALERT, &alert);
         raised |= alert.level != OOMEN__LEVEL__LEVEL_NONE;
+        const bool was_warned = alerts.warned & 1U << alert.area;
         alerts.warned &= ~(1U << alert.area);
+        if (was_warned && alert.level != OOMEN__LEVEL__LEVEL_WARNING && !repeats_is_failing(alert.area)) {
+            model_say_cleared(trace_output_model(), alert.area, text, sizeof text);
+            log_say("%s", text);
+        }
         if (alert.level != OOMEN__LEVEL__LEVEL_WARNING)
             continue;
         alerts.warned |= 1U << alert.area;

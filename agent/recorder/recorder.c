@@ -1,6 +1,7 @@
 #include "agent/recorder/recorder.h"
 
 #include "agent/heap/census.h"
+#include "agent/heap/walk_budget.h"
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/os/clock.h"
@@ -40,9 +41,9 @@ enum {
     RISING_FAST_PERIOD_MS = 500,
     BUSY_PERIOD_MS = 800,
     IDLE_PERIOD_MS = 900,
-    EARLY_S = 3,             /* a JVM this young may fail before the model has a trend */
-    EVIDENCE_WAIT_MS = 2500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
-    SYMBOLS_DELAY_MS = 90,   /* out of the way of the JVM's start */
+    EARLY_S = 3,            /* a JVM this young may fail before the model has a trend */
+    EVIDENCE_WAIT_MS = 500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
+    SYMBOLS_DELAY_MS = 90,  /* out of the way of the JVM's start */
     FLEETING_MS = 1000,
     HELD_UP_S = 3,
 };
@@ -141,7 +142,8 @@ static void observe(bool is_exact)
 
 static void note_size_of(const Oomen__Failure *failure)
 {
-    repeats_note_failure(failure->area, model_is_oversized(trace_output_model(), failure));
+    repeats_note_failure(failure->area, model_is_oversized(trace_output_model(), failure),
+                         model_failure_wants_walk(trace_output_model(), failure));
 }
 
 /* The state at the moment of a failure is written first, unless the failure is a repeat. */
@@ -152,7 +154,7 @@ static void write_failure(Oomen__Record *record, bool awaits_walk)
     if ((failure->count <= 1 || awaits_walk) && !recorder.has_ended) {
         trace_output_make_room(2 * inbox_record_limit_bytes());
         observe(true);
-        recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS);
+        recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS) + walk_budget_at_failure_us();
     }
     const Oomen__Gauge *gauge = areas_gauge(&recorder.areas, failure->area);
     if (gauge && !failure->has_used)
@@ -318,6 +320,9 @@ static void tick(void)
     review_code_cache();
     const bool has_new_alert = alert_log_review();
     const struct model *model = trace_output_model();
+    for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++)
+        if (model_has_recovered(model, MODEL_FORECAST_AREAS[i]))
+            repeats_note_recovery(MODEL_FORECAST_AREAS[i]);
     Oomen__Failure thrashing;
     if (model_next_failure(model, &thrashing)) {
         record_failure(RECORD_OF(failure, FAILURE, &thrashing));

@@ -2,13 +2,16 @@
 
 #include "agent/os/clock.h"
 
-enum { QUIET_S = 600 }; /* after which trouble in the same area is new trouble */
+enum {
+    QUIET_S = 600, /* after which trouble in the same area is new trouble */
+    RECENT_S = 60,
+};
 
 static struct trouble {
     uint64_t failed_at_us, judged_at_us;
-    bool is_oversized; /* its latest failure */
+    bool is_oversized, wants_walk; /* its latest failure */
     bool can_walk, was_walked, has_evidence;
-    bool is_judged, was_judged_oversized;
+    bool is_judged, was_judged_oversized, has_recovered_before;
 } troubles[FAILING_AREAS];
 
 static bool has_been_quiet_since(uint64_t at_us)
@@ -20,19 +23,42 @@ static bool has_been_quiet_since(uint64_t at_us)
 static void tell_failing_threads(Oomen__Area area)
 {
     const struct trouble *trouble = &troubles[area];
-    const bool is_settled = trouble->has_evidence && (trouble->was_walked || !trouble->can_walk);
+    const bool is_settled =
+        trouble->has_evidence && !trouble->is_oversized && (trouble->was_walked || !trouble->can_walk);
     inbox_expect_repeats(area, is_settled ? trouble->failed_at_us + SECONDS_US(QUIET_S) : 0);
 }
 
-void repeats_note_failure(Oomen__Area area, bool is_oversized)
+void repeats_note_failure(Oomen__Area area, bool is_oversized, bool wants_walk)
 {
-    troubles[area].is_oversized = is_oversized;
+    struct trouble *trouble = &troubles[area];
+    /* The walk for an oversized request says nothing of the exhaustion that follows. */
+    trouble->was_walked &= is_oversized || !trouble->was_judged_oversized;
+    trouble->is_oversized = is_oversized;
+    trouble->wants_walk = wants_walk;
+}
+
+/* A JVM that fails and recovers over and over is held for a walk no more than once a minute. */
+void repeats_note_recovery(Oomen__Area area)
+{
+    struct trouble *trouble = &troubles[area];
+    if (!trouble->has_evidence ||
+        (trouble->has_recovered_before && clock_us() < trouble->judged_at_us + SECONDS_US(RECENT_S)))
+        return;
+    trouble->has_recovered_before = true;
+    trouble->was_walked = trouble->has_evidence = trouble->is_judged = false;
+    tell_failing_threads(area);
+}
+
+bool repeats_is_failing(Oomen__Area area)
+{
+    return (size_t)area < FAILING_AREAS && troubles[area].has_evidence &&
+           clock_us() < troubles[area].failed_at_us + SECONDS_US(RECENT_S);
 }
 
 bool repeats_would_walk(Oomen__Area area, bool can_walk)
 {
     const struct trouble *trouble = &troubles[area];
-    return can_walk && !trouble->is_oversized && (!trouble->was_walked || has_been_quiet_since(trouble->failed_at_us));
+    return can_walk && trouble->wants_walk && (!trouble->was_walked || has_been_quiet_since(trouble->failed_at_us));
 }
 
 enum failure_reply repeats_reply(Oomen__Area area, bool can_walk)

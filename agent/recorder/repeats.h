@@ -6,7 +6,13 @@
 #include "agent/shared/inbox.h"
 
 /* For every failure that is recorded. */
-void repeats_note_failure(Oomen__Area area, bool is_oversized);
+void repeats_note_failure(Oomen__Area area, bool is_oversized, bool wants_walk);
+
+/* The area has room again, so its next failure is new trouble. */
+void repeats_note_recovery(Oomen__Area area);
+
+/* True when the area has failed within the last minute and has not recovered. */
+bool repeats_is_failing(Oomen__Area area);
 
 /* Then, for one whose thread waits. The first changes nothing. */
 bool repeats_would_walk(Oomen__Area area, bool can_walk);

@@ -68,6 +68,8 @@ void walk_merge_write(struct walk_result *result)
     Oomen__Walk *walk = &result->walk;
     while (oomen__walk__get_packed_size(walk) > inbox_record_limit_bytes() * 7 / 8 && walk->n_holders > 1) {
         walk->n_holders = walk->n_holders * 3 / 4;
+        if (walk->n_holders < walk->n_owners / 4)
+            walk->n_owners = walk->n_owners * 3 / 4;
         walk->census->n_classes = walk->census->n_classes * 3 / 4;
     }
     TRACE_OUTPUT_WRITE(walk, WALK, walk);

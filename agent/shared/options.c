@@ -6,10 +6,11 @@
 
 #include <ctype.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum kind { TEXT, SIZE, INTERVAL, SWITCH, LABEL, THREAD_NAMES };
+enum kind { TEXT, SIZE, INTERVAL, SWITCH, LABEL, THREAD_NAMES, EXPECTATION, DURATION };
 
 static const struct option {
     const char *key;
@@ -31,6 +32,9 @@ static const struct option {
     {"interval", INTERVAL, offsetof(struct options, interval_bytes), 1024, 1U << 30U,
      "auto, off or a size from 1k to 1g"},
     {"holders", SWITCH, offsetof(struct options, holders), 0, 0, "auto or off"},
+    {"hold", DURATION, offsetof(struct options, hold_ms), 10, 3600000, "a time from 10ms to 3600s"},
+    {"expect", EXPECTATION, offsetof(struct options, expectations), 0, 0,
+     "FIELD:SIZE, such as Catalog.ITEMS:2g, up to 16 times"},
     {"internals", SWITCH, offsetof(struct options, internals), 0, 0, "auto or off"},
     {"termination", TEXT, offsetof(struct options, termination_file), 1, OPTION_TEXT_BYTES - 1, "a path"},
     {"audit", SWITCH, offsetof(struct options, audit), 0, 0, "on or off"},
@@ -96,6 +100,30 @@ static bool take_label(const char *pair, struct options *options)
     return true;
 }
 
+static bool take_expectation(const char *pair, struct options *options)
+{
+    const char *colon = strrchr(pair, ':');
+    struct option_expectation expectation = {0};
+    if (!colon || (size_t)(colon - pair) >= sizeof expectation.field ||
+        options->expectation_count == EXPECTATIONS_MAX ||
+        !size_parse(colon + 1 + strspn(colon + 1, " \t"), &expectation.bytes))
+        return false;
+    memcpy(expectation.field, pair, (size_t)(colon - pair));
+    if (!*trimmed(expectation.field))
+        return false;
+    options->expectations[options->expectation_count++] = expectation;
+    return true;
+}
+
+static bool parse_duration(const char *value, uint64_t *ms)
+{
+    char *unit = NULL;
+    const uint64_t number = least(strtoull(value, &unit, 10), UINT32_MAX);
+    unit += strspn(unit, " \t");
+    *ms = number * (strcasecmp(unit, "s") == 0 ? 1000 : 1);
+    return isdigit((unsigned char)*value) && is_one_of(unit, "ms s");
+}
+
 static bool take_value(const struct option *option, const char *value, struct options *options)
 {
     void *field = (char *)options + option->offset;
@@ -103,6 +131,8 @@ static bool take_value(const struct option *option, const char *value, struct op
         return take_switch(value, field);
     if (option->kind == LABEL)
         return take_label(value, options);
+    if (option->kind == EXPECTATION)
+        return take_expectation(value, options);
     if (option->kind == THREAD_NAMES)
         return take_choice(value, "full", "pattern", field);
     if (option->kind == INTERVAL && strcmp(value, "1") != 0 && take_switch(value, &options->samples)) {
@@ -110,7 +140,7 @@ static bool take_value(const struct option *option, const char *value, struct op
         return true;
     }
     uint64_t amount = strlen(value);
-    if (option->kind != TEXT && !size_parse(value, &amount))
+    if (option->kind != TEXT && !(option->kind == DURATION ? parse_duration : size_parse)(value, &amount))
         return false;
     /* Someone who asks for a tiny trace is better served by the smallest than by the default. */
     if (field == &options->maxsize_bytes && amount < option->least)
@@ -145,7 +175,7 @@ static void take_option(char *text, struct options *options, options_complaint *
     }
     (void)snprintf(line, sizeof line,
                    "unknown option '%.100s': the options are file, maxsize, collector, tokenfile, service, label, "
-                   "threadnames, limit, interval, holders, internals, termination and audit",
+                   "threadnames, limit, interval, holders, hold, expect, internals, termination and audit",
                    key);
     complain(line);
 }

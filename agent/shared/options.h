@@ -10,6 +10,13 @@
 
 enum { OPTION_TEXT_BYTES = 4096, OPTION_NAME_BYTES = 256 };
 
+enum { EXPECTATIONS_MAX = 16 };
+
+struct option_expectation {
+    char field[OPTION_NAME_BYTES];
+    uint64_t bytes;
+};
+
 struct option_label {
     char key[LABEL_KEY_BYTES];
     char value[LABEL_VALUE_BYTES];
@@ -25,6 +32,9 @@ struct options {
     char service[OPTION_NAME_BYTES];
     struct option_label labels[LABELS_MAX];
     size_t label_count;
+    struct option_expectation expectations[EXPECTATIONS_MAX];
+    size_t expectation_count;
+    uint64_t hold_ms;
     uint64_t maxsize_bytes, limit_bytes, interval_bytes;
     bool samples, holders, internals, audit, inspect, full_thread_names;
 };

@@ -170,7 +170,10 @@ static void print_changes(const struct printer *printer, const struct changes *c
         if (change->area != OOMEN__AREA__AREA_HEAP)
             text_add(&text, " (%s)", text_area_name(change->area));
         text_add(&text, are_holders ? " in " : " at ");
-        (are_holders ? printer_path : printer_stack)(printer, lead, change->names, change->name_count);
+        if (are_holders)
+            printer_path(printer, lead, change->names, change->name_count, change->name_count);
+        else
+            printer_stack(printer, lead, change->names, change->name_count);
     }
     if (changes->count == 0)
         printer_line(printer, TONE_PLAIN, "  no change");

@@ -41,11 +41,11 @@ void printer_stack(const struct printer *printer, const char *lead, char *const 
     printer_line(printer, TONE_PLAIN, "%s%s", lead, count > 0 ? line : "no Java frame");
 }
 
-void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count)
+void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count, size_t marked)
 {
     char line[PRINTER_LINE_BYTES];
     struct text text = text_in(line, sizeof line);
-    names_add_path(&text, steps, count, true);
+    names_add_path(&text, steps, count, marked);
     printer_line(printer, TONE_PLAIN, "%s%s", lead, line);
 }
 
@@ -62,15 +62,15 @@ static void print_holder(const struct printer *printer, const Oomen__Holder *hol
     if (holder->has_retained_bytes)
         text_add(&text, "; clearing the holder frees %s", text_size((double)holder->retained_bytes).text);
     printer_line(printer, TONE_PLAIN, "%s", line);
-    printer_path(printer, "            ", holder->steps, holder->n_steps);
+    printer_path(printer, "            ", holder->steps, holder->n_steps, holder->owner_step);
     if (names_is_other_root(holder))
-        printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with);
+        printer_path(printer, "            also ", holder->shared_with, holder->n_shared_with, holder->n_shared_with);
 }
 
 void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most)
 {
     const Oomen__Holder **holders = ranking_holders(walk);
-    printer_heading(printer, "Holders, with the application's first field in [brackets]");
+    printer_heading(printer, "Holders, with the owner in [brackets]");
     for (size_t i = 0; holders && holders[i]; i++) {
         const bool owns_much = holders[i]->direct_bytes >= MUCH_DIRECT_BYTES || holders[i]->classes > walk->classes / 2;
         if (i < most || owns_much)

@@ -23,7 +23,7 @@ void printer_heading(const struct printer *printer, const char *title);
 
 /* Each ends a line that starts with `lead`: a stack on one line, or a folded path from a root. */
 void printer_stack(const struct printer *printer, const char *lead, char *const *frames, size_t count);
-void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count);
+void printer_path(const struct printer *printer, const char *lead, char *const *steps, size_t count, size_t marked);
 
 /* The largest holders and classes of a walk or a census, `most` of each; and holders that own much
  * direct memory or most of the classes. */

@@ -67,12 +67,20 @@ static json_t *first_own_value(char *const *names, size_t count)
     return json_count_if(own < count, own);
 }
 
+static json_t *owner_value(const Oomen__Owner *owner)
+{
+    return !owner
+               ? json_null()
+               : json_pack("{so so so so}", "field", json_name(owner->field), "instances", JSON_KNOWN(owner, instances),
+                           "entries", JSON_KNOWN(owner, entries), "bound", JSON_KNOWN(owner, bound));
+}
+
 static json_t *suspect_value(const Oomen__Suspect *suspect)
 {
     return json_pack(
-        "{so so so so so so so so so so so so}", "class", json_name(suspect->class_name), "bytes",
-        JSON_KNOWN(suspect, bytes), "error_bytes", JSON_KNOWN(suspect, error_bytes), "objects",
-        JSON_KNOWN(suspect, objects), "growth_bytes_per_s",
+        "{so so so so so so so so so so so so so}", "owner", owner_value(suspect->owner), "class",
+        json_name(suspect->class_name), "bytes", JSON_KNOWN(suspect, bytes), "error_bytes",
+        JSON_KNOWN(suspect, error_bytes), "objects", JSON_KNOWN(suspect, objects), "growth_bytes_per_s",
         json_measure(suspect->has_growth_bytes_per_s ? round(suspect->growth_bytes_per_s * 1e3) / 1e3 : NAN), "stack",
         names_or_null(suspect->stack, suspect->n_stack), "holder", names_or_null(suspect->holder, suspect->n_holder),
         "retained_bytes", JSON_KNOWN(suspect, retained_bytes), "shared_with",
@@ -86,10 +94,12 @@ static json_t *verdict_value(const Oomen__Verdict *verdict)
     json_t *suspects = json_array();
     for (size_t i = 0; i < verdict->n_suspects; i++)
         json_array_append_new(suspects, suspect_value(verdict->suspects[i]));
-    return json_pack("{ss ss so so so so so}", "area", text_area_key(verdict->area), "pattern",
-                     text_pattern_key(verdict->pattern), "summary", json_name(verdict->summary), "advice",
-                     json_name(verdict->advice), "suspects", suspects, "evidence",
-                     json_names(verdict->evidence, verdict->n_evidence), "began_at_s",
+    return json_pack("{so so ss ss so so so so so}", "more_memory",
+                     json_name(verdict->has_more_memory ? text_more_memory_key(verdict->more_memory) : NULL),
+                     "explained", json_measure(verdict->has_explained ? round(verdict->explained * 100) / 100 : NAN),
+                     "area", text_area_key(verdict->area), "pattern", text_pattern_key(verdict->pattern), "summary",
+                     json_name(verdict->summary), "advice", json_name(verdict->advice), "suspects", suspects,
+                     "evidence", json_names(verdict->evidence, verdict->n_evidence), "began_at_s",
                      json_measure(verdict->growth ? verdict->growth->began_s : NAN));
 }
 

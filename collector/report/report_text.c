@@ -20,6 +20,8 @@ static void print_suspect(const struct printer *printer, const Oomen__Verdict *v
     char line[PRINTER_LINE_BYTES];
     struct text text = text_in(line, sizeof line);
     say_suspect_amount(&text, verdict, suspect);
+    if (suspect->owner && suspect->class_name)
+        text_add(&text, ", mostly %s", names_short_class(suspect->class_name));
     if (suspect->growth_bytes_per_s > 0 && verdict->area != OOMEN__AREA__AREA_THREADS)
         text_add(&text, ", growing %s", text_rate(verdict->area, suspect->growth_bytes_per_s).text);
     printer_line(printer, rank == 0 ? TONE_STRONG : TONE_PLAIN, "  %zu. %s", rank + 1, line);
@@ -33,7 +35,7 @@ static void print_suspect(const struct printer *printer, const Oomen__Verdict *v
                      i == 0 ? say_stack_verb(verdict) : "", suspect->stack[i]);
     }
     if (suspect->n_holder > 0)
-        printer_path(printer, "          held by ", suspect->holder, suspect->n_holder);
+        printer_path(printer, "          held by ", suspect->holder, suspect->n_holder, names_owner_step(suspect));
 }
 
 static void print_verdict(const struct printer *printer, const Oomen__Verdict *verdict, bool has_died)

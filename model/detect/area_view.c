@@ -33,7 +33,7 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
 
 bool area_view_is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
 {
-    return now_s - at_s <= trend_length_s(growth) / 4;
+    return now_s - at_s <= fmax(trend_length_s(growth) / 4, STEP_PATIENCE * growth->step_gap_s);
 }
 
 double area_view_second_look_s(const Oomen__Growth *growth)
@@ -41,10 +41,26 @@ double area_view_second_look_s(const Oomen__Growth *growth)
     return trend_length_s(growth) / 8;
 }
 
+/* The troughs need not line up at every look. It is enough that the latest level has kept up with the growth. */
+static bool keeps_up(const struct area_view *view, const Oomen__Growth *growth)
+{
+    const double since_s = view->kept.at_s - growth->seen_s;
+    return since_s > 0 && area_view_is_fresh(growth, view->kept.at_s, view->now_s) &&
+           view->kept.value - (growth->from + growth->grown) >= FLAT_SHARE * growth->per_s * since_s;
+}
+
+bool area_view_has_outrun(const struct area_view *view)
+{
+    const Oomen__Growth *growth = view->track->growth;
+    return view->kept.value >= FULL_SHARE * view->limit &&
+           view->kept.value - trend_projected_peak(growth, view->kept.at_s) > fmax(growth->grown, view->limit / 2);
+}
+
 bool area_view_grows(const struct area_view *view)
 {
     const Oomen__Growth *growth = view->track->growth;
-    return growth && (view->is_gc_bound || area_view_is_fresh(growth, growth->seen_s, view->now_s)) &&
+    return growth && !area_view_has_outrun(view) &&
+           (view->is_gc_bound || area_view_is_fresh(growth, growth->seen_s, view->now_s) || keeps_up(view, growth)) &&
            !(view->kept.at_s > growth->seen_s && view->kept.value <= growth->from + growth->grown / 4);
 }
 
@@ -58,4 +74,9 @@ bool area_walks_are_cheap(const struct model *model)
 {
     const Oomen__Walk *walk = model->memory->walk;
     return !area_history_lack_walks(model) && walk && state_seconds(walk->duration_us) < 2 * CHEAP_WALK_S;
+}
+
+double area_view_warning_level(const struct area_view *view, const Oomen__Growth *growth)
+{
+    return (growth && growth->outgrows_bound ? EARLY_WARNING_SHARE : WARNING_SHARE) * view->limit;
 }

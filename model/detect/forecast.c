@@ -1,5 +1,7 @@
 #include "model/detect/forecast.h"
 
+#include "model/detect/growth.h"
+#include "model/detect/rise.h"
 #include "model/detect/risk_signs.h"
 #include "model/detect/thrashing.h"
 #include "model/detect/trend.h"
@@ -16,83 +18,6 @@ static const double THREAD_RESIDENT_BYTES = 64.0 * 1024;
 enum { NATIVE_PART_COUNT = 4 };
 static const Oomen__Area NATIVE_PARTS[NATIVE_PART_COUNT] = {OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
                                                             OOMEN__AREA__AREA_CODE_CACHE, OOMEN__AREA__AREA_THREADS};
-
-/* How much of a growth of occupied memory one measurement of kept memory bears out. */
-static double share_borne_out(const Oomen__Growth *growth, struct point kept)
-{
-    return (kept.value - growth->from) / (growth->per_s * (kept.at_s - growth->began_s));
-}
-
-/* True when a later measurement lies far below the growth, or two that are well apart show that it stood still. */
-static bool is_refuted(const Oomen__Series *kept, const Oomen__Growth *growth)
-{
-    const double length_s = trend_length_s(growth);
-    for (size_t i = series_index(kept, growth->began_s); i < series_count(kept); i++) {
-        const struct point point = series_point(kept, i);
-        if (point.at_s >= growth->began_s + length_s / 2 && share_borne_out(growth, point) < STEADY_SHARE) {
-            return true;
-        }
-        const size_t later = series_index(kept, point.at_s + length_s / 5);
-        if (later < series_count(kept) &&
-            series_point(kept, later).value - point.value <
-                STEADY_SHARE / 2 * growth->per_s * (series_point(kept, later).at_s - point.at_s)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Where measurements are too few for a trend of their own, one can vouch for the trend of occupied memory: what is
- * kept now, less all that was occupied then, is growth for certain. A second shows that it was no step, and is waited
- * for if it is cheap. Scales `growth` down to what they vouch for. */
-static enum finding vouch(const struct model *model, const struct area_view *view, Oomen__Growth *growth)
-{
-    const struct point kept = view->kept;
-    if (is_refuted(view->track->kept, growth)) {
-        return FOUND_NOTHING;
-    }
-    if (!area_view_is_fresh(growth, kept.at_s, view->now_s)) {
-        return FOUND_UNMEASURED;
-    }
-    double share = share_borne_out(growth, kept);
-    if (kept.value - growth->from < view->least_growth) {
-        return FOUND_NOTHING;
-    }
-    const size_t later = series_index(view->track->kept, kept.at_s - area_view_second_look_s(growth));
-    const struct point earlier = later > 0 ? series_point(view->track->kept, later - 1) : (struct point){NAN, NAN};
-    if (earlier.at_s >= growth->began_s) {
-        const double pace = (kept.value - earlier.value) / (growth->per_s * (kept.at_s - earlier.at_s));
-        if (pace < STEADY_SHARE || pace > 1 / STEADY_SHARE) {
-            return FOUND_NOTHING;
-        }
-        share = fmin(share, pace);
-    }
-    if (area_walks_are_cheap(model) && !(kept.at_s - earlier.at_s <= 3 * area_view_second_look_s(growth))) {
-        return FOUND_UNMEASURED;
-    }
-    share = fmin(share, 1);
-    growth->per_s *= share;
-    growth->slow_per_s *= share;
-    growth->grown = fmin(growth->grown, kept.value - growth->from);
-    growth->peak = kept.value + growth->per_s * (growth->seen_s - kept.at_s);
-    return FOUND_GROWTH;
-}
-
-static enum finding find_growth(const struct model *model, const struct area_view *view, Oomen__Growth *growth)
-{
-    const Oomen__Track *track = view->track;
-    const bool is_nearly_full = view->kept.value >= NEARLY_FULL_SHARE * view->limit;
-    enum finding finding = FOUND_NOTHING;
-    if (trend_find(track->kept, view->least_growth, growth) &&
-        area_view_is_fresh(growth, growth->seen_s, view->now_s)) {
-        finding = is_nearly_full || !trend_is_repeat(track->kept, growth) ? FOUND_GROWTH : FOUND_NOTHING;
-    } else if (trend_find(track->occupied, view->least_growth, growth) && !trend_is_repeat(track->occupied, growth)) {
-        finding = vouch(model, view, growth);
-    }
-    const bool is_doubtful = finding != FOUND_NOTHING && track->area == OOMEN__AREA__AREA_HEAP &&
-                             area_history_lack_walks(model) && area_history_may_be_soft(model, growth->began_s);
-    return is_doubtful ? FOUND_NOTHING : finding;
-}
 
 /* One morning's rise does not replace a week's growth, unless it carries memory well past what that foretold. */
 static bool supersedes(const struct area_view *view, const Oomen__Growth *growth)
@@ -137,33 +62,77 @@ static bool is_warm_up(const struct model *model, const struct area_view *view, 
     return warms_up && grown < view->large_growth && !area_view_is_in_reach(view, growth);
 }
 
-static Oomen__Level judge(const struct model *model, const struct area_view *view, enum finding finding)
+static bool is_flat_between(struct point from, struct point to, const Oomen__Growth *growth)
 {
-    const Oomen__Level precursor = risk_level(model, view->track->area);
-    if (!area_view_grows(view)) {
-        return precursor;
-    }
+    return to.value - from.value < FLAT_SHARE * growth->per_s * (to.at_s - from.at_s);
+}
+
+/* Steps stand still between them, and so does a heap whose collector is struggling. */
+static bool is_paused(const struct area_view *view)
+{
     const Oomen__Growth *growth = view->track->growth;
-    const bool is_due = finding == FOUND_GROWTH && area_view_is_in_reach(view, growth) &&
-                        settled_level(view, growth) >= WARNING_SHARE * view->limit;
-    const bool stays = view->open_level == OOMEN__LEVEL__LEVEL_WARNING;
-    return is_due || stays || precursor == OOMEN__LEVEL__LEVEL_WARNING ? OOMEN__LEVEL__LEVEL_WARNING
-                                                                       : OOMEN__LEVEL__LEVEL_WATCH;
+    const Oomen__Series *kept = view->track->kept;
+    const size_t later = series_index(kept, view->kept.at_s - area_view_second_look_s(growth));
+    if (later == 0 || growth->has_step_gap_s || view->is_gc_bound) {
+        return false;
+    }
+    const Oomen__Series *occupied = view->track->occupied;
+    bool is_flat = is_flat_between(series_point(kept, later - 1), view->kept, growth);
+    /* Garbage and all, the area may show that it has not risen since it was measured. */
+    for (size_t i = series_index(occupied, view->kept.at_s + area_view_second_look_s(growth) / 4);
+         i < series_count(occupied); i++) {
+        is_flat |= is_flat_between(view->kept, series_point(occupied, i), growth);
+    }
+    return is_flat;
+}
+
+/* A growth whose warning was cleared is warned of again only when it has gone well past where it stopped. */
+static bool was_cleared(const struct model *model, const struct area_view *view)
+{
+    const Oomen__Growth *growth = view->track->growth;
+    const Oomen__AlertSpan *span = alerts_latest_warning(model, view->track->area);
+    const double cleared_s = span ? state_seconds(span->cleared_at_us) : 0;
+    /* One that began well below the cleared level is a new one. */
+    return span && growth->began_s < cleared_s &&
+           !(series_lowest_since(view->track->kept, state_seconds(span->at_us)) < WARNING_SHARE * view->limit / 2) &&
+           view->kept.value < fmin(series_highest(view->track->kept, state_seconds(span->at_us), cleared_s).value +
+                                       NOTABLE_SHARE * view->limit,
+                                   FITTING_SHARE * view->limit);
+}
+
+static bool is_warning_due(const struct model *model, const struct area_view *view)
+{
+    const Oomen__Growth *growth = view->track->growth;
+    const double level = settled_level(view, growth) + growth->needed;
+    return !was_cleared(model, view) && (growth->will_resize || (area_view_is_in_reach(view, growth) &&
+                                                                 level >= area_view_warning_level(view, growth)));
 }
 
 static bool update_area(const struct model *model, Oomen__Track *track, struct outlook *outlook)
 {
     const struct area_view view = area_view_of(model, track);
     Oomen__Growth growth = OOMEN__GROWTH__INIT;
-    const enum finding finding = find_growth(model, &view, &growth);
-    /* Unmeasured growth waits for its walk. It stands alone only where none will come, or to carry on a known growth.
-     */
-    const bool counts = finding == FOUND_GROWTH ||
-                        (finding == FOUND_UNMEASURED && (area_history_lack_walks(model) || area_view_grows(&view)));
-    const bool is_whole = !counts || is_warm_up(model, &view, &growth) || !supersedes(&view, &growth) ||
-                          message_set(&track->growth, &growth);
+    const enum finding finding = growth_find(model, &view, &growth);
+
+    /* Unmeasured growth waits for its walk. It stands alone only where none will come, or to carry on a known one. */
+    const bool carries_on = area_view_grows(&view) && !track->growth->has_step_gap_s && !(track->growth->needed > 0);
+    const bool counts =
+        finding == FOUND_GROWTH || (finding == FOUND_UNMEASURED && (area_history_lack_walks(model) || carries_on));
+    bool is_whole = true;
+    if (finding == FOUND_HARMLESS && track->growth && growth.began_s < baseline_of(track->growth).to_s) {
+        message_set(&track->growth, NULL);
+    } else if (counts && !is_warm_up(model, &view, &growth) && supersedes(&view, &growth)) {
+        is_whole = message_set(&track->growth, &growth);
+    }
+
+    const Oomen__Level risk = risk_level(model, track->area);
+    const bool is_warned = view.open_level == OOMEN__LEVEL__LEVEL_WARNING;
     outlook->is_growing = area_view_grows(&view);
-    outlook->level = judge(model, &view, finding);
+    const bool is_due = outlook->is_growing && !is_warned && finding == FOUND_GROWTH && is_warning_due(model, &view);
+    outlook->is_paused = outlook->is_growing && !is_due && is_paused(&view);
+    outlook->level = !outlook->is_growing                                         ? risk
+                     : is_due || is_warned || risk == OOMEN__LEVEL__LEVEL_WARNING ? OOMEN__LEVEL__LEVEL_WARNING
+                                                                                  : OOMEN__LEVEL__LEVEL_WATCH;
     outlook->walk_need = walk_schedule_for_area(model, &view, finding, &growth);
     return is_whole;
 }
@@ -194,13 +163,14 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
     const double limit = area_history_limit(model, area);
     /* A full area stops growing, and can struggle on for longer than it took to fill. */
     const bool is_recent = state_now_s(model) - growth->seen_s <= trend_length_s(growth);
-    const bool stayed_full = growth->peak >= (is_recent ? WARNING_SHARE : NEARLY_FULL_SHARE) * limit &&
-                             !(series_lowest_since(track->kept, growth->seen_s) < WARNING_SHARE * limit);
+    const bool stayed_full = growth->peak >= (is_recent ? FULL_SHARE : NEARLY_FULL_SHARE) * limit &&
+                             !(series_lowest_since(track->kept, growth->seen_s) < FULL_SHARE * limit);
     const bool is_current =
         state_growth(model, area) || stayed_full || (area == OOMEN__AREA__AREA_HEAP && thrashing_goes_on(model));
     const bool filled_it =
         !(growth->grown < limit - growth->peak) || alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
-    return is_current && filled_it ? growth : NULL;
+    const struct area_view view = area_view_of(model, track);
+    return is_current && filled_it && !area_view_has_outrun(&view) ? growth : NULL;
 }
 
 Oomen__Growth forecast_from_onset(const struct model *model, Oomen__Area area, const Oomen__Growth *growth)

@@ -12,7 +12,7 @@ static const double ATTRIBUTION_GROWTH_BYTES = 8.0 * 1024 * 1024;
 static const double ATTRIBUTION_DIRECT_BYTES = 1024.0 * 1024;
 
 /* Any rise counts, steady or not: what was taken before attribution began stays unexplained. */
-static bool has_risen_lately(const struct model *model, Oomen__Area area)
+static bool has_risen(const struct model *model, Oomen__Area area)
 {
     const Oomen__Track *track = state_track(model, area);
     if (!track) {
@@ -20,7 +20,7 @@ static bool has_risen_lately(const struct model *model, Oomen__Area area)
     }
     const struct area_view view = area_view_of(model, track);
     const Oomen__Series *series = area_history_level_series(model, track);
-    const double lowest = series_lowest_since(series, fmax(view.now_s / 2, START_UP_S / 2));
+    const double lowest = series_lowest_since(series, START_UP_S / 2);
     return view.occupied.value - lowest >= fmin(view.least_growth, ATTRIBUTION_GROWTH_BYTES) ||
            state_growth(model, area);
 }
@@ -29,16 +29,15 @@ bool pace_wants_attribution(const struct model *model, Oomen__Area area)
 {
     switch (area) {
     case OOMEN__AREA__AREA_DIRECT:
-        return state_used(model, area) >= ATTRIBUTION_DIRECT_BYTES || has_risen_lately(model, area);
+        return state_used(model, area) >= ATTRIBUTION_DIRECT_BYTES || has_risen(model, area);
     case OOMEN__AREA__AREA_METASPACE:
     case OOMEN__AREA__AREA_CLASS_SPACE:
-        return has_risen_lately(model, OOMEN__AREA__AREA_METASPACE) ||
-               has_risen_lately(model, OOMEN__AREA__AREA_CLASS_SPACE);
+        return has_risen(model, OOMEN__AREA__AREA_METASPACE) || has_risen(model, OOMEN__AREA__AREA_CLASS_SPACE);
     case OOMEN__AREA__AREA_CODE_CACHE:
         /* Its census is taken whole each time, so nothing is lost by asking late. */
         return state_growth(model, area) && state_used(model, area) >= state_limit(model, area) / 2;
     default:
-        return has_risen_lately(model, area);
+        return has_risen(model, area);
     }
 }
 

@@ -20,7 +20,7 @@ bool risk_wastes_regions(const struct model *model)
 
 bool risk_has_finalizer_backlog(const struct model *model)
 {
-    return series_lowest_since(model->memory->finalizer_backlog, state_now_s(model) * 3 / 4) >=
+    return series_lowest_since(model->memory->finalizer_backlog, state_now_s(model) - LEAST_GROWTH_S) >=
            NOTABLE_FINALIZER_BACKLOG;
 }
 

@@ -16,6 +16,9 @@ static const double LEAST_DOUBT = 0.2;
 /* Where points are sparse, a step can hide in the gap between two. No gap may hold more than this of the growth. */
 static const double LARGEST_RISE_SHARE = 2.0 / 3;
 
+/* The last point is no trough, and may stand on a spike. But far above the troughs it is a step. */
+static const double LAST_RISE_FACTOR = 3;
+
 static double slope(struct point from, struct point to)
 {
     return (to.value - from.value) / (to.at_s - from.at_s);
@@ -65,7 +68,8 @@ static bool is_steady(const struct point points[POINTS])
     const double most_rise = LARGEST_RISE_SHARE * (points[PARTS - 1].value - points[0].value);
     for (int i = 1; i < POINTS; i++) {
         const double rise = points[i].value - points[i - 1].value;
-        if (rise < least_per_s * (points[i].at_s - points[i - 1].at_s) || (i < PARTS && rise > most_rise)) {
+        if (rise < least_per_s * (points[i].at_s - points[i - 1].at_s) ||
+            rise > (i < PARTS ? most_rise : LAST_RISE_FACTOR * most_rise)) {
             return false;
         }
     }
@@ -137,8 +141,8 @@ bool trend_is_repeat(const Oomen__Series *series, const Oomen__Growth *growth)
     if (began == 0) {
         return false;
     }
-    const double memory_s = growth->began_s - REPEAT_MEMORY * trend_length_s(growth);
-    const double before = series_highest(series, memory_s, series_point(series, began - 1).at_s).value;
+
+    const double before = series_highest(series, 0, series_point(series, began - 1).at_s).value;
     double since = 0;
     for (size_t i = began + 1; i < series_count(series); i++) {
         since = fmax(since, (double)series->high[i]);

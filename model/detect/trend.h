@@ -12,7 +12,7 @@
 /* False when the series has not grown steadily by at least least_growth. */
 bool trend_find(const Oomen__Series *series, double least_growth, Oomen__Growth *growth);
 
-/* True when the series was about as high shortly before this growth began, and came down again. */
+/* True when the series was about as high at any time before this growth began, and came down again. */
 bool trend_is_repeat(const Oomen__Series *series, const Oomen__Growth *growth);
 
 static inline double trend_length_s(const Oomen__Growth *growth)

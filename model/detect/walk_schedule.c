@@ -2,6 +2,7 @@
 
 #include "model/detect/trend.h"
 #include "model/measure/area_history.h"
+#include "model/measure/owner_history.h"
 #include "model/store/thresholds.h"
 
 static const double LEAST_WALK_GAP_S = 0.2; /* between walks */
@@ -13,7 +14,8 @@ static bool warning_waits(const struct model *model, const struct area_view *vie
                           const Oomen__Growth *growth)
 {
     /* A dear walk must not come just too early. */
-    const double threshold = WARNING_SHARE * view->limit + view->least_growth / (area_walks_are_cheap(model) ? 4 : 1);
+    const double threshold = area_view_warning_level(view, area_view_grows(view) ? view->track->growth : NULL) +
+                             view->least_growth / (area_walks_are_cheap(model) ? 4 : 1);
     if (view->open_level == OOMEN__LEVEL__LEVEL_WARNING || !(state_used(model, view->track->area) >= threshold)) {
         return false;
     }
@@ -72,13 +74,19 @@ enum model_walk_need walk_schedule_for_area(const struct model *model, const str
     const bool has_risen = view->occupied.value - track->lowest_since_measured >= step;
     bool is_useful = (finding == FOUND_UNMEASURED && since_s >= trend_length_s(growth) / 4) ||
                      (area_walks_are_cheap(model) && awaits_next_point(view, step));
+    /* Only a walk can tell which owner has drained. */
+    const Oomen__History *walks = owner_history_of_walks(model, track->area);
+    is_useful |=
+        walks && track->area == OOMEN__AREA__AREA_HEAP && view->kept.value <= series_last(walks->size).value - 2 * step;
     if (area_view_grows(view)) {
-        is_useful |= track->growth->per_s * since_s >= step || since_s >= trend_length_s(track->growth) / 5;
+        is_useful |= track->growth->per_s * since_s >= step || since_s >= area_view_second_look_s(track->growth) ||
+                     (has_risen && track->growth->has_step_gap_s);
     } else if (since_s >= fmin((view->now_s - track->kept_rose_s) / 8, LONGEST_WALK_BACKOFF_S)) {
         /* Garbage or soft references can hold occupied memory level while kept memory takes their place. */
         const bool may_hide_growth =
             view->occupied.value - view->kept.value >= view->limit / 4 && since_s >= LEAST_GROWTH_S;
-        is_useful |= (has_risen || may_hide_growth) && view->occupied.value >= view->limit / 3;
+        is_useful |= (has_risen || may_hide_growth) &&
+                     view->occupied.value >= view->limit / (area_walks_are_cheap(model) || !memory->walk ? 10 : 3);
     }
     return is_useful ? MODEL_WALK_USEFUL : MODEL_WALK_NONE;
 }

@@ -12,6 +12,7 @@ enum { MOST_SUSPECTS = 3, MOST_SUSPECT_FRAMES = 64, MOST_HOLDER_STEPS = 25 };
 
 enum stage {
     STAGE_HEALTHY,
+    STAGE_INSPECTED, /* there is one walk, and no more is known */
     STAGE_WATCH,
     STAGE_WARNING,
     STAGE_FAILED,
@@ -22,9 +23,26 @@ enum stage {
 struct suspects {
     size_t count;
     Oomen__Suspect ranked[MOST_SUSPECTS];
-    char *steps[MOST_SUSPECTS][MOST_HOLDER_STEPS];
-    Oomen__RootKind root; /* of the first one's holder */
-    bool is_close;        /* the second is about as likely as the first */
+
+    Oomen__Owner owners[MOST_SUSPECTS];
+    double explained;   /* their share of the growth, or if is_by_size of the area; NAN where that cannot be told */
+    bool is_by_size;    /* nothing was seen to grow */
+    bool is_too_spread; /* the likeliest explain so little that none is accused */
+    double bound_bytes; /* what the first needs at its bound; NAN if it has none */
+};
+
+/* Why the pattern is what it is. The advice follows from it. */
+enum reason {
+    REASON_NONE,
+    REASON_OUTLIVES_WORK,    /* a leak: it grew, and its owner stays */
+    REASON_LOADERS_PINNED,   /* a leak: copies of the same classes */
+    REASON_HELD_BY_THREAD,   /* probably a leak: it grew in a thread's own main or run method */
+    REASON_OWNER_UNKNOWN,    /* probably a leak: it grew, and nothing says who holds it */
+    REASON_RUNNING_WORK,     /* an overload */
+    REASON_DISTINCT_CLASSES, /* an overload: each is needed once */
+    REASON_BOUND_TOO_LARGE,  /* an overload */
+    REASON_LEVEL,            /* an overload: the area was about as full for as long as it was seen */
+    REASON_TOO_SUDDEN,       /* probably an overload: it filled before any trend could show */
 };
 
 /* The state of the JVM around the trouble. */
@@ -41,15 +59,19 @@ struct circumstances {
     const Oomen__Ages *ages; /* if promoted_per_s is not 0 */
     double dead_direct_bytes;
     bool frees_dead_buffers;
+    bool is_walk_partial;
 };
 
-enum walk_lack { WALK_LACK_NONE, WALK_LACK_NOT_IN_TIME, WALK_LACK_NOT_POSSIBLE };
+enum walk_lack { WALK_LACK_NONE, WALK_LACK_NOT_IN_TIME, WALK_LACK_NOT_POSSIBLE, WALK_LACK_OUTDATED };
 
 struct diagnosis {
     Oomen__Area area;
     Oomen__Area limited_area; /* whose limit is in question: native, where the area is filling the process */
     Oomen__Pattern pattern;
     enum stage stage;
+    enum reason reason;
+    Oomen__MoreMemory more_memory;
+    bool has_ended;                /* so there is no time left to count */
     bool is_of_process;            /* it is the process's memory that ran out, whichever area took it */
     const Oomen__Growth *growth;   /* or NULL */
     const Oomen__Episode *episode; /* or NULL */
@@ -58,7 +80,7 @@ struct diagnosis {
     struct model_forecast forecast; /* of the limited area */
     double stated_limit;            /* the limited area's, as its flag has it */
     bool was_oom_killed;            /* the kernel says so */
-    bool hit_victim;                /* the error hit other code than that which made the first suspect */
+    bool hit_other_code;            /* the method that made the first suspect was not on the failing stack */
     enum walk_lack walk_lack;
     double walk_age_s; /* 0 unless the walk is stale */
     struct circumstances around;

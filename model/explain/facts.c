@@ -3,7 +3,7 @@
 #include "model/detect/risk_signs.h"
 #include "model/detect/thrashing.h"
 #include "model/detect/time_left.h"
-#include "model/explain/suspects.h"
+
 #include "model/measure/area_history.h"
 #include "model/measure/gc_history.h"
 #include "model/store/series.h"
@@ -23,19 +23,21 @@ static bool made_suspect(const Oomen__Failure *failure, const Oomen__Suspect *su
     return false;
 }
 
-static bool hit_victim(const struct diagnosis *diagnosis)
+static bool hit_other_code(const struct diagnosis *diagnosis)
 {
     const Oomen__Failure *failure = diagnosis->episode ? diagnosis->episode->failure : NULL;
     const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
-    return failure && diagnosis->suspects.count > 0 && suspect->n_stack > 0 && failure->n_stack > 0 &&
-           failure->area != OOMEN__AREA__AREA_CODE_CACHE && !made_suspect(failure, suspect);
+    return failure && diagnosis->reason == REASON_OUTLIVES_WORK && diagnosis->suspects.count > 0 &&
+           suspect->n_stack > 0 && failure->n_stack > 0 && failure->area != OOMEN__AREA__AREA_CODE_CACHE &&
+           !made_suspect(failure, suspect);
 }
 
 static double dead_direct_bytes(const struct model *model)
 {
     const Oomen__Walk *walk = model->memory->walk;
     const double used = state_used(model, OOMEN__AREA__AREA_DIRECT);
-    const double dead = walk ? used - state_known(walk->has_direct_bytes, walk->direct_bytes) : NAN;
+    const double dead =
+        walk && !walk->is_partial ? used - state_known(walk->has_direct_bytes, walk->direct_bytes) : NAN;
     return dead >= used / 2 ? dead : 0;
 }
 
@@ -61,6 +63,7 @@ static struct circumstances circumstances_of(const struct model *model)
         .promoted_per_s = gc_history_promotes_early(model) ? memory->promoted_bytes_per_s : 0,
         .has_region_size_flag = state_traits(model)->has_region_size_flag,
         .ages = memory->ages,
+        .is_walk_partial = memory->walk && memory->walk->is_partial,
         .dead_direct_bytes = dead_direct_bytes(model),
         .frees_dead_buffers = area_history_hold_garbage(model, OOMEN__AREA__AREA_DIRECT),
     };
@@ -74,9 +77,11 @@ void facts_gather(const struct model *model, struct diagnosis *diagnosis)
     diagnosis->forecast = time_left_of(model, diagnosis->limited_area);
     diagnosis->stated_limit = state_limit(model, diagnosis->limited_area);
     diagnosis->was_oom_killed = memory->end && memory->end->oom_killed;
-    diagnosis->hit_victim = hit_victim(diagnosis);
-    diagnosis->walk_age_s = age_s > STALE_WALK_S ? age_s : 0;
-    diagnosis->walk_lack = memory->walk              ? WALK_LACK_NONE
+    diagnosis->hit_other_code = hit_other_code(diagnosis);
+    diagnosis->walk_age_s = age_s > LEAST_GROWTH_S / 2 ? age_s : 0;
+    diagnosis->walk_lack = diagnosis->suspects.ranked[0].owner || (memory->walk && memory->walk->n_owners == 0)
+                               ? WALK_LACK_NONE
+                           : memory->walk            ? WALK_LACK_OUTDATED
                            : state_walks_heap(model) ? WALK_LACK_NOT_IN_TIME
                                                      : WALK_LACK_NOT_POSSIBLE;
     diagnosis->around = circumstances_of(model);

@@ -1,5 +1,6 @@
 #include "model/explain/failure_groups.h"
 
+#include "model/detect/attribution.h"
 #include "model/detect/forecast.h"
 #include "model/store/episodes.h"
 #include "model/store/message.h"
@@ -7,37 +8,64 @@
 
 #include <string.h>
 
-/* A request under this share of the limit is ordinary work: if it fails, something else has filled the area. */
-static const double ORDINARY_REQUEST_SHARE = 0.125;
+static double limit_at(const struct model *model, const Oomen__Failure *failure)
+{
+    return failure->has_limit ? (double)failure->limit : state_limit(model, failure->area);
+}
+
+/* Whatever asks for this much already holds a fair part of it: an array that is being resized, or work in flight. */
+static bool continues_growth(const struct model *model, Oomen__Area area, double request)
+{
+    const Oomen__Growth *growth = state_growth(model, area);
+    if (growth && growth->grown >= request / 4) {
+        return true;
+    }
+    struct attribution attribution;
+    attribution_of(model, area, NULL, &attribution);
+    const struct share *first = attribution.shares;
+    return first->owner && first->size >= request / 3 && request < state_limit(model, area) &&
+           (first->owner->tenure == OOMEN__TENURE__TENURE_WORK ||
+            (!attribution.is_by_size && (double)first->owner->array_bytes >= request / 3));
+}
 
 bool failure_is_oversized(const struct model *model, const Oomen__Failure *failure)
 {
+    const double request = state_known(failure->has_request_bytes, failure->request_bytes);
+    const double limit = limit_at(model, failure);
+    const double used = failure->has_used ? (double)failure->used : state_used(model, failure->area);
     if (episodes_is_thrashing(failure)) {
         return false;
     }
     if (failure->kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT) {
-        return true;
+        return !continues_growth(model, failure->area, fmax(request, INT32_MAX));
     }
-    const double request = state_known(failure->has_request_bytes, failure->request_bytes);
-    const double limit = failure->has_limit ? (double)failure->limit : state_limit(model, failure->area);
-    const double used = failure->has_used ? (double)failure->used : state_used(model, failure->area);
     if (isnan(request) && failure->area == OOMEN__AREA__AREA_HEAP) {
         /* Only a large request fails in a heap that is half empty after its last collection. */
         return used < limit / 2 && !forecast_growth_to_blame(model, failure->area);
     }
     const bool takes_requests = failure->area == OOMEN__AREA__AREA_HEAP || failure->area == OOMEN__AREA__AREA_DIRECT;
-    if (!takes_requests || !(request >= ORDINARY_REQUEST_SHARE * limit)) {
+    if (!takes_requests || !(request >= ORDINARY_REQUEST_SHARE * limit) ||
+        continues_growth(model, failure->area, request)) {
         return false;
     }
-    if (request >= limit) {
-        return true;
-    }
-    /* A collection that grows steadily ends by asking for a larger array. */
-    const Oomen__Growth *growth = state_growth(model, failure->area);
-    if (growth && growth->grown >= request / 2) {
-        return false;
-    }
-    return !(used >= WARNING_SHARE * limit) || request >= limit / 2;
+    return !(used >= FULL_SHARE * limit) || request >= limit / 2;
+}
+
+bool failure_is_absurd(const struct model *model, const Oomen__Failure *failure)
+{
+    const bool is_over_limit =
+        failure->kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT ||
+        (failure->has_request_bytes && (double)failure->request_bytes >= limit_at(model, failure));
+    return is_over_limit && failure_is_oversized(model, failure);
+}
+
+bool failure_groups_has_recovered(const struct model *model, const Oomen__Episode *episode)
+{
+    const Oomen__Track *track = state_track(model, episode->failure->area);
+    const double since_s = state_seconds(episode->last_at_us);
+    return track && !episode->oversized && state_now_s(model) - since_s >= LEAST_GROWTH_S &&
+           fmin(series_lowest_since(track->kept, since_s), series_lowest_since(track->occupied, since_s)) <
+               series_highest(track->kept, state_seconds(episode->at_us), since_s + LEAST_GROWTH_S).value / 2;
 }
 
 static bool is_same_cycle(const Oomen__Failure *one, const Oomen__Failure *other)
@@ -62,8 +90,9 @@ static Oomen__Episode *find_forerunner(struct model *model, const Oomen__Failure
     return NULL;
 }
 
-bool failure_groups_trace_growth(const struct model *model, Oomen__Episode *episode)
+bool failure_groups_reconsider(const struct model *model, Oomen__Episode *episode)
 {
+    episode->oversized = episode->oversized && failure_is_oversized(model, episode->failure);
     return episode->growth || episode->oversized ||
            message_set(&episode->growth, forecast_growth_to_blame(model, episode->failure->area));
 }
@@ -79,6 +108,7 @@ bool failure_groups_note(struct model *model, const Oomen__Failure *failure)
     const bool oversized = failure_is_oversized(model, failure);
     if (forerunner && (failure->area == OOMEN__AREA__AREA_STACK ||
                        ((oversized || !forerunner->oversized) && !episodes_is_thrashing(forerunner->failure) &&
+                        !failure_groups_has_recovered(model, forerunner) &&
                         state_now_s(model) - state_seconds(forerunner->last_at_us) < EPISODE_GAP_S))) {
         forerunner->last_at_us = model->now_us;
         forerunner->count += added;

@@ -2,23 +2,14 @@
 
 #include "model/detect/forecast.h"
 #include "model/detect/time_left.h"
-#include "model/detect/trend.h"
 #include "model/explain/ending.h"
 #include "model/explain/facts.h"
+#include "model/explain/pattern.h"
 #include "model/explain/suspects.h"
 #include "model/measure/area_history.h"
 #include "model/store/alerts.h"
 
 #include <string.h>
-
-/* Work in flight: memory that a running method holds, and that came after a longer time without growth. */
-static bool is_burst(const struct diagnosis *diagnosis)
-{
-    const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
-    return diagnosis->suspects.count > 0 && suspect->n_holder > 0 &&
-           diagnosis->suspects.root == OOMEN__ROOT_KIND__ROOT_LOCAL &&
-           diagnosis->growth->began_s > trend_length_s(diagnosis->growth);
-}
 
 /* Completes a diagnosis that has its area, stage and growth. */
 static void blame_contents(const struct model *model, struct diagnosis *diagnosis)
@@ -32,13 +23,7 @@ static void blame_contents(const struct model *model, struct diagnosis *diagnosi
         diagnosis->whole_growth = forecast_from_onset(model, diagnosis->limited_area, diagnosis->growth);
         diagnosis->growth = &diagnosis->whole_growth;
     }
-    if (diagnosis->stage == STAGE_WATCH) {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_GROWTH;
-    } else if (diagnosis->growth && !is_burst(diagnosis)) {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_LEAK;
-    } else {
-        diagnosis->pattern = OOMEN__PATTERN__PATTERN_OVERLOAD;
-    }
+    pattern_decide(model, diagnosis);
     facts_gather(model, diagnosis);
 }
 
@@ -69,6 +54,9 @@ void verdict_of_episode(const struct model *model, const Oomen__Episode *episode
         diagnosis->pattern =
             episode->oversized ? OOMEN__PATTERN__PATTERN_OVERSIZED_ALLOCATION : OOMEN__PATTERN__PATTERN_RECURSION;
         suspects_name_request(episode->failure, &diagnosis->suspects);
+        const bool is_too_long = episode->failure->kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT;
+        diagnosis->more_memory =
+            is_too_long ? OOMEN__MORE_MEMORY__MORE_MEMORY_NO : OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN;
         facts_gather(model, diagnosis);
     }
 }
@@ -82,6 +70,16 @@ void verdict_of_alert(const struct model *model, Oomen__Area area, struct diagno
         diagnosis->growth = forecast_growth_to_blame(model, area);
     }
     blame_contents(model, diagnosis);
+}
+
+void verdict_of_inspection(const struct model *model, struct diagnosis *diagnosis)
+{
+    const Oomen__Area heap = OOMEN__AREA__AREA_HEAP;
+    *diagnosis = (struct diagnosis){
+        .area = heap, .limited_area = heap, .stage = STAGE_INSPECTED, .pattern = OOMEN__PATTERN__PATTERN_GROWTH};
+    suspects_rank(model, heap, NULL, &diagnosis->suspects);
+    diagnosis->reason = pattern_reason_of_owner(diagnosis->suspects.ranked[0].owner);
+    facts_gather(model, diagnosis);
 }
 
 /* Of the areas at this level that have something to tell, the one with the least time left. */
@@ -133,7 +131,7 @@ static const Oomen__Episode *find_trouble(const struct model *model, struct diag
     if (area != OOMEN__AREA__AREA_NONE) {
         verdict_of_alert(model, area, diagnosis);
     } else {
-        *diagnosis = (struct diagnosis){.stage = STAGE_HEALTHY};
+        *diagnosis = (struct diagnosis){.stage = STAGE_HEALTHY, .suspects.explained = NAN};
         facts_gather(model, diagnosis);
     }
     return NULL;
@@ -155,7 +153,8 @@ const Oomen__Episode *verdict_of_run(const struct model *model, bool is_live, st
             (struct diagnosis){.area = heap, .stage = STAGE_VANISHED, .growth = forecast_growth_to_blame(model, heap)};
         blame_contents(model, diagnosis);
     } else {
-        return find_trouble(model, diagnosis);
+        episode = find_trouble(model, diagnosis);
+        diagnosis->has_ended = ending != MODEL_RUNNING;
     }
-    return NULL;
+    return episode;
 }

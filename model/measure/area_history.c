@@ -90,6 +90,15 @@ double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot)
     return used_in(snapshot, OOMEN__AREA__AREA_PROCESS) - (double)snapshot->heap_resident_bytes;
 }
 
+/* Where eden follows the pace of allocation, it does not grow to take what the old generation has no room for. */
+static double heap_limit_by_generations(const struct model *model)
+{
+    const Oomen__Gauge *eden = state_gauge(model, OOMEN__AREA__AREA_EDEN);
+    return eden && state_traits(model)->resizes_eden
+               ? state_limit(model, OOMEN__AREA__AREA_OLD) + state_known(eden->has_committed, eden->committed)
+               : NAN;
+}
+
 /* What is resident outside the heap when the address space runs out, if the two go on rising in the same proportion. */
 static double native_limit_by_addresses(const struct model *model, double outside_heap)
 {
@@ -113,7 +122,7 @@ double area_history_limit(const struct model *model, Oomen__Area area)
         limit = fmin(process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap),
                      native_limit_by_addresses(model, outside_heap));
     } else if (area == OOMEN__AREA__AREA_HEAP) {
-        limit = fmin(limit, process_limit - outside_heap);
+        limit = fmin(fmin(limit, process_limit - outside_heap), heap_limit_by_generations(model));
     } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
         /* These limits apply to committed memory, of which small loaders can leave half unused. */
         limit *= fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
@@ -322,7 +331,10 @@ bool area_history_note_gc(struct model *model, const Oomen__Gc *gc)
     Oomen__Track *track = state_track_to_change(model, OOMEN__AREA__AREA_HEAP);
     const double waste = model->memory->walk ? (double)model->memory->walk->waste_bytes : 0;
     const bool has_shrunk = track && after + waste < series_last(track->kept).value;
-    if (is_whole_heap && area_history_lack_walks(model)) {
+    /* Back-to-back collections spoil every walk, but then what they leave is a measure. */
+    const bool is_futile = gc->kind == OOMEN__GC_KIND__GC_FULL && totals->last_full_us == model->now_us &&
+                           totals->futile_collections >= THRASHING_COLLECTIONS;
+    if (is_futile || (is_whole_heap && area_history_lack_walks(model))) {
         return measure(model, track, gc->kind == OOMEN__GC_KIND__GC_CYCLE_END ? kept_after_cycle(model, after) : after);
     }
     return !has_shrunk || measure(model, track, after);

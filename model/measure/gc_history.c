@@ -1,6 +1,5 @@
 #include "model/measure/gc_history.h"
 
-#include "model/measure/area_history.h"
 #include "model/store/message.h"
 #include "model/store/thresholds.h"
 
@@ -81,11 +80,11 @@ void gc_history_note(struct model *model, const Oomen__Gc *gc)
         totals->longest_pause_us = gc->pause_us > totals->longest_pause_us ? gc->pause_us : totals->longest_pause_us;
         totals->full_collections += gc->kind == OOMEN__GC_KIND__GC_FULL;
     }
-    const bool is_futile = (was_forced(gc) || gc->has_stalled_us) && left_share >= WARNING_SHARE;
+    const bool is_futile = (was_forced(gc) || gc->has_stalled_us) && left_share >= FUTILE_SHARE;
     if (is_futile || (gc->kind == OOMEN__GC_KIND__GC_CYCLE_END && left_share >= STRAINED_CYCLE_SHARE)) {
         note_strain(model, gc);
     }
-    if (is_futile && !area_history_may_be_soft(model, state_now_s(model) / 2)) {
+    if (is_futile) {
         note_futile(model, gc);
     }
     note_promotion(model, gc);

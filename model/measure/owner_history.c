@@ -3,58 +3,122 @@
 #include "model/store/message.h"
 #include "model/store/series.h"
 #include "model/store/spelling.h"
+#include "model/store/thresholds.h"
 
-#include <string.h>
-#include <xxhash.h>
+/* Five areas have sites and three have owners, which makes 104 with the walks' own totals. */
+enum { HEAP_OWNER_PLACES = 48, HEAP_SITE_PLACES = 14, OTHER_OWNER_PLACES = 13, OTHER_SITE_PLACES = 3 };
+enum { WHOLE_KEY = 0, REPEATED_CLASSES_KEY = 1 };
 
-/* Five areas have sites and three have holders, which makes 46 in all. */
-enum { HEAP_PLACES = 14, OTHER_PLACES = 3, MOST_KEYED_HOLDERS = 256 };
+static const Oomen__Area OWNED_AREAS[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT,
+                                          OOMEN__AREA__AREA_METASPACE};
 
-static const Oomen__Area HELD_AREAS[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE};
-
-struct candidate {
+struct reading {
     Oomen__Area area;
-    bool is_holder;
+    bool is_owner;
     uint64_t key;
-    double size;
+    double size, entries;
 };
 
-static bool is_rival(const Oomen__History *history, const struct candidate *candidate)
+static bool is_rival(const Oomen__History *history, const struct reading *reading)
 {
-    return history->area == candidate->area && (history->is_holder != 0) == candidate->is_holder;
+    return history->area == reading->area && (history->is_owner != 0) == reading->is_owner;
 }
 
-static const Oomen__History *find(const struct model *model, const struct candidate *candidate)
+static const Oomen__History *find(const struct model *model, const struct reading *reading)
 {
     for (size_t i = 0; i < model->memory->n_histories; i++) {
         const Oomen__History *history = model->memory->histories[i];
-        if (history->key == candidate->key && is_rival(history, candidate)) {
+        if (history->key == reading->key && is_rival(history, reading)) {
             return history;
         }
     }
     return NULL;
 }
 
-/* unseen_at_s is when the candidate was last looked for, or NAN if this is the first look. */
-static bool admit(struct model *model, const struct candidate *candidate, double unseen_at_s)
+/* The peak lay between the last look and this one. It is taken to have gone on at its last pace, as far as the area's
+ * own level bears that out. */
+static double unseen_rise(const struct model *model, const Oomen__History *history)
+{
+    const size_t count = series_count(history->size);
+    const Oomen__Track *track = state_track(model, history->area);
+    const struct point last = series_last(history->size);
+    if (count < 2 || !track || last.value < history->top || history->area == OOMEN__AREA__AREA_METASPACE) {
+        return 0;
+    }
+    const struct point before = series_point(history->size, count - 2);
+    const double at_pace = (last.value - before.value) / (last.at_s - before.at_s) * (state_now_s(model) - last.at_s);
+    const double by_area = series_highest(track->occupied, last.at_s, state_now_s(model)).value -
+                           series_highest(track->kept, last.at_s + 1e-3, last.at_s).value;
+    return at_pace > 0 && by_area > 0 ? fmin(at_pace, by_area) : 0;
+}
+
+/* Only a drain that goes about as deep as the deepest counts. So an owner whose floor rises outgrows its past. */
+static void note_drain(const struct model *model, Oomen__History *history, double size)
+{
+    history->has_cycle_s = history->drains++ > 0;
+    history->cycle_s = history->has_cycle_s ? state_now_s(model) - history->drained_at_s : 0;
+    history->drained_at_s = state_now_s(model);
+    history->past_peak = fmax(history->past_peak, history->top);
+    history->past_reach = fmax(history->past_reach, history->top + unseen_rise(model, history));
+    history->past_floor = history->has_past_floor ? history->past_floor : size;
+    history->has_past_peak = history->has_past_reach = history->has_past_floor = history->has_drains =
+        history->has_drained_at_s = true;
+    history->top = 0;
+}
+
+/* Only a drain that goes about as deep as the deepest counts. So an owner whose floor rises outgrows its past. */
+static void note_peaks(const struct model *model, Oomen__History *history, double size)
+{
+    const double least_fall =
+        history->area == OOMEN__AREA__AREA_METASPACE ? 0 : WATCH_GROWTH_SHARE * state_limit(model, history->area);
+    const bool is_deep = !history->has_past_floor ||
+                         size <= history->past_floor + DRAINED_SHARE * fmax(history->past_peak, history->top);
+    if (is_deep && history->top - size > fmax(DRAINED_SHARE * history->top, least_fall)) {
+        note_drain(model, history, size);
+    } else if (!(size <= series_last(history->size).value)) {
+        history->has_top = true;
+        history->top = fmax(history->top, size);
+    }
+    history->past_floor = fmin(history->past_floor, size);
+}
+
+static bool add_point(const struct model *model, Oomen__History *history, double at_s, double size, double entries)
+{
+    const size_t most_points = history->is_owner ? SERIES_OWNER_POINTS : SERIES_COARSE_POINTS;
+    note_peaks(model, history, size);
+    return series_add(history->size, most_points, at_s, size) &&
+           (!history->entries || series_add(history->entries, most_points, at_s, entries));
+}
+
+static size_t places_for(const struct reading *reading)
+{
+    if (reading->area == OOMEN__AREA__AREA_HEAP) {
+        return reading->is_owner ? HEAP_OWNER_PLACES : HEAP_SITE_PLACES;
+    }
+    return reading->is_owner ? OTHER_OWNER_PLACES : OTHER_SITE_PLACES;
+}
+
+/* unseen_at_s is when it was last looked for, or NAN if this is the first look. */
+static bool admit(struct model *model, const struct reading *reading, double unseen_at_s)
 {
     Oomen__Checkpoint *memory = model->memory;
-    if (candidate->size <= 0 || find(model, candidate)) {
+    const bool is_total = reading->is_owner && reading->key <= REPEATED_CLASSES_KEY;
+    if (!(reading->size > 0 || (is_total && reading->size == 0)) || find(model, reading)) {
         return true;
     }
     size_t rivals = 0;
     size_t smallest = 0;
-    double smallest_size = INFINITY;
+    double least_weight = INFINITY;
     for (size_t i = 0; i < memory->n_histories; i++) {
-        if (is_rival(memory->histories[i], candidate)) {
-            const double size = fmax(series_last(memory->histories[i]->size).value, 0);
+        const Oomen__History *history = memory->histories[i];
+        if (is_rival(history, reading) && (!history->is_owner || history->key > REPEATED_CLASSES_KEY)) {
             rivals++;
-            smallest = size < smallest_size ? i : smallest;
-            smallest_size = fmin(size, smallest_size);
+            smallest = history_weight(history) < least_weight ? i : smallest;
+            least_weight = fmin(history_weight(history), least_weight);
         }
     }
-    const bool is_full = rivals >= (candidate->area == OOMEN__AREA__AREA_HEAP ? HEAP_PLACES : OTHER_PLACES);
-    if (is_full ? candidate->size <= smallest_size : memory->n_histories >= MOST_HISTORIES) {
+    const bool is_full = !is_total && rivals >= places_for(reading);
+    if (is_full ? reading->size <= least_weight : memory->n_histories >= MOST_HISTORIES) {
         return true;
     }
     if (is_full) {
@@ -62,20 +126,22 @@ static bool admit(struct model *model, const struct candidate *candidate, double
     }
     Oomen__Series empty = OOMEN__SERIES__INIT;
     Oomen__History first = OOMEN__HISTORY__INIT;
-    first.area = candidate->area;
-    first.is_holder = candidate->is_holder;
-    first.key = candidate->key;
+    first.area = reading->area;
+    first.is_owner = reading->is_owner;
+    first.key = reading->key;
     first.size = &empty;
+    first.entries = reading->is_owner && !is_total ? &empty : NULL;
     Oomen__History *added = message_append(&memory->histories, &memory->n_histories, &first);
+    const double earlier_share = is_full ? least_weight / reading->size : 0;
     return added &&
-           (isnan(unseen_at_s) ||
-            series_add(added->size, SERIES_COARSE_POINTS, unseen_at_s, is_full ? smallest_size : 0)) &&
-           series_add(added->size, SERIES_COARSE_POINTS, state_now_s(model), candidate->size);
+           (isnan(unseen_at_s) || is_total ||
+            add_point(model, added, unseen_at_s, earlier_share * reading->size, earlier_share * reading->entries)) &&
+           add_point(model, added, state_now_s(model), reading->size, reading->entries);
 }
 
-static struct candidate site_candidate(const struct model_site *site)
+static struct reading site_reading(const struct model_site *site)
 {
-    return (struct candidate){site->area, false, site->id, (double)site->kept_bytes};
+    return (struct reading){site->area, false, site->id, (double)site->kept_bytes};
 }
 
 bool owner_history_note_sites(struct model *model, const Oomen__SiteTotals *totals)
@@ -84,17 +150,15 @@ bool owner_history_note_sites(struct model *model, const Oomen__SiteTotals *tota
     bool is_whole = true;
     for (size_t i = 0; i < memory->n_histories; i++) {
         Oomen__History *history = memory->histories[i];
-        const struct model_site *site = history->is_holder ? NULL : state_site(model, (uint32_t)history->key);
-        if (site) {
-            is_whole &= series_add(history->size, SERIES_COARSE_POINTS, state_now_s(model), (double)site->kept_bytes);
-        }
+        const struct model_site *site = history->is_owner ? NULL : state_site(model, (uint32_t)history->key);
+        is_whole &= !site || add_point(model, history, state_now_s(model), (double)site->kept_bytes, 0);
     }
     const double unseen_at_s = memory->has_site_totals_at_us ? state_seconds(memory->site_totals_at_us) : NAN;
     for (size_t row = 0; row < totals->n_ids; row++) {
         const struct model_site *site = state_site(model, totals->ids[row]);
         if (site) {
-            const struct candidate candidate = site_candidate(site);
-            is_whole &= admit(model, &candidate, unseen_at_s);
+            const struct reading reading = site_reading(site);
+            is_whole &= admit(model, &reading, unseen_at_s);
         }
     }
     memory->has_site_totals_at_us = true;
@@ -102,68 +166,76 @@ bool owner_history_note_sites(struct model *model, const Oomen__SiteTotals *tota
     return is_whole;
 }
 
-double owner_history_holder_size(const Oomen__Holder *holder, Oomen__Area area)
+double owner_size(const Oomen__Owner *owner, Oomen__Area area)
 {
     switch (area) {
     case OOMEN__AREA__AREA_HEAP:
-        return (double)holder->bytes;
+        return (double)owner->bytes;
     case OOMEN__AREA__AREA_DIRECT:
-        return (double)holder->direct_bytes;
+        return (double)owner->direct_bytes;
     case OOMEN__AREA__AREA_METASPACE:
-        return (double)holder->classes;
+        return (double)owner->classes;
     default:
         return 0;
     }
 }
 
-/* The way through a collection changes from walk to walk, as between a linked map's table and its chain. */
-static uint64_t holder_key(const Oomen__Holder *holder)
-{
-    uint64_t key = holder->class_name ? XXH64(holder->class_name, strlen(holder->class_name), 0) : 0;
-    for (size_t i = 0; i < holder->n_steps; i++) {
-        if (!names_is_collection_field(holder->steps[i])) {
-            key = XXH64(holder->steps[i], strlen(holder->steps[i]), key);
-        }
-    }
-    return key;
-}
-
-/* The keys of a walk's first holders. The agent lists far fewer. */
-struct holder_keys {
+struct keyed_walk {
     const Oomen__Walk *walk;
-    size_t count;
-    uint64_t keys[MOST_KEYED_HOLDERS];
+    uint64_t keys[MOST_OWNERS];
 };
 
-static void list_keys(const Oomen__Walk *walk, struct holder_keys *listed)
+static bool is_below_namesake(const struct keyed_walk *keyed, size_t index)
 {
-    listed->walk = walk;
-    listed->count = walk->n_holders < MOST_KEYED_HOLDERS ? walk->n_holders : MOST_KEYED_HOLDERS;
-    for (size_t i = 0; i < listed->count; i++) {
-        listed->keys[i] = holder_key(walk->holders[i]);
+    for (const Oomen__Owner *owner = keyed->walk->owners[index]; owner->has_parent;
+         owner = keyed->walk->owners[owner->parent]) {
+        if (keyed->keys[owner->parent] == keyed->keys[index]) {
+            return true;
+        }
     }
+    return false;
 }
 
-static struct candidate holder_candidate(const struct holder_keys *listed, uint64_t key, Oomen__Area area)
+/* The size is NAN where the walk does not say. */
+static struct reading owner_reading(const struct keyed_walk *keyed, uint64_t key, Oomen__Area area)
 {
-    struct candidate candidate = {area, true, key, 0};
-    for (size_t i = 0; i < listed->count; i++) {
-        candidate.size += listed->keys[i] == key ? owner_history_holder_size(listed->walk->holders[i], area) : 0;
+    const Oomen__Walk *walk = keyed->walk;
+    struct reading reading = {area, true, key};
+    if (key == REPEATED_CLASSES_KEY) {
+        reading.size =
+            state_known(walk->has_repeated_classes && area == OOMEN__AREA__AREA_METASPACE, walk->repeated_classes);
+    } else if (key == WHOLE_KEY) {
+        reading.size = area == OOMEN__AREA__AREA_HEAP     ? state_known(walk->has_strong_bytes, walk->strong_bytes)
+                       : area == OOMEN__AREA__AREA_DIRECT ? state_known(walk->has_direct_bytes, walk->direct_bytes)
+                                                          : state_known(walk->has_classes, walk->classes);
     }
-    return candidate;
+    for (size_t i = 0; i < walk->n_owners; i++) {
+        if (keyed->keys[i] == key && !is_below_namesake(keyed, i)) {
+            reading.size += owner_size(walk->owners[i], area);
+            reading.entries += (double)walk->owners[i]->entries;
+        }
+    }
+    return reading;
 }
 
-/* A holder that vanishes while a stranger of about its size appears is the same memory, reached by another root. */
-static void follow_move(const struct model *model, const struct holder_keys *listed, Oomen__History *history)
+static bool is_about(double value, double expected)
+{
+    return value >= 0.75 * expected && value <= 1.5 * expected;
+}
+
+/* An owner that vanishes while a stranger of about its size appears is the same memory, reached another way. */
+static void follow_move(const struct model *model, const struct keyed_walk *keyed, Oomen__History *history)
 {
     const double size = series_last(history->size).value;
-    if (holder_candidate(listed, history->key, history->area).size > 0) {
+    if (history->key <= REPEATED_CLASSES_KEY || !(size > 0) ||
+        owner_reading(keyed, history->key, history->area).size > 0) {
         return;
     }
-    for (size_t i = 0; i < listed->count; i++) {
-        const struct candidate candidate = holder_candidate(listed, listed->keys[i], history->area);
-        if (fabs(candidate.size - size) < size / 4 && !find(model, &candidate)) {
-            history->key = candidate.key;
+    for (size_t i = 0; i < keyed->walk->n_owners; i++) {
+        const struct reading reading = owner_reading(keyed, keyed->keys[i], history->area);
+        if (is_about(reading.size, size) && is_about(reading.entries, fmax(series_last(history->entries).value, 0)) &&
+            !find(model, &reading)) {
+            history->key = reading.key;
             return;
         }
     }
@@ -172,58 +244,48 @@ static void follow_move(const struct model *model, const struct holder_keys *lis
 bool owner_history_note_walk(struct model *model, const Oomen__Walk *walk)
 {
     Oomen__Checkpoint *memory = model->memory;
-    struct holder_keys listed;
-    list_keys(walk, &listed);
+    struct keyed_walk keyed = {walk};
+    for (size_t i = 0; i < walk->n_owners; i++) {
+        keyed.keys[i] = names_owner_key(walk->owners[i]->field);
+    }
     bool is_whole = true;
     for (size_t i = 0; i < memory->n_histories; i++) {
         Oomen__History *history = memory->histories[i];
-        if (history->is_holder) {
-            follow_move(model, &listed, history);
-            is_whole &= series_add(history->size, SERIES_COARSE_POINTS, state_now_s(model),
-                                   holder_candidate(&listed, history->key, history->area).size);
+        if (history->is_owner) {
+            follow_move(model, &keyed, history);
+            const struct reading reading = owner_reading(&keyed, history->key, history->area);
+            is_whole &=
+                isnan(reading.size) || add_point(model, history, state_now_s(model), reading.size, reading.entries);
         }
     }
     const double unseen_at_s = memory->has_walk_at_us ? state_seconds(memory->walk_at_us) : NAN;
-    for (size_t area = 0; area < sizeof HELD_AREAS / sizeof *HELD_AREAS; area++) {
-        for (size_t i = 0; i < listed.count; i++) {
-            const struct candidate candidate = holder_candidate(&listed, listed.keys[i], HELD_AREAS[area]);
-            is_whole &= admit(model, &candidate, unseen_at_s);
+    for (size_t area = 0; area < sizeof OWNED_AREAS / sizeof *OWNED_AREAS; area++) {
+        for (size_t i = 0; i <= walk->n_owners + REPEATED_CLASSES_KEY; i++) {
+            const uint64_t key = i <= REPEATED_CLASSES_KEY ? i : keyed.keys[i - REPEATED_CLASSES_KEY - 1];
+            const struct reading reading = owner_reading(&keyed, key, OWNED_AREAS[area]);
+            is_whole &= admit(model, &reading, unseen_at_s);
         }
     }
     return is_whole;
 }
 
-static struct rise rise_of(const struct model *model, const struct candidate *candidate, const Oomen__Growth *growth)
+const Oomen__History *owner_history_of(const struct model *model, const Oomen__Owner *owner, Oomen__Area area)
 {
-    const Oomen__History *history = find(model, candidate);
-    if (!history || series_count(history->size) < 2) {
-        return (struct rise){0, NAN};
-    }
-    const struct point last = series_last(history->size);
-    const double from_s = growth ? growth->began_s : state_now_s(model) / 3;
-    const double to_s = growth ? growth->seen_s : state_now_s(model);
-    const struct point before = series_highest(history->size, from_s, (from_s + to_s) / 2);
-    const double amount = fmax(candidate->size - before.value, 0);
-    /* A full area stops growing some time before it fails; that time is no part of the rate. */
-    const double until_s = growth && growth->seen_s > before.at_s && !state_growth(model, candidate->area)
-                               ? fmin(last.at_s, growth->seen_s)
-                               : last.at_s;
-    return (struct rise){amount, until_s > before.at_s ? amount / (until_s - before.at_s) : NAN,
-                         series_point(history->size, 0).at_s <= (from_s + to_s) / 2};
+    return find(model, &(struct reading){area, true, names_owner_key(owner->field)});
 }
 
-struct rise owner_history_site_rise(const struct model *model, const struct model_site *site,
-                                    const Oomen__Growth *growth)
+const Oomen__History *owner_history_of_site(const struct model *model, const struct model_site *site)
 {
-    const struct candidate candidate = site_candidate(site);
-    return rise_of(model, &candidate, growth);
+    const struct reading reading = site_reading(site);
+    return find(model, &reading);
 }
 
-struct rise owner_history_holder_rise(const struct model *model, const Oomen__Holder *holder, Oomen__Area area,
-                                      const Oomen__Growth *growth)
+const Oomen__History *owner_history_of_walks(const struct model *model, Oomen__Area area)
 {
-    struct candidate candidate = {area, true, holder_key(holder), 0};
-    const Oomen__History *history = find(model, &candidate);
-    candidate.size = history ? series_last(history->size).value : 0;
-    return rise_of(model, &candidate, growth);
+    return find(model, &(struct reading){area, true, WHOLE_KEY});
+}
+
+const Oomen__History *owner_history_of_repeated_classes(const struct model *model)
+{
+    return find(model, &(struct reading){OOMEN__AREA__AREA_METASPACE, true, REPEATED_CLASSES_KEY});
 }

@@ -1,6 +1,5 @@
 #include "model/render/evidence.h"
 
-#include "model/render/log_lines.h"
 #include "model/render/names.h"
 
 #include <math.h>
@@ -29,11 +28,11 @@ static void tell_of_failure(const struct diagnosis *diagnosis, struct sentences 
         if (failure->has_request_bytes && !diagnosis->episode->oversized) {
             text_add(text, " asking for %s", text_size((double)failure->request_bytes).text);
         }
-        if (diagnosis->hit_victim) {
+        if (diagnosis->hit_other_code) {
             const size_t own = names_first_own(failure->stack, failure->n_stack);
             text_add(text, " in ");
             names_add_stack(text, failure->stack + (own < failure->n_stack ? own : 0), 1, 1);
-            text_add(text, ", which was only the victim");
+            text_add(text, ". It hits whichever code allocates next, so that line need not be at fault");
         }
         text_add(text, ".");
     }
@@ -43,42 +42,84 @@ static void tell_of_failure(const struct diagnosis *diagnosis, struct sentences 
     tell_of_recursion(failure, evidence);
 }
 
-static bool is_queued(const Oomen__Suspect *suspect)
+/* The step after the owner is inside the collection that it holds. */
+static bool is_queue(const Oomen__Suspect *suspect)
 {
-    for (size_t i = 0; i < suspect->n_holder; i++) {
-        if (strstr(suspect->holder[i], "Queue") || strstr(suspect->holder[i], "Deque")) {
-            return true;
-        }
+    const size_t next = names_owner_step(suspect) + 1;
+    return next < suspect->n_holder && names_is_collection_field(suspect->holder[next]) &&
+           strstr(suspect->holder[next], "Queue") && !strstr(suspect->holder[next], "Delayed");
+}
+
+static void tell_of_share(const struct suspects *suspects, struct sentences *evidence)
+{
+    const char *whole = suspects->is_by_size ? "what is kept" : "the growth";
+    if (suspects->is_too_spread) {
+        text_add(sentences_next(evidence), "No suspect: the likeliest ones account for only %.0f%% of %s.",
+                 100 * suspects->explained, whole);
+    } else if (suspects->count == 0) {
+        text_add(sentences_next(evidence), "No suspect: the memory was taken before it could be attributed.");
+    } else if (!isnan(suspects->explained)) {
+        text_add(sentences_next(evidence), "%s for %.0f%% of %s%s.",
+                 suspects->count == 1 ? "It accounts" : "The suspects account", 100 * suspects->explained, whole,
+                 suspects->is_by_size ? ", and was chosen by size, as no rise was measured" : "");
     }
-    return false;
+}
+
+static void tell_of_work(const struct diagnosis *diagnosis, struct sentences *evidence)
+{
+    const Oomen__Suspect *first = &diagnosis->suspects.ranked[0];
+    const Oomen__Growth *growth = diagnosis->growth;
+    if (first->n_holder == 0) {
+        return;
+    }
+    struct text *text = sentences_next(evidence);
+    text_add(text, "It is held by %s: %s",
+             diagnosis->reason == REASON_RUNNING_WORK ? "work that is still running"
+                                                      : "a method that runs for as long as its thread",
+             names_short_field(first->holder[0]).text);
+    if (growth) {
+        text_add(text, ", where it has been building up for %s", text_duration(growth->seen_s - growth->began_s).text);
+    }
+    text_add(text, ".");
 }
 
 static void tell_of_suspects(const struct diagnosis *diagnosis, struct sentences *evidence)
 {
-    const struct suspects *suspects = &diagnosis->suspects;
-    if (suspects->count == 0) {
-        text_add(sentences_next(evidence), "No suspect: the memory was taken before it could be attributed.");
+    const Oomen__Suspect *first = &diagnosis->suspects.ranked[0];
+    if (diagnosis->reason == REASON_RUNNING_WORK || diagnosis->reason == REASON_HELD_BY_THREAD) {
+        tell_of_work(diagnosis, evidence);
+    }
+    tell_of_share(&diagnosis->suspects, evidence);
+    if (diagnosis->suspects.count == 0 || !first->owner) {
         return;
     }
-    const Oomen__Suspect *first = &suspects->ranked[0];
-    if (suspects->is_close) {
-        struct text *text = sentences_next(evidence);
-        text_add(text, "A close second: ");
-        say_suspect_briefly(text, &suspects->ranked[1]);
-        text_add(text, ".");
+    if (first->owner->bound > 0 && diagnosis->reason != REASON_BOUND_TOO_LARGE && diagnosis->suspects.bound_bytes > 0) {
+        text_add(sentences_next(evidence), "Its bound of %s needs %s.",
+                 text_count_of((double)first->owner->bound, "entry", "entries").text,
+                 text_size(diagnosis->suspects.bound_bytes).text);
     }
-    if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && is_queued(first)) {
-        text_add(sentences_next(evidence),
-                 "It sits in a queue: leak or backlog, cannot tell. Is the consumer keeping up?");
+    if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && is_queue(first)) {
+        text_add(sentences_next(evidence), "It is a queue, so this may be a backlog. Is its consumer keeping up?");
     }
     if (first->n_shared_with > 0) {
         struct text *text = sentences_next(evidence);
-        text_add(text, "Clearing that holder is not enough: ");
-        names_add_path(text, first->shared_with, first->n_shared_with, false);
-        text_add(text, " holds it too.");
-    } else if (first->has_retained_bytes && diagnosis->area == OOMEN__AREA__AREA_HEAP) {
-        text_add(sentences_next(evidence), "Clearing that holder would free %s.",
-                 text_size((double)first->retained_bytes).text);
+        text_add(text, "%s is not enough: ",
+                 first->owner->is_root && first->owner->root != OOMEN__ROOT_KIND__ROOT_STATIC ? "Letting go there"
+                                                                                              : "Clearing that field");
+        names_add_path(text, first->shared_with, first->n_shared_with, first->n_shared_with);
+        text_add(text, " holds the same objects.");
+    }
+}
+
+static void tell_of_usable(const struct diagnosis *diagnosis, struct sentences *evidence)
+{
+    const bool is_of_classes = diagnosis->limited_area == OOMEN__AREA__AREA_METASPACE ||
+                               diagnosis->limited_area == OOMEN__AREA__AREA_CLASS_SPACE;
+    if (is_of_classes && diagnosis->forecast.limit < 0.9 * diagnosis->stated_limit) {
+        text_add(sentences_next(evidence),
+                 "Only about %s of the limit of %s is usable: the limit counts whole chunks, which each class loader "
+                 "leaves partly empty.",
+                 text_size(diagnosis->forecast.limit).text, text_size(diagnosis->stated_limit).text);
     }
 }
 
@@ -86,7 +127,7 @@ static void tell_of_growth(const struct diagnosis *diagnosis, struct sentences *
 {
     const Oomen__Growth *growth = diagnosis->growth;
     const Oomen__Area area = diagnosis->limited_area;
-    text_add(sentences_next(evidence), "Growth began about %s into the run, from %s, and added %s in %s.",
+    text_add(sentences_next(evidence), "Growth was under way by %s into the run, from %s, and added %s in %s.",
              text_duration(growth->began_s).text, text_amount(area, growth->from).text,
              text_amount(area, growth->grown).text, text_duration(growth->seen_s - growth->began_s).text);
 }
@@ -103,16 +144,21 @@ static void tell_of_dead_buffers(const struct circumstances *around, struct sent
 
 static void tell_of_walk(const struct diagnosis *diagnosis, struct sentences *evidence)
 {
-    if (diagnosis->suspects.count > 0 && diagnosis->suspects.ranked[0].n_holder > 0) {
-        if (diagnosis->walk_age_s > 0) {
-            text_add(sentences_next(evidence), "The holder is from a walk of the heap %s earlier.",
-                     text_duration(diagnosis->walk_age_s).text);
+    static const char *const lacks[] = {
+        [WALK_LACK_NOT_IN_TIME] = "no walk of the heap was completed in time",
+        [WALK_LACK_NOT_POSSIBLE] = "the heap of this JVM is not walked (the report's notes say why)",
+        [WALK_LACK_OUTDATED] = "the last walk of the heap did not find where this memory is held",
+    };
+    if (diagnosis->walk_lack != WALK_LACK_NONE) {
+        if (diagnosis->area == OOMEN__AREA__AREA_HEAP && !diagnosis->suspects.is_too_spread) {
+            text_add(sentences_next(evidence), "No owner: %s.", lacks[diagnosis->walk_lack]);
         }
-    } else if (diagnosis->area == OOMEN__AREA__AREA_HEAP && diagnosis->walk_lack != WALK_LACK_NONE) {
-        text_add(sentences_next(evidence), "No holder: %s.",
-                 diagnosis->walk_lack == WALK_LACK_NOT_IN_TIME
-                     ? "no walk of the heap was completed in time"
-                     : "the heap of this JVM is not walked (the report's notes say why)");
+    } else if (diagnosis->around.is_walk_partial) {
+        text_add(sentences_next(evidence),
+                 "The walk of the heap ran out of time, so the owner has at least these entries and bytes.");
+    } else if (diagnosis->walk_age_s > 0) {
+        text_add(sentences_next(evidence), "The owner's figures are from a walk of the heap %s earlier.",
+                 text_duration(diagnosis->walk_age_s).text);
     }
 }
 
@@ -184,6 +230,7 @@ void evidence_tell(const struct diagnosis *diagnosis, struct sentences *evidence
         tell_of_dead_buffers(&diagnosis->around, evidence);
     }
     tell_of_suspects(diagnosis, evidence);
+    tell_of_usable(diagnosis, evidence);
     if (diagnosis->growth) {
         tell_of_growth(diagnosis, evidence);
     }

@@ -1,29 +1,22 @@
 #include "model/render/log_lines.h"
 
 #include "model/render/names.h"
+#include "model/render/owner_text.h"
+
+#include <math.h>
 
 enum { MOST_VERDICT_LINES = 9, LOGGED_FRAMES = 4 };
-
-void say_suspect_briefly(struct text *text, const Oomen__Suspect *suspect)
-{
-    text_add(text, "%s", suspect->class_name ? names_short_class(suspect->class_name) : "memory");
-    if (suspect->n_stack > 0) {
-        const size_t own = names_first_own(suspect->stack, suspect->n_stack);
-        text_add(text, " from ");
-        names_add_stack(text, suspect->stack + (own < suspect->n_stack ? own : 0), 1, 1);
-    }
-    const size_t own = names_first_own(suspect->holder, suspect->n_holder);
-    if (suspect->n_holder > 0) {
-        text_add(text, ", held by ");
-        names_add_path(text, suspect->holder + (own < suspect->n_holder ? own : 0), 1, false);
-    }
-}
 
 void say_suspect_amount(struct text *text, const Oomen__Verdict *verdict, const Oomen__Suspect *suspect)
 {
     const char *class_name = suspect->class_name ? names_short_class(suspect->class_name) : NULL;
     if (verdict->pattern == OOMEN__PATTERN__PATTERN_RECURSION) {
         text_add(text, "the cycle");
+        return;
+    }
+    if (suspect->owner) {
+        text_add(text, "%s keeps ", names_short_field(suspect->owner->field).text);
+        owner_text_add_contents(text, verdict->area, suspect);
         return;
     }
     if (verdict->area == OOMEN__AREA__AREA_THREADS) {
@@ -65,31 +58,66 @@ const char *say_stack_verb(const Oomen__Verdict *verdict)
     }
 }
 
+/* From the application's first frame on, as that is where the entry is made. */
+static void say_line(struct text *text, const Oomen__Verdict *verdict, const Oomen__Suspect *suspect, size_t frames)
+{
+    const size_t own = names_first_own(suspect->stack, suspect->n_stack);
+    const size_t skipped =
+        own < suspect->n_stack && verdict->area != OOMEN__AREA__AREA_NATIVE && verdict->area != OOMEN__AREA__AREA_STACK
+            ? own
+            : 0;
+    if (suspect->n_stack > 0) {
+        text_add(text, ", %s ", say_stack_verb(verdict));
+        names_add_stack(text, suspect->stack + skipped, suspect->n_stack - skipped, frames);
+    }
+}
+
 void say_warning(struct text *line, const Oomen__Verdict *verdict)
 {
     text_add(line, "warning: %s", verdict->summary);
     if (verdict->n_suspects > 0) {
-        text_add(line, " Suspect: ");
-        say_suspect_briefly(line, verdict->suspects[0]);
+        const Oomen__Suspect *suspect = verdict->suspects[0];
+        text_add(line, " ");
+        say_suspect_amount(line, verdict, suspect);
+        if (suspect->owner && suspect->class_name) {
+            text_add(line, ", mostly %s", names_short_class(suspect->class_name));
+        }
+        say_line(line, verdict, suspect, verdict->area == OOMEN__AREA__AREA_NATIVE ? 2 : 1);
+        text_add(line, ".");
+    }
+    if (verdict->harmless_if) {
+        text_add(line, " %s", verdict->harmless_if);
     }
 }
 
-/* Returns the number of lines added. */
-static size_t say_suspect(struct text *text, const Oomen__Verdict *verdict, const Oomen__Suspect *suspect)
+void say_cleared(struct text *line, Oomen__Area area, const struct model_forecast *forecast, bool has_fallen)
 {
-    text_break(text);
-    text_add(text, "  ");
-    say_suspect_amount(text, verdict, suspect);
-    if (suspect->n_stack > 0) {
-        text_add(text, ", %s ", say_stack_verb(verdict));
-        names_add_stack(text, suspect->stack, suspect->n_stack, LOGGED_FRAMES);
+    text_add(line, "cleared: %s %s %s", text_area_name(area), area == OOMEN__AREA__AREA_THREADS ? "have" : "has",
+             has_fallen ? "fallen" : "levelled off");
+    if (forecast->kept / forecast->limit >= 0) {
+        text_add(line, " %s %.0f%%", has_fallen ? "to" : "at", fmin(100 * forecast->kept / forecast->limit, 100));
     }
-    if (suspect->n_holder == 0) {
+    text_add(line, ".");
+}
+
+/* Returns the number of lines added. The summary has named the first suspect's owner. */
+static size_t say_suspect(struct text *text, const Oomen__Verdict *verdict, size_t rank)
+{
+    const Oomen__Suspect *suspect = verdict->suspects[rank];
+    text_break(text);
+    text_add(text, "  %s", rank > 0 ? "also: " : "");
+    if (rank == 0 && suspect->owner) {
+        text_add(text, "mostly %s", names_short_class(text_safe(suspect->class_name).text));
+    } else {
+        say_suspect_amount(text, verdict, suspect);
+    }
+    say_line(text, verdict, suspect, rank == 0 ? LOGGED_FRAMES : 1);
+    if (suspect->n_holder == 0 || rank > 0) {
         return 1;
     }
     text_break(text);
     text_add(text, "  held by ");
-    names_add_path(text, suspect->holder, suspect->n_holder, false);
+    names_add_path(text, suspect->holder, suspect->n_holder, names_owner_step(suspect));
     return 2;
 }
 
@@ -100,7 +128,10 @@ void say_verdict(struct text *lines, Oomen__Area area, const Oomen__Verdict *ver
         return;
     }
     text_add(lines, "verdict: %s", verdict->summary);
-    size_t count = 1 + (verdict->n_suspects > 0 ? say_suspect(lines, verdict, verdict->suspects[0]) : 0);
+    size_t count = 1;
+    for (size_t rank = 0; rank < verdict->n_suspects && rank < 2; rank++) {
+        count += say_suspect(lines, verdict, rank);
+    }
     text_break(lines);
     text_add(lines, "  %s", verdict->advice);
     for (size_t i = 0; i < verdict->n_evidence && ++count < MOST_VERDICT_LINES; i++) {

@@ -4,10 +4,8 @@
 
 #include "model/render/text.h"
 
-/* "float[] from GridCatalog.gridFor:20", or its holder's root where there is no stack. */
-void say_suspect_briefly(struct text *text, const Oomen__Suspect *suspect);
-
-/* "60 MB (±3 MB) of float[]", "120 threads of Thread named pool-N-thread-N". */
+/* "Shop.CARTS keeps 61 MB in 214,000 entries", or without an owner "60 MB (±3 MB) of float[]" or "120 threads named
+ * pool-N-thread-N". */
 void say_suspect_amount(struct text *text, const Oomen__Verdict *verdict, const Oomen__Suspect *suspect);
 
 /* What a suspect's stack did, in this verdict: "allocated at", "started at" and so on. */
@@ -17,5 +15,7 @@ void say_warning(struct text *line, const Oomen__Verdict *verdict);
 
 /* The verdict is NULL if there was no memory for it. */
 void say_verdict(struct text *lines, Oomen__Area area, const Oomen__Verdict *verdict);
+
+void say_cleared(struct text *line, Oomen__Area area, const struct model_forecast *forecast, bool has_fallen);
 
 #endif

@@ -24,11 +24,10 @@ void names_add_stack(struct text *text, char *const *frames, size_t count, size_
     }
 }
 
-void names_add_path(struct text *text, char *const *steps, size_t count, bool marks_own)
+void names_add_path(struct text *text, char *const *steps, size_t count, size_t marked)
 {
-    const size_t marked = marks_own ? names_first_own(steps, count) : count;
     for (size_t i = 0; i < count; i++) {
-        const bool folds = names_is_collection_field(steps[i]);
+        const bool folds = i != marked && names_is_collection_field(steps[i]);
         if (folds && i > 0 && names_is_collection_field(steps[i - 1])) {
             continue;
         }
@@ -37,4 +36,22 @@ void names_add_path(struct text *text, char *const *steps, size_t count, bool ma
         text_add(text, "%s%s%.*s%.*s%s", i > 0 ? " > " : "", i == marked ? "[" : "", (int)label, steps[i],
                  (int)(folds ? strcspn(name, "$.") : strlen(name)), name, i == marked ? "]" : "");
     }
+}
+
+struct safe_name names_short_field(const char *field)
+{
+    struct safe_name name;
+    struct text text = text_in(name.text, sizeof name.text);
+    const size_t label = names_label_length(field);
+    text_add(&text, "%.*s%s", (int)label, field, names_without_package(field + label));
+    return name;
+}
+
+size_t names_owner_step(const Oomen__Suspect *suspect)
+{
+    size_t step = 0;
+    while (step < suspect->n_holder && !(suspect->owner && strcmp(suspect->holder[step], suspect->owner->field) == 0)) {
+        step++;
+    }
+    return step;
 }

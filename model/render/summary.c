@@ -1,78 +1,93 @@
 #include "model/render/summary.h"
 
+#include "model/render/names.h"
+#include "model/render/owner_text.h"
+#include "model/store/thresholds.h"
+
 #include <math.h>
 
-/* The setting that limits an area. */
-static const char *limit_name(Oomen__Area area, size_t thread_limit)
+/* The growth has carried the area well past its last measurement. */
+static bool is_level_outdated(const struct diagnosis *diagnosis)
 {
-    static const char *const thread_limits[] = {
-        [OOMEN__THREAD_LIMIT__THREAD_LIMIT_CGROUP_PIDS] = "pids limit on the container",
-        [OOMEN__THREAD_LIMIT__THREAD_LIMIT_USER_PROCESSES] = "ulimit -u",
-        [OOMEN__THREAD_LIMIT__THREAD_LIMIT_ADDRESS_SPACE] = "ulimit -v (or a smaller -Xss)",
-        [OOMEN__THREAD_LIMIT__THREAD_LIMIT_SYSTEM] = "system limit on threads",
-    };
-    switch (area) {
-    case OOMEN__AREA__AREA_HEAP:
-        return "-Xmx";
-    case OOMEN__AREA__AREA_METASPACE:
-        return "-XX:MaxMetaspaceSize";
-    case OOMEN__AREA__AREA_CLASS_SPACE:
-        return "-XX:CompressedClassSpaceSize";
-    case OOMEN__AREA__AREA_CODE_CACHE:
-        return "-XX:ReservedCodeCacheSize";
-    case OOMEN__AREA__AREA_DIRECT:
-        return "-XX:MaxDirectMemorySize";
-    case OOMEN__AREA__AREA_THREADS:
-        return thread_limit > 0 && thread_limit < sizeof thread_limits / sizeof *thread_limits
-                   ? thread_limits[thread_limit]
-                   : "limit on threads";
-    default:
-        return "memory limit on the process";
-    }
+    const struct model_forecast *forecast = &diagnosis->forecast;
+    return forecast->seconds_left == 0 && forecast->kept + diagnosis->growth->needed < FULL_SHARE * forecast->limit &&
+           diagnosis->limited_area != OOMEN__AREA__AREA_NATIVE && diagnosis->limited_area != OOMEN__AREA__AREA_THREADS;
 }
 
-static const char *remedy(Oomen__Area area)
+static void add_level(struct text *text, const struct diagnosis *diagnosis)
 {
-    switch (area) {
-    case OOMEN__AREA__AREA_METASPACE:
-    case OOMEN__AREA__AREA_CLASS_SPACE:
-    case OOMEN__AREA__AREA_CODE_CACHE:
-        return "Reuse the generated classes, or let their loaders go.";
-    case OOMEN__AREA__AREA_DIRECT:
-        return "Release or reuse the buffers.";
-    case OOMEN__AREA__AREA_THREADS:
-        return "Shut the threads down, or share one pool.";
-    case OOMEN__AREA__AREA_NATIVE:
-        return "Close or free what owns the memory.";
-    default:
-        return "Bound or clear what holds the memory.";
+    const Oomen__Area area = diagnosis->limited_area;
+    const struct model_forecast *forecast = &diagnosis->forecast;
+    if (area == OOMEN__AREA__AREA_NATIVE || !(forecast->kept / forecast->limit >= 0)) {
+        return;
     }
+    if (area == OOMEN__AREA__AREA_THREADS) {
+        text_add(text, " at %.0f of a limit of %.0f and", forecast->kept, forecast->limit);
+        return;
+    }
+    text_add(text, " %.0f%% full (%s of %s%s", fmin(100 * forecast->kept / forecast->limit, 100),
+             text_size(fmin(forecast->kept, forecast->limit)).text, text_size(forecast->limit).text,
+             forecast->limit < 0.9 * diagnosis->stated_limit ? " usable" : "");
+    if (diagnosis->growth->needed >= forecast->limit / 20) {
+        text_add(text, ", and %s %s more",
+                 diagnosis->growth->will_resize ? "the next resize of an array needs" : "known work needs",
+                 text_size(diagnosis->growth->needed).text);
+    }
+    text_add(text, ")%s and", is_level_outdated(diagnosis) ? " by its last measurement" : "");
 }
 
 static void add_outlook(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Area area = diagnosis->limited_area;
-    const struct model_forecast forecast = diagnosis->forecast;
-    const bool is_process = area == OOMEN__AREA__AREA_NATIVE;
+    const struct model_forecast *forecast = &diagnosis->forecast;
+    const bool is_plural = diagnosis->area == OOMEN__AREA__AREA_THREADS;
+    const bool is_paused = isnan(forecast->seconds_left) && !isnan(forecast->limit);
     text_add(text, "%s %s", text_area_name(diagnosis->area),
-             diagnosis->area == OOMEN__AREA__AREA_THREADS ? "are" : "is");
-    if (!is_process && forecast.kept / forecast.limit >= 0) {
-        text_add(text, " %.0f%% full (%s of %s%s) and", fmin(100 * forecast.kept / forecast.limit, 100),
-                 text_amount(area, forecast.kept).text, text_amount(area, forecast.limit).text,
-                 forecast.limit < 0.9 * diagnosis->stated_limit ? " usable" : "");
-    }
-    text_add(text, " growing %s", text_rate(area, diagnosis->growth->per_s).text);
-    const double process_limit = diagnosis->around.process_limit;
-    if (is_process && !isnan(process_limit)) {
-        text_add(text, ", and the process has %s of its %s", text_size(diagnosis->around.process_used).text,
-                 text_size(process_limit).text);
-    }
-    if (forecast.seconds_left > 0) {
-        text_add(text, ": about %s left (%s to %s).", text_duration(forecast.seconds_left).text,
-                 text_duration(forecast.seconds_left_least).text, text_duration(forecast.seconds_left_most).text);
+             diagnosis->has_ended ? (is_plural ? "were" : "was") : (is_plural ? "are" : "is"));
+    add_level(text, diagnosis);
+    if (is_paused) {
+        text_add(text, " level or falling%s, after growing", diagnosis->has_ended ? "" : " now");
     } else {
-        text_add(text, "%s", isnan(forecast.limit) ? ", with no limit to stop it." : ": it can run out at any moment.");
+        text_add(text, " growing%s", diagnosis->growth->has_step_gap_s ? " in steps," : "");
     }
+    text_add(text, " %s", text_rate(area, diagnosis->growth->per_s).text);
+    if (area == OOMEN__AREA__AREA_NATIVE && !isnan(diagnosis->around.process_limit)) {
+        text_add(text, ", with the process at %s of its %s", text_size(diagnosis->around.process_used).text,
+                 text_size(diagnosis->around.process_limit).text);
+    }
+    if (diagnosis->has_ended || is_paused) {
+        text_add(text, "%s", diagnosis->has_ended && !is_paused ? " when the run ended." : ".");
+    } else if (forecast->seconds_left > 0) {
+        text_add(text, ": about %s left (%s to %s).", text_duration(forecast->seconds_left).text,
+                 text_duration(forecast->seconds_left_least).text, text_duration(forecast->seconds_left_most).text);
+    } else {
+        text_add(text, "%s",
+                 isnan(forecast->limit) ? ", with no limit to stop it." : ": it can run out at any moment.");
+    }
+}
+
+static void add_cause(struct text *text, const struct diagnosis *diagnosis)
+{
+    const Oomen__Suspect *suspect = diagnosis->suspects.count > 0 ? &diagnosis->suspects.ranked[0] : NULL;
+    const bool is_sure = diagnosis->reason != REASON_HELD_BY_THREAD && diagnosis->reason != REASON_OWNER_UNKNOWN &&
+                         diagnosis->reason != REASON_TOO_SUDDEN;
+    text_add(text, ": %s%s", is_sure ? "" : "probably ",
+             diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK ? "a leak" : "an overload");
+    if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && diagnosis->growth) {
+        text_add(text, " of %s", text_rate(diagnosis->limited_area, diagnosis->growth->per_s).text);
+    }
+    if (diagnosis->is_of_process) {
+        text_add(text, " in %s%s", text_area_name(diagnosis->area), suspect && suspect->owner ? "," : "");
+    }
+    if (diagnosis->reason == REASON_DISTINCT_CLASSES) {
+        text_add(text, " by the program's own %s",
+                 diagnosis->area == OOMEN__AREA__AREA_CODE_CACHE ? "code" : "classes");
+    } else if (suspect && suspect->owner) {
+        text_add(text, " %s %s, which keeps ", names_is_local(suspect->owner->field) ? "under a" : "in",
+                 names_short_field(suspect->owner->field).text);
+        owner_text_add_contents(text, diagnosis->area, suspect);
+    }
+    text_add(text, ".");
 }
 
 static void add_event(struct text *text, const struct diagnosis *diagnosis)
@@ -108,73 +123,37 @@ static void add_request(struct text *text, const struct diagnosis *diagnosis)
     text_add(text, ". There was room for normal work.");
 }
 
+static void add_inspection(struct text *text, const struct diagnosis *diagnosis)
+{
+    const Oomen__Suspect *suspect = &diagnosis->suspects.ranked[0];
+    if (!suspect->owner) {
+        text_add(text, "no one owner keeps much of the heap.");
+        return;
+    }
+    text_add(text, "%s keeps ", names_short_field(suspect->owner->field).text);
+    owner_text_add_contents(text, diagnosis->area, suspect);
+    text_add(text, ".");
+}
+
 void summary_add(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Growth *growth = diagnosis->growth;
     if (diagnosis->stage == STAGE_HEALTHY) {
         text_add(text, "healthy: no area failed, and none is growing.");
+    } else if (diagnosis->stage == STAGE_INSPECTED) {
+        add_inspection(text, diagnosis);
     } else if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_RECURSION) {
         text_add(text, "a stack overflowed: recursion.");
     } else if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_OVERSIZED_ALLOCATION) {
         add_request(text, diagnosis);
     } else if (diagnosis->stage >= STAGE_FAILED) {
         add_event(text, diagnosis);
-        if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && growth) {
-            text_add(text, ": a leak of %s", text_rate(diagnosis->limited_area, growth->per_s).text);
-        } else {
-            text_add(text, ": an overload");
-        }
-        if (diagnosis->is_of_process) {
-            text_add(text, " in %s", text_area_name(diagnosis->area));
-        }
-        text_add(text, "%s", growth ? "." : ", with no steady growth before it.");
+        add_cause(text, diagnosis);
     } else if (growth) {
         add_outlook(text, diagnosis);
     } else if (diagnosis->around.thrashing) {
         text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
     } else {
         text_add(text, "%s has been given more memory than the process may use.", text_area_name(diagnosis->area));
-    }
-}
-
-void summary_add_advice(struct text *text, const struct diagnosis *diagnosis)
-{
-    const bool process_comes_first =
-        diagnosis->limited_area == OOMEN__AREA__AREA_HEAP &&
-        (diagnosis->is_of_process || (diagnosis->stage < STAGE_FAILED && diagnosis->around.limits_overlap));
-    const Oomen__Area limited = process_comes_first || diagnosis->limited_area == OOMEN__AREA__AREA_NATIVE
-                                    ? OOMEN__AREA__AREA_PROCESS
-                                    : diagnosis->limited_area;
-    const char *setting = limit_name(limited, diagnosis->around.thread_limit);
-    const double limit =
-        limited == OOMEN__AREA__AREA_PROCESS ? diagnosis->around.process_limit : diagnosis->stated_limit;
-    switch (diagnosis->pattern) {
-    case OOMEN__PATTERN__PATTERN_HEALTHY:
-        text_add(text, "Nothing to do.");
-        break;
-    case OOMEN__PATTERN__PATTERN_RECURSION:
-        text_add(text, "Break the cycle. A larger -Xss helps only if the recursion has an end.");
-        break;
-    case OOMEN__PATTERN__PATTERN_OVERSIZED_ALLOCATION:
-        text_add(text, "Check the size before allocating, or work in pieces. A larger %s helps only if it was meant.",
-                 setting);
-        break;
-    case OOMEN__PATTERN__PATTERN_OVERLOAD:
-        if (process_comes_first) {
-            text_add(text, "Lower -Xmx, or raise the %s.", setting);
-        } else {
-            text_add(text, "A larger %s would help, or a bound on the work in flight.", setting);
-        }
-        break;
-    case OOMEN__PATTERN__PATTERN_GROWTH:
-        text_add(text,
-                 "A cache that is filling looks the same. If this should have levelled off by now, it is a leak.");
-        break;
-    default:
-        text_add(text, "%s", remedy(diagnosis->area));
-        if (diagnosis->growth && !isnan(limit)) {
-            text_add(text, " A larger %s only buys time: %s for each further %s.", setting,
-                     text_duration(limit / diagnosis->growth->per_s).text, text_amount(limited, limit).text);
-        }
     }
 }

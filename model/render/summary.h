@@ -1,4 +1,4 @@
-/* The sentence that a verdict opens with, and its advice. */
+/* The sentence that a verdict opens with. */
 #ifndef OOMEN_MODEL_RENDER_SUMMARY_H
 #define OOMEN_MODEL_RENDER_SUMMARY_H
 
@@ -9,6 +9,4 @@
 #define SUMMARY_THRASHING "GC thrashing"
 
 void summary_add(struct text *text, const struct diagnosis *diagnosis);
-void summary_add_advice(struct text *text, const struct diagnosis *diagnosis);
-
 #endif

@@ -50,9 +50,23 @@ struct phrase text_duration(double seconds)
     return length_s < 2 * DAY_S ? with_unit(seconds / HOUR_S, "h") : with_unit(seconds / DAY_S, "days");
 }
 
+struct phrase text_count_of(double count, const char *one, const char *many)
+{
+    char digits[24];
+    const int length = snprintf(digits, sizeof digits, "%lld", llround(fmin(fmax(count, 0), 1e15)));
+    struct phrase phrase;
+    struct text text = text_in(phrase.text, sizeof phrase.text);
+    for (int i = 0; i < length; i++) {
+        text_add(&text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
+    }
+    text_add(&text, " %s", llround(count) == 1 ? one : many);
+    return phrase;
+}
+
 struct phrase text_amount(Oomen__Area area, double amount)
 {
-    return area == OOMEN__AREA__AREA_THREADS ? with_unit(amount, "threads") : text_size(amount);
+    return area == OOMEN__AREA__AREA_THREADS ? with_unit(amount, llround(amount * 10) == 10 ? "thread" : "threads")
+                                             : text_size(amount);
 }
 
 struct phrase text_rate(Oomen__Area area, double amount_per_s)
@@ -126,6 +140,12 @@ const char *text_pattern_key(Oomen__Pattern pattern)
 {
     static const char *const keys[] = {"healthy", "growth", "leak", "overload", "oversized_allocation", "recursion"};
     return (size_t)pattern < sizeof keys / sizeof *keys ? keys[pattern] : "unknown";
+}
+
+const char *text_more_memory_key(Oomen__MoreMemory more_memory)
+{
+    static const char *const keys[] = {"unknown", "helps", "buys_time", "no"};
+    return keys[(size_t)more_memory < sizeof keys / sizeof *keys ? more_memory : 0];
 }
 
 struct text text_in(char *data, size_t size_bytes)

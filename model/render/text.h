@@ -20,6 +20,9 @@ struct phrase text_size(double bytes);
 /* "120 µs", "3 ms", "2.5 s", "14 min", "3.2 h", "12 days". */
 struct phrase text_duration(double seconds);
 
+/* "214,000 entries", "1 entry". */
+struct phrase text_count_of(double count, const char *one, const char *many);
+
 /* A size, or "40 threads" in the area that counts threads. */
 struct phrase text_amount(Oomen__Area area, double amount);
 
@@ -31,6 +34,7 @@ const char *text_area_key(Oomen__Area area);
 const char *text_level_key(Oomen__Level level);
 const char *text_ending_key(enum model_ending ending);
 const char *text_pattern_key(Oomen__Pattern pattern);
+const char *text_more_memory_key(Oomen__MoreMemory more_memory);
 
 /* The area in a sentence: "class space", "direct memory". */
 const char *text_area_name(Oomen__Area area);

@@ -1,5 +1,6 @@
 #include "model/render/verdict_text.h"
 
+#include "model/render/advice.h"
 #include "model/render/evidence.h"
 #include "model/render/summary.h"
 
@@ -19,13 +20,20 @@ void verdict_text_of(const struct diagnosis *diagnosis, struct worded_verdict *w
     struct text text = text_in(worded->summary, sizeof worded->summary);
     summary_add(&text, diagnosis);
     text = text_in(worded->advice, sizeof worded->advice);
-    summary_add_advice(&text, diagnosis);
+    advice_add(&text, diagnosis);
+    text = text_in(worded->harmless_if, sizeof worded->harmless_if);
+    advice_add_harmless_if(&text, diagnosis);
     evidence_tell(diagnosis, &worded->evidence);
     attach_words(worded);
 
     Oomen__Verdict *verdict = &worded->verdict;
     verdict->area = diagnosis->area;
     verdict->pattern = diagnosis->pattern;
+    verdict->harmless_if = *worded->harmless_if ? worded->harmless_if : NULL;
+    verdict->has_more_memory = diagnosis->stage != STAGE_HEALTHY;
+    verdict->more_memory = diagnosis->more_memory;
+    verdict->has_explained = !isnan(diagnosis->suspects.explained);
+    verdict->explained = verdict->has_explained ? diagnosis->suspects.explained : 0;
     verdict->growth = (Oomen__Growth *)diagnosis->growth;
     verdict->suspects = worded->suspects;
     for (; verdict->n_suspects < diagnosis->suspects.count; verdict->n_suspects++) {

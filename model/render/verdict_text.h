@@ -11,6 +11,7 @@ struct worded_verdict {
     Oomen__Suspect *suspects[MOST_SUSPECTS];
     char summary[3 * SENTENCE_BYTES];
     char advice[2 * SENTENCE_BYTES];
+    char harmless_if[SENTENCE_BYTES];
     struct sentences evidence;
 };
 

@@ -13,6 +13,12 @@ static Oomen__AlertSpan *find_open(const struct model *model, Oomen__Area area)
     return NULL;
 }
 
+const Oomen__Alert *alerts_open(const struct model *model, Oomen__Area area)
+{
+    const Oomen__AlertSpan *span = find_open(model, area);
+    return span ? span->alert : NULL;
+}
+
 Oomen__Level alerts_level(const struct model *model, Oomen__Area area)
 {
     const Oomen__AlertSpan *span = find_open(model, area);
@@ -58,4 +64,15 @@ bool alerts_note(struct model *model, const Oomen__Alert *alert)
         return false;
     }
     return true;
+}
+
+const Oomen__AlertSpan *alerts_latest_warning(const struct model *model, Oomen__Area area)
+{
+    for (size_t i = model->memory->n_alerts; i-- > 0;) {
+        const Oomen__AlertSpan *span = model->memory->alerts[i];
+        if (span->alert->area == area && span->alert->level == OOMEN__LEVEL__LEVEL_WARNING) {
+            return span;
+        }
+    }
+    return NULL;
 }

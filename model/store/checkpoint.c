@@ -73,6 +73,7 @@ static void trim_views(Oomen__Checkpoint *checkpoint, const struct allowance *al
     if (checkpoint->walk) {
         trim_census(checkpoint->walk->census, allowance->classes);
         trim_holders(checkpoint->walk, allowance->holders);
+        message_truncate(checkpoint->walk->owners, &checkpoint->walk->n_owners, 4 * allowance->holders);
     }
 }
 
@@ -81,8 +82,7 @@ static void trim_history(Oomen__Checkpoint *checkpoint, const struct allowance *
     while (checkpoint->n_histories > allowance->histories) {
         size_t smallest = 0;
         for (size_t i = 1; i < checkpoint->n_histories; i++) {
-            if (series_last(checkpoint->histories[i]->size).value <
-                series_last(checkpoint->histories[smallest]->size).value) {
+            if (history_weight(checkpoint->histories[i]) < history_weight(checkpoint->histories[smallest])) {
                 smallest = i;
             }
         }
@@ -90,6 +90,7 @@ static void trim_history(Oomen__Checkpoint *checkpoint, const struct allowance *
     }
     for (size_t i = 0; i < checkpoint->n_histories; i++) {
         series_thin(checkpoint->histories[i]->size, allowance->history_points);
+        series_thin(checkpoint->histories[i]->entries, allowance->history_points);
     }
     series_thin(checkpoint->soft_references, allowance->history_points);
     series_thin(checkpoint->address_space, allowance->history_points);
@@ -114,6 +115,7 @@ static void trim_episodes(Oomen__Checkpoint *checkpoint, const struct allowance 
             for (size_t rank = 0; rank < verdict->n_suspects; rank++) {
                 Oomen__Suspect *suspect = verdict->suspects[rank];
                 message_truncate_strings(suspect->stack, &suspect->n_stack, allowance->frames);
+                series_thin(suspect->history, allowance->history_points);
             }
         }
     }
@@ -148,17 +150,40 @@ bool checkpoint_regions_are_sound(const Oomen__Regions *regions)
     return !regions || (regions->n_kinds == regions->n_run_lengths && regions->n_used_bytes == regions->n_run_lengths);
 }
 
+bool checkpoint_walk_is_sound(const Oomen__Walk *walk)
+{
+    bool is_sound = !walk || walk->n_owners <= MOST_OWNERS;
+    for (size_t i = 0; walk && is_sound && i < walk->n_owners; i++) {
+        is_sound = !walk->owners[i]->has_parent || walk->owners[i]->parent < i;
+    }
+    return is_sound;
+}
+
+static bool suspects_are_sound(const Oomen__Verdict *verdict)
+{
+    bool is_sound = true;
+    for (size_t i = 0; verdict && is_sound && i < verdict->n_suspects; i++) {
+        is_sound = series_is_sound(verdict->suspects[i]->history);
+    }
+    return is_sound;
+}
+
 bool checkpoint_is_sound(const Oomen__Checkpoint *checkpoint)
 {
     bool is_sound = checkpoint->n_tracks <= MODEL_FORECAST_AREA_COUNT && checkpoint->n_alerts <= MOST_ALERTS &&
                     checkpoint->n_histories <= MOST_HISTORIES && checkpoint->n_episodes <= MOST_EPISODES &&
-                    checkpoint_regions_are_sound(checkpoint->regions) && series_is_sound(checkpoint->soft_references) &&
-                    series_is_sound(checkpoint->finalizer_backlog) && series_is_sound(checkpoint->address_space);
+                    checkpoint_regions_are_sound(checkpoint->regions) && checkpoint_walk_is_sound(checkpoint->walk) &&
+                    series_is_sound(checkpoint->soft_references) && series_is_sound(checkpoint->finalizer_backlog) &&
+                    series_is_sound(checkpoint->address_space);
     for (size_t i = 0; is_sound && i < checkpoint->n_tracks; i++) {
         is_sound = series_is_sound(checkpoint->tracks[i]->kept) && series_is_sound(checkpoint->tracks[i]->occupied);
     }
+    for (size_t i = 0; is_sound && i < checkpoint->n_episodes; i++) {
+        is_sound = suspects_are_sound(checkpoint->episodes[i]->verdict);
+    }
     for (size_t i = 0; is_sound && i < checkpoint->n_histories; i++) {
-        is_sound = series_is_sound(checkpoint->histories[i]->size);
+        is_sound =
+            series_is_sound(checkpoint->histories[i]->size) && series_is_sound(checkpoint->histories[i]->entries);
     }
     return is_sound;
 }

@@ -7,6 +7,7 @@
 
 /* True when lists are within their bounds and parallel columns agree. */
 bool checkpoint_is_sound(const Oomen__Checkpoint *checkpoint);
+bool checkpoint_walk_is_sound(const Oomen__Walk *walk);
 bool checkpoint_regions_are_sound(const Oomen__Regions *regions);
 
 /* An owned copy of the memory that takes at most budget_bytes when packed. NULL when out of memory. */

@@ -136,3 +136,8 @@ double series_lowest_since(const Oomen__Series *series, double from_s)
     }
     return lowest;
 }
+
+double history_weight(const Oomen__History *history)
+{
+    return fmax(series_last(history->size).value, history->past_peak);
+}

@@ -13,6 +13,7 @@
 enum {
     SERIES_FINE_POINTS = 128,  /* gaps of about an eighth of their age, after six weeks */
     SERIES_COARSE_POINTS = 48, /* about a third */
+    SERIES_OWNER_POINTS = 24,  /* an owner has a point only for each walk */
 };
 
 struct point {
@@ -54,5 +55,8 @@ struct point series_highest(const Oomen__Series *series, double from_s, double t
 
 /* The lowest value from a time on. NAN when there is none. */
 double series_lowest_since(const Oomen__Series *series, double from_s);
+
+/* How much a history is worth keeping: one that has drained may be needed to tell that it will again. */
+double history_weight(const Oomen__History *history);
 
 #endif

@@ -1,6 +1,7 @@
 #include "model/store/spelling.h"
 
 #include <string.h>
+#include <xxhash.h>
 
 static const char LOCAL_ROOT[] = "local in ";
 static const char *const FIELD_ROOTS[] = {"static ", "thread-local ", LOCAL_ROOT};
@@ -8,6 +9,11 @@ static const char *const FIELD_ROOTS[] = {"static ", "thread-local ", LOCAL_ROOT
 static bool starts_with(const char *text, const char *prefix)
 {
     return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool names_is_local(const char *step)
+{
+    return starts_with(step, LOCAL_ROOT);
 }
 
 size_t names_label_length(const char *step)
@@ -113,4 +119,28 @@ bool names_is_collection_field(const char *step)
 bool names_is_other_root(const Oomen__Holder *holder)
 {
     return holder->n_shared_with > 0 && holder->n_steps > 0 && strcmp(holder->shared_with[0], holder->steps[0]) != 0;
+}
+
+uint64_t names_owner_key(const char *field)
+{
+    const char *thread = starts_with(field, LOCAL_ROOT) ? strstr(field, " on thread ") : NULL;
+    const bool is_thread = starts_with(field, "thread ");
+    uint64_t key = 0;
+    for (const char *at = field, *end = thread ? thread : field + strlen(field); at < end;) {
+        const size_t length = is_thread ? strcspn(at, "0123456789N") : (size_t)(end - at);
+        key = length > 0 ? XXH64(at, length, key) : key;
+        at += length > 0 ? length : 1;
+    }
+    return key | 2U;
+}
+
+bool names_field_is(const char *field, const char *wanted)
+{
+    const size_t length = strlen(wanted);
+    for (const char *at = field; length > 0 && (at = strstr(at, wanted)); at++) {
+        if ((at == field || strchr(".$ ", at[-1])) && (at[length] == '\0' || at[length] == ' ')) {
+            return true;
+        }
+    }
+    return false;
 }

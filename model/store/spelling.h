@@ -16,10 +16,19 @@ bool names_is_other_root(const Oomen__Holder *holder);
 /* True for a step inside one of the JDK's collections. */
 bool names_is_collection_field(const char *step);
 
+/* True for a root that is a local variable. */
+bool names_is_local(const char *step);
+
 /* The length of the words before a root's qualified name. */
 size_t names_label_length(const char *step);
 
 /* "a.b.C.member and more" without "a.b.". Borrowed from `name`. */
 const char *names_without_package(const char *name);
+
+/* The same for a local on whichever thread, and for a pool's threads whether one or many are named. Never below 2. */
+uint64_t names_owner_key(const char *field);
+
+/* True when the field is `wanted`, or ends in it after a dot, a dollar sign or a space. */
+bool names_field_is(const char *field, const char *wanted);
 
 #endif

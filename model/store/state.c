@@ -52,14 +52,24 @@ Oomen__Track *state_track_to_change(struct model *model, Oomen__Area area)
     return find_track(model->memory, area);
 }
 
-const Oomen__Growth *state_growth(const struct model *model, Oomen__Area area)
+static struct outlook outlook_of(const struct model *model, Oomen__Area area)
 {
     for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
-        if (MODEL_FORECAST_AREAS[i] == area && model->outlooks[i].is_growing) {
-            return state_track(model, area)->growth;
+        if (MODEL_FORECAST_AREAS[i] == area) {
+            return model->outlooks[i];
         }
     }
-    return NULL;
+    return (struct outlook){0};
+}
+
+const Oomen__Growth *state_growth(const struct model *model, Oomen__Area area)
+{
+    return outlook_of(model, area).is_growing ? state_track(model, area)->growth : NULL;
+}
+
+bool state_is_paused(const struct model *model, Oomen__Area area)
+{
+    return outlook_of(model, area).is_paused;
 }
 
 const Oomen__CollectorTraits *state_traits(const struct model *model)

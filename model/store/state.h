@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Bounds on the memory's lists. The oldest or smallest entries give way. */
-enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_HISTORIES = 64 };
+enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_OWNERS = 128, MOST_HISTORIES = 112 };
 
 /* Failures of one area that are further apart than this get a verdict each. */
 enum { EPISODE_GAP_S = 60 };
@@ -19,6 +19,7 @@ enum { EPISODE_GAP_S = 60 };
 /* What follows from an area's track at the latest Snapshot or Walk. */
 struct outlook {
     bool is_growing;    /* the track's growth goes on */
+    bool is_paused;     /* but the level has lately been flat or falling */
     Oomen__Level level; /* that the alert should have */
     enum model_walk_need walk_need;
 };
@@ -39,6 +40,9 @@ Oomen__Track *state_track_to_change(struct model *model, Oomen__Area area);
 
 /* The area's growth if it goes on, else NULL. */
 const Oomen__Growth *state_growth(const struct model *model, Oomen__Area area);
+
+/* True when that growth has lately been flat or falling. */
+bool state_is_paused(const struct model *model, Oomen__Area area);
 
 /* Never NULL: a collector that is not known has no traits. */
 const Oomen__CollectorTraits *state_traits(const struct model *model);

@@ -53,13 +53,48 @@ static Oomen__RootKind root_of(const char *step)
     return root;
 }
 
+/* Each holder marked one step of its path as its owner. */
+static bool add_to_owner(Oomen__Walk *walk, Oomen__Holder *holder)
+{
+    const size_t step = holder->owner_step < holder->n_steps ? holder->owner_step : 0;
+    size_t index = 0;
+    while (index < walk->n_owners && strcmp(walk->owners[index]->field, holder->steps[step]) != 0) {
+        index++;
+    }
+    Oomen__Owner first = OOMEN__OWNER__INIT;
+    first.field = holder->steps[step];
+    first.has_root = first.has_tenure = first.has_is_root = true;
+    first.root = holder->root;
+    first.is_root = step == 0;
+    if (holder->root == OOMEN__ROOT_KIND__ROOT_LOCAL) {
+        const bool is_entry = has_text(holder->steps[0], ".main on ") || has_text(holder->steps[0], ".run on ");
+        first.tenure = is_entry ? OOMEN__TENURE__TENURE_THREAD : OOMEN__TENURE__TENURE_WORK;
+    }
+    if (index == walk->n_owners && !message_append(&walk->owners, &walk->n_owners, &first)) {
+        return false;
+    }
+    Oomen__Owner *owner = walk->owners[index];
+    owner->has_bytes = owner->has_direct_bytes = owner->has_classes = holder->has_owner = true;
+    owner->bytes += holder->bytes;
+    owner->direct_bytes += holder->direct_bytes;
+    owner->classes += holder->classes;
+    holder->owner = (uint32_t)index;
+    return true;
+}
+
 static bool upgrade_walk(Oomen__Walk *walk)
 {
-    for (size_t i = 0; walk && i < walk->n_holders; i++) {
+    enum { MOST_OLD_HOLDERS = 64 };
+    const bool lacks_owners = walk && walk->n_owners == 0;
+    for (size_t i = 0; lacks_owners && i < walk->n_holders && i < MOST_OLD_HOLDERS; i++) {
         Oomen__Holder *holder = walk->holders[i];
-        if (!holder->has_root && holder->n_steps > 0) {
-            holder->has_root = true;
-            holder->root = root_of(holder->steps[0]);
+        if (holder->n_steps == 0) {
+            continue;
+        }
+        holder->has_root = true;
+        holder->root = root_of(holder->steps[0]);
+        if (!add_to_owner(walk, holder)) {
+            return false;
         }
     }
     return true;

@@ -1,5 +1,6 @@
 #include "tests/support/simulation.h"
 
+#include "agent/heap/walk_budget.h"
 #include "proto/trace_writer.h"
 #include "tests/support/harness.h"
 
@@ -7,15 +8,20 @@
 #include <math.h>
 #include <unistd.h>
 
-enum part { BASE, CACHE, LEAK, WORK, PARTS };
+enum part { BASE, CACHE, LEAK, WORK, BATCH, DAILY, PARTS };
 enum { TEXTS_PER_SITE = 2, MAIN_TEXT = PARTS * TEXTS_PER_SITE + 1, SAMPLES_IN_HEAP = 2048, OBJECT_BYTES = 1024 };
 
-static const double WALK_BUCKET_S = 2;
-static const double WALK_REFILL = 0.01;
+/* The steps of a long quiet time. */
+enum { QUIET_TICKS = 500 };
 
-static char *const FRAMES[PARTS] = {"app.Tables.load:5", "app.Cache.load:10", "app.Leak.add:20", "app.Work.handle:30"};
-static char *const ROOTS[PARTS] = {"static app.Tables.ALL", "static app.Cache.ALL", "static app.Leak.ALL",
-                                   "local in app.Work.handle on thread worker"};
+static char *const FRAMES[PARTS] = {"app.Tables.load:5",  "app.Cache.load:10", "app.Leak.add:20",
+                                    "app.Work.handle:30", "app.Job.read:40",   "app.Sessions.open:50"};
+static char *const ROOTS[PARTS] = {"static app.Tables.ALL",
+                                   "static app.Cache.ALL",
+                                   "static app.Leak.ALL",
+                                   "local in app.Work.handle on thread worker",
+                                   "local in app.Job.export on thread job",
+                                   "static app.Sessions.ALL"};
 
 struct run {
     const struct scenario *scenario;
@@ -26,7 +32,9 @@ struct run {
     double kept_bytes[PARTS];
     double garbage_bytes;
     double garbage_share; /* of the room that is left */
-    double walk_budget_s;
+    struct walk_credit credit;
+    enum part parts; /* the last two are there only if the story has them */
+    double stepped_at_s, next_step_s;
     uint64_t old_collections;
     struct segment *segment;
     struct trace_writer *writer;
@@ -56,12 +64,26 @@ static void append(struct run *run, Oomen__Record *record)
 
 static double total_kept_bytes(const struct run *run)
 {
-    return run->kept_bytes[BASE] + run->kept_bytes[CACHE] + run->kept_bytes[LEAK] + run->kept_bytes[WORK];
+    double bytes = 0;
+    for (enum part part = BASE; part < PARTS; part++) {
+        bytes += run->kept_bytes[part];
+    }
+    return bytes;
 }
 
 static char *class_of(const struct run *run, enum part part)
 {
     return part == LEAK && run->scenario->leak_class ? (char *)run->scenario->leak_class : "byte[]";
+}
+
+static uint32_t samples_of(const struct run *run, enum part part)
+{
+    return (uint32_t)(SAMPLES_IN_HEAP * run->kept_bytes[part] / run->scenario->limit_bytes);
+}
+
+static double story_s(const struct run *run)
+{
+    return run->now_s - run->scenario->quiet_s;
 }
 
 static void record_names(struct run *run)
@@ -87,8 +109,13 @@ static void record_names(struct run *run)
     for (uint32_t i = 0; i < MAIN_TEXT; i++) {
         text_ids[i] = i + 1;
     }
-    Oomen__Names names = {
-        PROTOBUF_C_MESSAGE_INIT(&oomen__names__descriptor), MAIN_TEXT, text_ids, MAIN_TEXT, texts, PARTS, site_list};
+    Oomen__Names names = {PROTOBUF_C_MESSAGE_INIT(&oomen__names__descriptor),
+                          MAIN_TEXT,
+                          text_ids,
+                          MAIN_TEXT,
+                          texts,
+                          run->parts,
+                          site_list};
     RECORD(run, names, NAMES, &names);
 }
 
@@ -100,26 +127,26 @@ static void record_totals(struct run *run)
         ids[part] = part + 1;
         bytes[part] = (uint64_t)run->kept_bytes[part];
         objects[part] = bytes[part] / OBJECT_BYTES;
-        samples[part] = (uint32_t)(SAMPLES_IN_HEAP * run->kept_bytes[part] / run->scenario->limit_bytes);
+        samples[part] = samples_of(run, part);
         allocated_bytes[part] = bytes[part] + (part == WORK ? (uint64_t)(run->now_s * 100 * MEGABYTE) : 0);
         allocated_objects[part] = allocated_bytes[part] / OBJECT_BYTES;
     }
     Oomen__SiteTotals totals = {PROTOBUF_C_MESSAGE_INIT(&oomen__site_totals__descriptor),
-                                PARTS,
+                                run->parts,
                                 ids,
-                                PARTS,
+                                run->parts,
                                 allocated_bytes,
-                                PARTS,
+                                run->parts,
                                 allocated_objects,
-                                PARTS,
+                                run->parts,
                                 bytes,
-                                PARTS,
+                                run->parts,
                                 objects,
-                                PARTS,
+                                run->parts,
                                 bytes,
-                                PARTS,
+                                run->parts,
                                 samples,
-                                PARTS,
+                                run->parts,
                                 ages};
     if (!run->scenario->lacks_sampler) {
         RECORD(run, site_totals, SITE_TOTALS, &totals);
@@ -130,14 +157,18 @@ static void record_alerts(struct run *run)
 {
     struct outcome *outcome = &run->outcome;
     for (Oomen__Alert alert; model_next_alert(outcome->model, &alert);) {
-        const bool was_quiet = model_forecast(outcome->model, alert.area).level == OOMEN__LEVEL__LEVEL_NONE;
+        const Oomen__Level before = model_forecast(outcome->model, alert.area).level;
+        const bool is_warning = alert.level == OOMEN__LEVEL__LEVEL_WARNING;
         RECORD(run, alert, ALERT, &alert);
-        if (was_quiet && outcome->warnings == 0) {
-            outcome->first_watch_s = fmin(outcome->first_watch_s, run->now_s);
-            outcome->last_watch_s = run->now_s;
+        if (before == OOMEN__LEVEL__LEVEL_NONE && outcome->warnings == 0) {
+            outcome->first_watch_s = fmin(outcome->first_watch_s, story_s(run));
+            outcome->last_watch_s = story_s(run);
         }
-        if (alert.level == OOMEN__LEVEL__LEVEL_WARNING && outcome->warnings++ == 0) {
-            outcome->first_warning_s = run->now_s;
+        if (before == OOMEN__LEVEL__LEVEL_WARNING) {
+            outcome->repeats += is_warning;
+            outcome->clearings += !is_warning;
+        } else if (is_warning && outcome->warnings++ == 0) {
+            outcome->first_warning_s = story_s(run);
             outcome->foretold_s = alert.seconds_left;
             model_say_warning(outcome->model, alert.area, outcome->warning, sizeof outcome->warning);
         }
@@ -163,15 +194,39 @@ static double walk_cost_s(const struct run *run)
     return run->scenario->walk_s * total_kept_bytes(run) / run->scenario->limit_bytes;
 }
 
+static void describe_owner(const struct run *run, enum part part, Oomen__Owner *owner)
+{
+    const bool is_work = part == WORK || part == BATCH;
+    oomen__owner__init(owner);
+    owner->field = ROOTS[part];
+    SET(*owner, root, is_work ? OOMEN__ROOT_KIND__ROOT_LOCAL : OOMEN__ROOT_KIND__ROOT_STATIC);
+    SET(*owner, tenure, is_work ? OOMEN__TENURE__TENURE_WORK : OOMEN__TENURE__TENURE_LASTING);
+    SET(*owner, is_root, true);
+    SET(*owner, instances, 1);
+    SET(*owner, bytes, (uint64_t)run->kept_bytes[part]);
+    SET(*owner, entries, owner->bytes / OBJECT_BYTES);
+    SET(*owner, is_spread, true);
+    SET(*owner, fans_out, true);
+    if (part == CACHE && run->scenario->cache_is_bounded) {
+        SET(*owner, bound, (uint64_t)(run->scenario->cache * run->scenario->limit_bytes) / OBJECT_BYTES);
+    }
+}
+
+/* As a real walk does, it leaves out what is small. */
 static void record_walk(struct run *run)
 {
-    Oomen__Holder holders[PARTS];
-    Oomen__Holder *holder_list[PARTS];
+    Oomen__Holder holders[PARTS], *holder_list[PARTS];
+    Oomen__Owner owners[PARTS], *owner_list[PARTS];
     char *steps[PARTS][3];
-    uint32_t site_ids[PARTS];
+    uint32_t site_ids[PARTS], samples[PARTS];
     Oomen__Walk walk = OOMEN__WALK__INIT;
+    walk.holders = holder_list;
+    walk.owners = owner_list;
     for (enum part part = BASE; part < PARTS; part++) {
-        Oomen__Holder *holder = holder_list[part] = &holders[part];
+        if (run->kept_bytes[part] < total_kept_bytes(run) / 200) {
+            continue;
+        }
+        Oomen__Holder *holder = holder_list[walk.n_holders++] = &holders[part];
         oomen__holder__init(holder);
         steps[part][0] = ROOTS[part];
         steps[part][1] = "java.util.HashMap.table";
@@ -181,18 +236,20 @@ static void record_walk(struct run *run)
         holder->class_name = class_of(run, part);
         SET(*holder, bytes, (uint64_t)run->kept_bytes[part]);
         SET(*holder, objects, holder->bytes / OBJECT_BYTES);
+        SET(*holder, owner, (uint32_t)walk.n_owners);
         site_ids[part] = part + 1;
-        holder->n_site_ids = holder->n_site_samples = !run->scenario->lacks_sampler;
-        holder->site_ids = holder->site_samples = &site_ids[part];
+        samples[part] = samples_of(run, part);
+        holder->n_site_ids = holder->n_site_samples = !run->scenario->lacks_sampler && samples[part] > 0;
+        holder->site_ids = &site_ids[part];
+        holder->site_samples = &samples[part];
+        describe_owner(run, part, owner_list[walk.n_owners++] = &owners[part]);
     }
-    walk.n_holders = PARTS;
-    walk.holders = holder_list;
     SET(walk, duration_us, (uint64_t)(walk_cost_s(run) * 1e6));
     SET(walk, strong_bytes, (uint64_t)total_kept_bytes(run));
     SET(walk, soft_bytes, run->scenario->garbage_is_soft ? (uint64_t)run->garbage_bytes : 0);
     RECORD(run, walk, WALK, &walk);
     run->outcome.walks++;
-    run->walk_budget_s -= walk_cost_s(run);
+    walk_credit_spend(&run->credit, walk.duration_us, true);
 }
 
 static void flush(const struct run *run)
@@ -211,17 +268,27 @@ static void open_segment(struct run *run)
     run->outcome.segments++;
 }
 
+static double batch_share(const struct scenario *s, double now_s)
+{
+    const double phase = s->batch > 0 ? fmod(now_s / s->batch_period_s, 1) / (1 - s->batch_idle) : 0;
+    return phase < 1 ? s->batch * phase : 0;
+}
+
 static void move_memory(struct run *run)
 {
     const struct scenario *s = run->scenario;
-    const double now_s = run->now_s;
+    const double now_s = story_s(run);
+    if (now_s >= run->next_step_s) {
+        run->stepped_at_s = now_s;
+        run->next_step_s = now_s + s->leak_step_s * random_between(&run->seed, 0.5, 1.5);
+    }
     const double shares[PARTS] = {
-        [BASE] = s->base + (now_s >= s->step_at_s ? s->step : 0),
-        [CACHE] = s->cache > 0 ? s->cache * fmin(now_s / s->cache_fill_s, 1) : 0,
-        [LEAK] = s->leak_per_s * fmax(now_s - s->leak_onset_s, 0),
-        [WORK] = s->daily * (1 - cos(2 * M_PI * (now_s / DAY_S + run->day_phase))) / 2 +
-                 (s->batch > 0 ? s->batch * fmod(now_s / s->batch_period_s, 1) : 0) +
-                 random_between(&run->seed, 0, s->noise),
+        [BASE] = s->base + (now_s > 0 && now_s >= s->step_at_s ? s->step : 0),
+        [CACHE] = s->cache > 0 ? s->cache * fmin(fmax(now_s, 0) / s->cache_fill_s, 1) : 0,
+        [LEAK] = s->leak_per_s * fmax(run->stepped_at_s - s->leak_onset_s, 0),
+        [WORK] = random_between(&run->seed, 0, s->noise),
+        [BATCH] = batch_share(s, fmax(now_s, 0)),
+        [DAILY] = s->daily * (1 - cos(2 * M_PI * (run->now_s / DAY_S + run->day_phase))) / 2,
     };
     for (enum part part = BASE; part < PARTS; part++) {
         run->kept_bytes[part] = shares[part] * s->limit_bytes;
@@ -265,7 +332,7 @@ static void run_out(struct run *run)
         record_walk(run);
     }
     record_snapshot(run);
-    run->outcome.failed_s = run->now_s;
+    run->outcome.failed_s = story_s(run);
     model_say_verdict(run->outcome.model, failure.area, run->outcome.verdict, sizeof run->outcome.verdict);
 }
 
@@ -284,10 +351,9 @@ static void tick(struct run *run)
         return;
     }
     record_snapshot(run);
-    run->walk_budget_s = fmin(run->walk_budget_s + WALK_REFILL * run->scenario->tick_s, WALK_BUCKET_S);
     const enum model_walk_need need = model_walk_need(run->outcome.model);
     if (need != MODEL_WALK_NONE &&
-        run->walk_budget_s >= (need == MODEL_WALK_URGENT ? 0 : fmin(walk_cost_s(run), WALK_BUCKET_S))) {
+        walk_credit_allows(&run->credit, (uint64_t)(run->now_s * 1e6), need == MODEL_WALK_URGENT)) {
         record_walk(run);
     }
     record_alerts(run);
@@ -301,7 +367,7 @@ struct outcome simulate(const struct scenario *scenario)
         .scenario = scenario,
         .outcome = {model_new(), NAN, NAN, NAN, NAN, NAN},
         .seed = scenario->seed,
-        .walk_budget_s = WALK_BUCKET_S,
+        .parts = scenario->batch > 0 || scenario->daily > 0 ? PARTS : BATCH,
         .segment = segment_new(scenario->seed + 1, segment_capacity_for(maxsize_bytes), 0),
         .writer = fd >= 0 ? trace_writer_new(fd, maxsize_bytes) : NULL,
     };
@@ -313,9 +379,19 @@ struct outcome simulate(const struct scenario *scenario)
     jvm.collector = scenario->walk_s > 0 ? "Parallel" : "ZGC";
     SET(jvm, pid, 4711);
     SET(jvm, walks_heap, scenario->walk_s > 0);
+    SET(jvm, samples_allocations, !scenario->lacks_sampler);
+    Oomen__Expectation expectation = OOMEN__EXPECTATION__INIT;
+    expectation.field = "Cache.ALL";
+    expectation.bytes = (uint64_t)(scenario->cache * scenario->limit_bytes);
+    jvm.expectations = (Oomen__Expectation *[]){&expectation};
+    jvm.n_expectations = scenario->cache_is_expected;
     RECORD(&run, jvm, JVM, &jvm);
-    for (long count = 1; run.now_s < scenario->duration_s && isnan(run.outcome.failed_s); count++) {
-        run.now_s = (double)count * scenario->tick_s;
+    for (int count = 1; scenario->quiet_s > 0 && count <= QUIET_TICKS; count++) {
+        run.now_s = scenario->quiet_s * count / QUIET_TICKS;
+        tick(&run);
+    }
+    for (long count = 1; story_s(&run) < scenario->duration_s && isnan(run.outcome.failed_s); count++) {
+        run.now_s = scenario->quiet_s + (double)count * scenario->tick_s;
         tick(&run);
     }
     if (!scenario->is_killed) {

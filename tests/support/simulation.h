@@ -16,18 +16,22 @@
 struct scenario {
     uint64_t seed;
     double limit_bytes;
+    double quiet_s;    /* in which only the base is kept, before the story and all its times begin */
     double duration_s; /* unless the heap runs out first */
     double tick_s;     /* between snapshots */
 
     double base;  /* kept from the start */
     double cache; /* fills in a straight line, then stays */
     double cache_fill_s;
+    bool cache_is_bounded, cache_is_expected; /* a walk reads its bound; the user declares its size */
     double leak_onset_s;
     double leak_per_s;
-    double daily; /* from trough to peak */
-    double batch; /* builds up and is dropped, over and over */
+    double leak_step_s; /* it arrives in steps, about this far apart */
+    double daily;       /* from trough to peak */
+    double batch;       /* builds up and is dropped, over and over */
     double batch_period_s;
-    double step; /* arrives at once, and stays */
+    double batch_idle; /* the share of each period in which there is none */
+    double step;       /* arrives at once, and stays */
     double step_at_s;
     double noise; /* work in flight: anything up to this */
 
@@ -42,7 +46,7 @@ struct scenario {
     bool is_killed;         /* the trace gets no End */
 };
 
-/* Times are NAN for what never happened. */
+/* Times count from the start of the story, and are NAN for what never happened. */
 struct outcome {
     struct model *model; /* the agent's own, which the caller frees */
     double first_watch_s;
@@ -50,7 +54,8 @@ struct outcome {
     double first_warning_s;
     double foretold_s; /* the time left, as that warning gave it */
     double failed_s;
-    int warnings;
+    int warnings; /* without the repeats of one that is open */
+    int repeats, clearings;
     int walks;
     int segments;
     char warning[2048]; /* the log's words */

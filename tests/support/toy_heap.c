@@ -1,5 +1,6 @@
 #include "tests/support/toy_heap.h"
 
+#include "graph/collections.h"
 #include "graph/traversal_loop.h"
 #include "tests/support/harness.h"
 
@@ -34,6 +35,7 @@ const struct toy_class *toy_class(const char *name, ...)
     made->type.role = !is_array                     ? ROLE_PLAIN
                       : strcmp(name, "byte[]") == 0 ? ROLE_PRIMITIVE_ARRAY
                                                     : ROLE_REFERENCE_ARRAY;
+    collections_classify(&made->type, name);
     made->type.is_platform = is_array || strncmp(name, "java.", strlen("java.")) == 0;
     va_list fields;
     va_start(fields, name);
@@ -160,6 +162,11 @@ static void zero_pages(void *pages, size_t size_bytes)
     memset(pages, 0, size_bytes);
 }
 
+static bool is_final(const struct heap_class *type, uint32_t index)
+{
+    return strstr(((const struct toy_class *)type)->fields[index], "FINAL") != NULL;
+}
+
 static char *class_name(struct traversal *t, const struct heap_class *type)
 {
     (void)t;
@@ -196,6 +203,7 @@ static const struct heap_source TOY_SOURCE = {
     .now_us = now_us,
     .take = take,
     .zero_pages = zero_pages,
+    .is_final = is_final,
     .class_name = class_name,
     .field_name = field_name,
     .root_name = root_name,

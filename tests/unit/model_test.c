@@ -244,7 +244,11 @@ START_TEST(stalls_of_a_concurrent_collector_are_thrashing_only_in_a_full_heap)
     ck_assert_int_eq(warnings, _i);
     ck_assert_int_eq(model_next_failure(model, &(Oomen__Failure){0}), _i);
     const Oomen__Verdict *verdict = model_verdict(model, true);
-    ASSERT_HAS(verdict->evidence[verdict->n_evidence - 1], "stalled for lack of memory through 60 collections");
+    int mentions = 0;
+    for (size_t i = 0; i < verdict->n_evidence; i++) {
+        mentions += text_count(verdict->evidence[i], "stalled for lack of memory through 60 collections");
+    }
+    ck_assert_int_eq(mentions, 1);
 }
 END_TEST
 
@@ -297,6 +301,7 @@ START_TEST(humongous_waste_is_watched_until_its_arrays_are_freed)
     ck_assert_int_eq(heap_level(), OOMEN__LEVEL__LEVEL_WATCH);
     ASSERT_HAS(model_verdict(model, true)->evidence[0], "humongous");
     used[AREA(HEAP)] = 5;
+    humongous_waste = 0;
     collect((Oomen__Gc)OOMEN__GC__INIT, OOMEN__GC_KIND__GC_YOUNG, 0.01);
     tick();
     ck_assert_int_eq(heap_level(), OOMEN__LEVEL__LEVEL_NONE);

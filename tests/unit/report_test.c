@@ -40,10 +40,10 @@ START_TEST(text_leads_with_the_verdict)
 {
     record(late_leak(100));
     const char *text = process_must(OOMEN_PATH " report run.trace")->out;
-    ck_assert_ptr_eq(strstr(text, "Verdict: heap ran out: a leak of 1 MB/s."), text);
+    ck_assert_ptr_eq(strstr(text, "Verdict: heap ran out: a leak of 1 MB/s in static Leak.ALL, which keeps "), text);
     ASSERT_HAS(text, "A larger -Xmx only buys time: 100 s for each further 100 MB.");
     ASSERT_HAS(text, "held by [static Leak.ALL] > HashMap\n");
-    ASSERT_HAS(text, "only the victim");
+    ASSERT_HAS(text, "that line need not be at fault");
     ASSERT_LACKS(text, "\033");
 }
 END_TEST
@@ -96,7 +96,7 @@ START_TEST(the_replayed_verdict_is_the_agents_after_thinning)
     const struct outcome outcome = simulate(&scenario);
     ck_assert_int_gt(outcome.segments, 20);
     ck_assert_int_le(file_size("run.trace"), 128 * 1024);
-    ASSERT_HAS(outcome.verdict, "held by static Leak.ALL");
+    ASSERT_HAS(outcome.verdict, "held by [static Leak.ALL]");
 
     const json_t *report = oomen_json("report run.trace --json");
     ck_assert_str_eq(json_text_at(report, "verdict.pattern"), "leak");
