@@ -110,8 +110,36 @@ static void join(struct changes *changes)
         changes->count--;
 }
 
+/* The owners of what grew between two walks, as a verdict would choose them had one run made both. */
+static Oomen__Verdict *find_owners(const struct model *const models[SIDES])
+{
+    struct model *both = model_new();
+    for (enum side side = BEFORE; both && side < SIDES; side++) {
+        Oomen__Record record = OOMEN__RECORD__INIT;
+        record.at_us = (uint64_t)(side + 1) * 1000000;
+        record.body_case = OOMEN__RECORD__BODY_WALK;
+        record.walk = model_state(models[side])->walk;
+        model_apply(both, &record);
+    }
+    Oomen__Verdict *owners = both ? model_inspection(both) : NULL;
+    model_free(both);
+    return owners;
+}
+
+/* False unless the suspect is an owner that grew. */
+static bool owner_change(const Oomen__Suspect *suspect, struct change *change)
+{
+    const Oomen__Series *sizes = suspect->history;
+    if (!suspect->owner || !sizes || sizes->n_low != SIDES)
+        return false;
+    *change = (struct change){.area = OOMEN__AREA__AREA_HEAP,
+                              .bytes = {(double)sizes->low[BEFORE], (double)sizes->low[AFTER]}};
+    return growth_of(change) > 0;
+}
+
 struct comparison {
     const struct model *models[SIDES];
+    Oomen__Verdict *owners; /* NULL without holders */
     struct changes sites;
     struct changes holders;
     bool has_holders; /* both sides have a walk */
@@ -128,13 +156,15 @@ static bool compare(struct comparison *comparison)
     }
     join(&comparison->sites);
     join(&comparison->holders);
-    return is_whole;
+    comparison->owners = comparison->has_holders ? find_owners(comparison->models) : NULL;
+    return is_whole && (comparison->owners || !comparison->has_holders);
 }
 
 static void release(struct comparison *comparison)
 {
     free(comparison->sites.rows);
     free(comparison->holders.rows);
+    model_verdict_free(comparison->owners);
 }
 
 /* False when either side does not know it. */
@@ -179,6 +209,22 @@ static void print_changes(const struct printer *printer, const struct changes *c
         printer_line(printer, TONE_PLAIN, "  no change");
 }
 
+static void print_owners(const struct printer *printer, const Oomen__Verdict *owners)
+{
+    size_t shown = 0;
+    for (size_t i = 0; owners && i < owners->n_suspects; i++) {
+        struct change change;
+        char figures[PRINTER_LINE_BYTES];
+        struct text text = text_in(figures, sizeof figures);
+        if (!owner_change(owners->suspects[i], &change))
+            continue;
+        if (shown++ == 0)
+            printer_heading(printer, "Owners of what grew, at each side's last walk of the heap");
+        add_figures(&text, &change, change.area);
+        printer_line(printer, TONE_PLAIN, "%s%s", figures, names_short_field(owners->suspects[i]->owner->field).text);
+    }
+}
+
 bool diff_text(FILE *out, const struct model *before, const struct model *after, bool has_colour)
 {
     const struct printer printer = {out, has_colour};
@@ -188,6 +234,7 @@ bool diff_text(FILE *out, const struct model *before, const struct model *after,
     printer_line(&printer, TONE_PLAIN, "  %12s %12s %12s  into the run", "",
                  text_duration((double)model_now_us(before) / 1e6).text,
                  text_duration((double)model_now_us(after) / 1e6).text);
+    print_owners(&printer, comparison.owners);
     printer_heading(&printer, "Kept, by site");
     print_changes(&printer, &comparison.sites, false);
     printer_heading(&printer, "Kept, by holder, at each side's last walk of the heap");
@@ -226,6 +273,20 @@ static json_t *changes_value(const struct changes *changes, const char *names_ke
     return values;
 }
 
+static json_t *owners_value(const Oomen__Verdict *owners)
+{
+    json_t *values = owners ? json_array() : json_null();
+    for (size_t i = 0; owners && i < owners->n_suspects; i++) {
+        struct change change;
+        if (owner_change(owners->suspects[i], &change))
+            json_array_append_new(
+                values, json_pack("{so so so so}", "field", json_name(owners->suspects[i]->owner->field),
+                                  "before_bytes", json_measure(change.bytes[BEFORE]), "after_bytes",
+                                  json_measure(change.bytes[AFTER]), "growth_bytes", json_measure(growth_of(&change))));
+    }
+    return values;
+}
+
 bool diff_json(FILE *out, const struct model *before, const struct model *after)
 {
     struct comparison comparison = {.models = {before, after}};
@@ -239,10 +300,11 @@ bool diff_json(FILE *out, const struct model *before, const struct model *after)
                                           json_measure(change.bytes[AFTER])));
         }
     }
-    json_t *value = json_pack(
-        "{so so so so so}", "before_at_s", json_seconds_if(true, model_now_us(before)), "after_at_s",
-        json_seconds_if(true, model_now_us(after)), "sites", changes_value(&comparison.sites, "stack"), "holders",
-        comparison.has_holders ? changes_value(&comparison.holders, "holder") : json_null(), "areas", areas);
+    json_t *value =
+        json_pack("{so so so so so so}", "before_at_s", json_seconds_if(true, model_now_us(before)), "after_at_s",
+                  json_seconds_if(true, model_now_us(after)), "owners", owners_value(comparison.owners), "sites",
+                  changes_value(&comparison.sites, "stack"), "holders",
+                  comparison.has_holders ? changes_value(&comparison.holders, "holder") : json_null(), "areas", areas);
     release(&comparison);
     return json_print(out, value, true) && is_whole;
 }

@@ -4,7 +4,8 @@
 
 enum { FIELDS_OF_ONE_OWNER = 4 };
 
-/* The first row that matches wins, so a special case comes before the general one. */
+/* The first row that matches wins, so a special case comes before the general one. A name matches at its end, so that
+ * shaded copies do too; one that any program might use has enough of its package to tell it apart. */
 static const struct {
     const char *fields[FIELDS_OF_ONE_OWNER];
     const char *advice;
@@ -15,10 +16,10 @@ static const struct {
     {{"ThreadPoolExecutor.workQueue"},
      "Tasks arrive faster than the executor runs them: give it a bounded queue and a rejection policy, or more "
      "threads."},
-    {{"TimerThread.queue", "Timer.queue"},
+    {{"TimerThread.queue", "java.util.Timer.queue"},
      "Cancelled TimerTasks stay queued until they are due: call Timer.purge(), or use a scheduled executor with "
      "setRemoveOnCancelPolicy(true)."},
-    {{"DeleteOnExitHook.files"},
+    {{"java.io.DeleteOnExitHook.files"},
      "File.deleteOnExit() keeps every path until the JVM exits: delete temporary files yourself instead."},
     {{"ApplicationShutdownHooks.hooks"},
      "Shutdown hooks are kept until the JVM exits: register one for the whole program, or call "
@@ -32,10 +33,11 @@ static const struct {
      "An ObjectOutputStream remembers every object that it has written: call reset() after each message."},
     {{"SSLSessionContextImpl.sessionCache"}, "Lower the TLS session cache with -Djavax.net.ssl.sessionCacheSize."},
     {{"JceSecurity.verificationResults"}, "Each new security Provider is remembered: create one, and reuse it."},
-    {{"ManagerBase.sessions"},
+    {{"catalina.session.ManagerBase.sessions"},
      "Lower the session timeout (session-timeout in web.xml) or set maxActiveSessions on the Manager, and create no "
      "session for requests that need none."},
-    {{"Cache.resourceCache"}, "Lower cacheMaxSize on the context's Resources, or set cachingAllowed to false."},
+    {{"webresources.Cache.resourceCache"},
+     "Lower cacheMaxSize on the context's Resources, or set cachingAllowed to false."},
     {{"JspRuntimeContext.jsps"}, "Set maxLoadedJsps or jspIdleTimeout on Jasper's servlet."},
     {{"DefaultSessionCache._sessions"},
      "Lower the session timeout, or set an evictionPolicy on Jetty's session cache."},
@@ -47,16 +49,16 @@ static const struct {
      "WriteBufferWaterMark."},
     {{"ChannelOutboundBuffer.unflushedEntry"},
      "Messages are written and never flushed: call flush() or writeAndFlush()."},
-    {{"PoolChunk.memory"},
+    {{"buffer.PoolChunk.memory"},
      "Release each ByteBuf when it is done with. -Dio.netty.leakDetection.level=paranoid shows where one is not."},
     {{"SingleThreadEventExecutor.taskQueue"},
      "Tasks arrive faster than the event loop runs them: do not block it, and bound its queue with "
      "-Dio.netty.eventLoop.maxPendingTasks."},
     {{"HashedWheelTimer.wheel"},
      "Cancel each Timeout that is no longer needed, and give the HashedWheelTimer a maxPendingTimeouts."},
-    {{"MemoryStore.entries"},
+    {{"spark.storage.memory.MemoryStore.entries"},
      "These are Spark's cached and broadcast blocks: unpersist() what is done with, or lower spark.memory.fraction."},
-    {{"ChunkedByteBuffer.chunks"},
+    {{"spark.util.io.ChunkedByteBuffer.chunks"},
      "Spark is gathering serialized blocks in one JVM: collect or broadcast less "
      "(spark.sql.autoBroadcastJoinThreshold, spark.driver.maxResultSize)."},
     {{"InMemoryStore$InstanceList.data"},
@@ -64,13 +66,14 @@ static const struct {
      "spark.ui.retainedTasks and spark.sql.ui.retainedExecutions."},
     {{"RecordAccumulator.topicInfoMap"},
      "Records are produced faster than Kafka takes them: lower the producer's buffer.memory, and share one producer."},
-    {{"Metrics.sensors"}, "Each Kafka client keeps its sensors until it is closed: close() clients, and share them."},
+    {{"kafka.common.metrics.Metrics.sensors"},
+     "Each Kafka client keeps its sensors until it is closed: close() clients, and share them."},
     {{"ProducerStateManager.producers"},
      "The broker remembers every idempotent producer: reuse producers, or lower producer.id.expiration.ms."},
-    {{"DataTree.dataWatches", "DataTree.childWatches", "WatchManager.watchTable", "WatchManager.watch2Paths"},
+    {{"DataTree.dataWatches", "DataTree.childWatches", "watch.WatchManager.watchTable", "WatchManager.watch2Paths"},
      "A watch stays until it fires or its session ends: find the client with the wchc command, and have it call "
      "removeWatches() or stop watching paths that never change."},
-    {{"DataTree.nodes"},
+    {{"zookeeper.server.DataTree.nodes"},
      "ZooKeeper holds every znode in memory: delete old ones, or create them as ephemeral, container or TTL nodes."},
     {{"StatefulPersistenceContext.entitiesByKey", "StatefulPersistenceContext.entityEntryContext"},
      "A Hibernate session keeps every entity that it has seen: flush() and clear() it in batches, or use a "
@@ -99,7 +102,7 @@ static const struct {
      "PostgreSQL's driver reads a whole result at once: turn autocommit off and call setFetchSize()."},
     {{"ResultsetRowsStatic.rows"},
      "MySQL's driver reads a whole result at once: set useCursorFetch=true and call setFetchSize()."},
-    {{"ConnectionImpl.openStatements"},
+    {{"mysql.cj.jdbc.ConnectionImpl.openStatements"},
      "Close each Statement: MySQL's driver keeps the open ones until their connection closes."},
 };
 

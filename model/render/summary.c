@@ -2,7 +2,6 @@
 
 #include "model/render/names.h"
 #include "model/render/owner_text.h"
-#include "model/store/thresholds.h"
 
 #include <math.h>
 
@@ -10,7 +9,7 @@
 static bool is_level_outdated(const struct diagnosis *diagnosis)
 {
     const struct model_forecast *forecast = &diagnosis->forecast;
-    return forecast->seconds_left == 0 && forecast->kept + diagnosis->growth->needed < FULL_SHARE * forecast->limit &&
+    return forecast->seconds_left == 0 && forecast->kept + diagnosis->growth->needed < 0.7 * forecast->limit &&
            diagnosis->limited_area != OOMEN__AREA__AREA_NATIVE && diagnosis->limited_area != OOMEN__AREA__AREA_THREADS;
 }
 

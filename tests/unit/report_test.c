@@ -116,6 +116,10 @@ START_TEST(diff_names_what_grew_between_moments_and_runs)
     ck_assert_str_eq(json_text_at(moments, "sites.0.stack.0"), "app.Leak.add:20");
     ck_assert_double_eq_tol(json_number_at(moments, "sites.0.growth_bytes") / MEGABYTE, 20, 0.5);
     ck_assert_str_eq(json_text_at(moments, "holders.0.holder.0"), "static app.Leak.ALL");
+    ck_assert_uint_eq(json_array_size(json_at(moments, "owners")), 1);
+    ck_assert_str_eq(json_text_at(moments, "owners.0.field"), "static app.Leak.ALL");
+    ck_assert_double_eq(json_number_at(moments, "owners.0.growth_bytes"),
+                        json_number_at(moments, "holders.0.growth_bytes"));
 
     struct scenario fixed = late_leak(70);
     fixed.leak_per_s = 0;
