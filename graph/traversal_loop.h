@@ -127,7 +127,7 @@ LOOP_INLINE void loop_drain_queue(struct traversal *t, const struct heap_source 
     t->head = t->tail = t->queue_mask + 1 + QUEUE_FRONT_ROOM; /* so the same few pages serve again */
 }
 
-/* The piece is counted as fed before it is read, so a fault cannot make it repeat. */
+/* The array goes back on the list only once its piece has been read, so a fault in it cannot make it repeat. */
 LOOP_INLINE void loop_feed_long_array(struct traversal *t, const struct heap_source *source)
 {
     const visit item = t->long_arrays.items[--t->long_arrays.count];
@@ -141,10 +141,10 @@ LOOP_INLINE void loop_feed_long_array(struct traversal *t, const struct heap_sou
         return;
     }
     const uint32_t count = (uint32_t)graph_min(graph_surplus(source->length(t, array), start), LONG_ARRAY);
+    loop_scan_elements(t, source, node, array, start, start + count);
     const size_t own_place = t->long_arrays.count;
     if (count == LONG_ARRAY)
         t->long_arrays.items[t->long_arrays.count++] = visit_of(t, array, visit_edge(item));
-    loop_scan_elements(t, source, node, array, start, start + count);
     loop_drain_queue(t, source);
     if (count < LONG_ARRAY)
         return;

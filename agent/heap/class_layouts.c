@@ -178,7 +178,8 @@ struct class_layout *class_table_layout_of(struct class_table *classes, struct k
 
 struct class_layout *class_table_layout_of_candidate(struct class_table *classes, uintptr_t object)
 {
-    struct known_class *known =
-        object_forwardee(object) ? NULL : class_table_find(classes, object_class(&object_format, object));
+    struct known_class *known = object_forwardee(object) || !object_has_sound_mark(&object_format, object)
+                                    ? NULL
+                                    : class_table_find(classes, object_class(&object_format, object));
     return known ? class_table_layout_of(classes, known) : NULL;
 }

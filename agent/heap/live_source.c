@@ -89,13 +89,21 @@ static const struct heap_class *admit(struct traversal *t, class_id klass, objec
     return layout ? &layout->type : NULL;
 }
 
+/* Any word may look like a compact header, so what it describes must also fit where it lies. */
 static const struct heap_class *class_of_candidate(struct traversal *t, object_id candidate)
 {
+    const struct span span = spaces_span_at(candidate);
     /* A compressed -1 leads to the heap's last word, where the rest of a header cannot be read. */
-    const struct class_layout *layout = candidate + object_format.header_bytes <= spaces_span_at(candidate).top
+    const struct class_layout *layout = candidate + object_format.header_bytes <= span.top
                                             ? class_table_layout_of_candidate(&live_heap_of(t)->classes, candidate)
                                             : NULL;
-    return layout ? &layout->type : NULL;
+    if (!layout)
+        return NULL;
+    const bool fits = span.kind == OOMEN__REGION_KIND__REGION_HUMONGOUS
+                          ? candidate == span.bottom && !span.continues
+                          : (layout->helper >= 0 || candidate + array_header_bytes(layout->helper) <= span.top) &&
+                                layout_object_bytes(&object_format, layout, candidate) <= span.top - candidate;
+    return fits ? &layout->type : NULL;
 }
 
 static void traverse(struct traversal *t, bool with_stacks)

@@ -47,6 +47,9 @@ void objects_open(struct vm_lookup *lookup, uintptr_t an_object)
     at.age_shift = vm_constant(lookup, "markWord::age_shift|markOopDesc::age_shift");
     at.hash_shift = vm_constant(lookup, "markWord::hash_shift|markOopDesc::hash_shift") % 64;
     at.hash_mask = vm_constant(lookup, "markWord::hash_mask_in_place|markOopDesc::hash_mask_in_place");
+    enum { AGE_WIDTH = 4 };
+    format->unused_mark_bits =
+        format->compact_headers ? excess(1ULL << at.hash_shift, 1ULL << (at.age_shift + AGE_WIDTH) % 64) : 0;
     at.biased_locking = vm_flag_is_on("UseBiasedLocking");
     const uint64_t locking_mode = vm_flag_u32("LockingMode");
     at.locks_displace = locking_mode == UNKNOWN ? jdk.locks_displace_headers : locking_mode != LIGHTWEIGHT_LOCKING;

@@ -16,6 +16,7 @@ struct object_format {
     uintptr_t reference_base, class_base;
     uint32_t reference_shift, class_shift, mark_class_shift;
     uint32_t mirror_class_offset, mirror_words_offset, mirror_loader_offset;
+    uintptr_t unused_mark_bits; /* 0 unless headers are compact, as others may be displaced by a pointer */
     uint32_t array_tag_shift;
     int32_t reference_array_tag;
 };
@@ -72,6 +73,12 @@ static inline uintptr_t object_now(uintptr_t object)
 {
     const uintptr_t moved_to = object_forwardee(object);
     return moved_to ? moved_to : object;
+}
+
+/* False for most words that only look like a compact header, such as two compressed references. */
+static inline bool object_has_sound_mark(const struct object_format *format, uintptr_t object)
+{
+    return (peek_word(object + MARK_OFFSET) & format->unused_mark_bits) == 0;
 }
 
 /* What the header says its class is. Garbage may say anything: look it up among known classes before following it. */

@@ -154,7 +154,7 @@ static bool array_agrees(uintptr_t array, const struct witnesses *seen)
     return klass_is_named(klass, "[I") && array_length(format, array) == WITNESS_LENGTH &&
            !array_holds_references(layout) &&
            rounded_up(array_bytes(layout, WITNESS_LENGTH), format->alignment_bytes) == (uint64_t)seen->array_bytes &&
-           header_read(array, &header) && !header.locked && !header.inflated &&
+           object_has_sound_mark(format, array) && header_read(array, &header) && !header.locked && !header.inflated &&
            header.hash == (uint32_t)seen->array_hash;
 }
 

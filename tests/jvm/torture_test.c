@@ -156,8 +156,9 @@ START_TEST(a_heap_that_fails_to_evacuate_and_then_shrinks_is_walked)
     const int gc = (GC_G1 + _i) % GC_COUNT;
     const char *log = jdk_version() < 11 ? "-XX:+PrintGCDetails" : "-Xlog:gc";
     /* The attach listener could not be started in a full heap. */
-    struct process *jvm =
-        extremes_start(format("-Xms8m -Xmx64m -XX:+StartAttachListener %s %s", log, jdk_gc_flags(gc)));
+    struct process *jvm = extremes_start(
+        format("-Xms8m -Xmx64m -XX:MinHeapFreeRatio=40 -XX:MaxHeapFreeRatio=70 -XX:+StartAttachListener %s %s", log,
+               jdk_gc_flags(gc)));
     for (int round = 0; round < test_rounds(3, 30); round++) {
         process_send(jvm, format("breathe %d", round));
         oomen(format("inspect %d", (int)jvm->pid));
