@@ -1,5 +1,5 @@
 /* Decides, for each area, whether it is growing, how long it has and which alert it deserves. model/store/thresholds.h
- * has the numbers, and docs/verdicts.md the rules in prose. */
+ * has the numbers, and docs/warnings.md the rules in prose. */
 #ifndef OOMEN_MODEL_DETECT_FORECAST_H
 #define OOMEN_MODEL_DETECT_FORECAST_H
 
