@@ -91,7 +91,7 @@ static void describe_path(const Oomen__Holder *holder, const Oomen__Owner *owner
                                 has_step(holder->shared_with, holder->n_shared_with, owner->field);
     suspect->holder = is_second_path ? holder->shared_with : holder->steps;
     suspect->n_holder = at_most(is_second_path ? holder->n_shared_with : holder->n_steps, MOST_HOLDER_STEPS);
-    const bool is_thread = owner && owner->is_root && owner->root == OOMEN__ROOT_KIND__ROOT_THREAD;
+    const bool is_thread = owner && owner->is_root && (owner->root == OOMEN__ROOT_KIND__ROOT_THREAD || owner->root == OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL);
     const bool was_tried = owner && !is_thread && holder->owner_step < holder->n_steps &&
                            strcmp(holder->steps[holder->owner_step], owner->field) == 0;
     suspect->has_retained_bytes = was_tried && holder->has_retained_bytes;
