@@ -1,6 +1,7 @@
 #include "collector/ranking.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static int descending(uint64_t left, uint64_t right)
 {
@@ -49,4 +50,24 @@ const Oomen__Holder **ranking_holders(const Oomen__Walk *walk)
 const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state)
 {
     return state->walk && state->walk->census ? state->walk->census : state->heap_census;
+}
+
+const char *ranking_owner_of_site(const Oomen__Walk *walk, const Oomen__Verdict *verdict, uint32_t site_id)
+{
+    const Oomen__Holder *best = NULL;
+    uint32_t most_samples = 0;
+    for (size_t i = 0; walk && i < walk->n_holders; i++) {
+        const Oomen__Holder *holder = walk->holders[i];
+        for (size_t site = 0; site < holder->n_site_ids && site < holder->n_site_samples; site++) {
+            if (holder->site_ids[site] == site_id && holder->site_samples[site] > most_samples) {
+                best = holder;
+                most_samples = holder->site_samples[site];
+            }
+        }
+    }
+    for (size_t rank = 0; best && verdict && rank < verdict->n_suspects; rank++)
+        for (size_t step = 0; verdict->suspects[rank]->owner && step < best->n_steps; step++)
+            if (strcmp(best->steps[step], verdict->suspects[rank]->owner->field) == 0)
+                return best->steps[step];
+    return best && best->owner_step < best->n_steps ? best->steps[best->owner_step] : NULL;
 }

@@ -10,6 +10,10 @@ const struct model_site **ranking_sites(const struct model *model);
 /* Likewise, by bytes. */
 const Oomen__Holder **ranking_holders(const Oomen__Walk *walk);
 
+/* The field that holds most of the site's samples in the latest walk: a suspect's owner if one is on the path, else the
+ * one that the walk alone points to. NULL if none was found. The verdict may be NULL. */
+const char *ranking_owner_of_site(const Oomen__Walk *walk, const Oomen__Verdict *verdict, uint32_t site_id);
+
 /* The latest walk's classes, or else those of the sliced census. Borrowed, and may be NULL. */
 const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state);
 

@@ -1,6 +1,7 @@
 #include "collector/export/export.h"
 #include "collector/commands/commands.h"
 #include "collector/output.h"
+#include "collector/report/report.h"
 #include "model/model.h"
 
 #include <strings.h>
@@ -111,8 +112,11 @@ static int run(const struct command *command, int argc, char **argv)
     }
     request.recording = recording_open(operands[0]);
     struct model *model = request.recording ? recording_load_moment(request.recording, moment) : NULL;
+    Oomen__Verdict *verdict = model ? report_verdict(request.recording, model) : NULL;
     request.model = model;
+    request.verdict = verdict;
     const int status = model ? write_export(format, &request, path) : EXIT_CANNOT;
+    model_verdict_free(verdict);
     model_free(model);
     recording_close(request.recording);
     return status;

@@ -10,9 +10,10 @@ enum export_measure { EXPORT_LIVE, EXPORT_ALLOCATED, EXPORT_GROWN };
 
 struct export_request {
     struct recording *recording;
-    const struct model *model;   /* profiles show its moment; the other formats show the whole run */
-    Oomen__Area area;            /* whose sites a profile shows */
-    enum export_measure measure; /* for collapsed stacks, which have one number */
+    const struct model *model;     /* profiles show its moment; the other formats show the whole run */
+    const Oomen__Verdict *verdict; /* the model's; may be NULL */
+    Oomen__Area area;              /* whose sites a profile shows */
+    enum export_measure measure;   /* for collapsed stacks, which have one number */
 };
 
 bool export_pprof(FILE *out, const struct export_request *request);

@@ -99,6 +99,17 @@ static void write_alarms(struct writer *writer, const Oomen__Checkpoint *state)
     }
 }
 
+static void write_owners(struct writer *writer, const Oomen__Verdict *verdict)
+{
+    for (size_t rank = 0; verdict && rank < verdict->n_suspects; rank++) {
+        const Oomen__Suspect *suspect = verdict->suspects[rank];
+        const Oomen__Series *history = suspect->owner ? suspect->history : NULL;
+        for (size_t i = 0; history && i < history->n_at_ms && i < history->n_low; i++)
+            write_event(writer, "C", TRACK_PAUSES, json_name(suspect->owner->field), history->at_ms[i] * 1000, 0,
+                        json_pack("{so}", "kept", json_count(history->low[i])));
+    }
+}
+
 bool export_perfetto(FILE *out, const struct export_request *request)
 {
     static const char *const tracks[] = {[TRACK_PAUSES] = "GC pauses",
@@ -114,6 +125,7 @@ bool export_perfetto(FILE *out, const struct export_request *request)
         write_event(&writer, "M", track, json_string("thread_name"), 0, 0, json_pack("{ss}", "name", tracks[track]));
     recording_visit(request->recording, write_record, &writer);
     write_alarms(&writer, state);
+    write_owners(&writer, request->verdict);
     fputs("]}\n", out);
     return writer.is_whole && !ferror(out);
 }

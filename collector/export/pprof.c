@@ -106,11 +106,12 @@ static Pprof__Label label(struct writer *writer, const char *key, uint64_t value
 {
     Pprof__Label numeric = PPROF__LABEL__INIT;
     numeric.key = string_index(writer, key);
+    numeric.has_num = true;
     numeric.num = (int64_t)value;
     return numeric;
 }
 
-static void write_site(struct writer *writer, const struct model_site *site)
+static void write_site(struct writer *writer, const struct model_site *site, const char *owner)
 {
     uint64_t *ids = calloc(site->frame_count + 1, sizeof *ids);
     if (!ids) {
@@ -130,8 +131,12 @@ static void write_site(struct writer *writer, const struct model_site *site)
     sample.location_id = ids;
     sample.n_value = sizeof values / sizeof *values;
     sample.value = values;
-    sample.n_label = 2;
-    sample.label = (Pprof__Label *[]){&size, &age};
+    Pprof__Label held = PPROF__LABEL__INIT;
+    held.key = string_index(writer, "owner");
+    held.has_str = true;
+    held.str = string_index(writer, owner ? text_safe(owner).text : "");
+    sample.n_label = owner ? 3 : 2;
+    sample.label = (Pprof__Label *[]){&size, &age, &held};
     Pprof__Profile part = PPROF__PROFILE__INIT;
     part.n_sample = 1;
     part.sample = (Pprof__Sample *[]){&sample};
@@ -149,7 +154,8 @@ bool export_pprof(FILE *out, const struct export_request *request)
         write_header(&writer, request->model);
     for (size_t i = 0; sites && writer.is_whole && sites[i]; i++)
         if (sites[i]->area == request->area)
-            write_site(&writer, sites[i]);
+            write_site(&writer, sites[i],
+                       ranking_owner_of_site(model_state(request->model)->walk, request->verdict, sites[i]->id));
     if (writer.file)
         writer.is_whole &= gzclose(writer.file) == Z_OK;
     else if (fd >= 0)

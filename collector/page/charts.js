@@ -70,7 +70,7 @@ class Charts {
     const limit = limitColumn && Number(rows.filter((row) => row[limitColumn]).pop()?.[limitColumn] ?? 0);
     const isLimitFar = limit > 10 * highest;
     const drawn = lines.filter((line, i) => rows.some((row) => row[i + 1] !== null) && !(isLimitFar && line.label === "limit"));
-    const key = [...drawn.map((line) => keyed(line.colour, line.label)), ...(hasMarksKey ? marksKey(marks) : [])];
+    const key = [...drawn.map((line) => keyed(line.colour, line.text ?? line.label)), ...(hasMarksKey ? marksKey(marks) : [])];
     parent.append(make("h3", title + (isLimitFar ? ` (limit ${spell(limit)})` : "")), plot, legend);
     legend.append(...key);
     const graph = new Dygraph(plot, rows, {
@@ -121,6 +121,11 @@ class Charts {
     const blamed = report.verdict.area;
     if (blamed !== "stack") {
       this.addArea(part("lead-chart"), blamed === "native" ? "process" : CHARTED_AREAS.includes(blamed) ? blamed : "heap", true);
+    }
+    const owners = ownerHistories(this.data);
+    if (owners.lines.length > 0) {
+      const spell = (/** @type {number} */ value) => amount(blamed, value);
+      this.add(part("owner-chart"), { ...owners, title: "what the suspects keep", marks: marksOf(this.data, blamed), spell, isBytes: blamed !== "threads" });
     }
     const areas = CHARTED_AREAS.filter((area) => timeline.gauges.some(([, gauges]) => gauges[area]?.[0]));
     // Every tile is in place before any chart measures its width.

@@ -14,6 +14,8 @@ const AREA_LINES = [
 /** @type {ChartLine[]} */
 const PAUSE_LINES = [{ label: "pause", colour: "kept", options: { strokeWidth: 0, drawPoints: true, pointSize: 1.5 } }];
 
+const OWNER_COLOURS = ["kept", "humongous", "eden"];
+
 /** @type {Record<string, {text: string, colour: string, opacity: number}>} */
 const MARK_KINDS = {
   gap: { text: "not in the trace", colour: "faint", opacity: 0.2 },
@@ -64,6 +66,21 @@ function areaRows({ report, timeline }, area) {
   const kept = ["heap", "metaspace", "class_space", "direct"].includes(area) ? timeline.kept[area] : undefined;
   kept?.at_ms?.forEach((ms, i) => rows.push([ms / 1000, null, kept.low?.[i] ?? null, null, null, null]));
   return inTimeOrder([...rows, ...forecastRows(report, area)]);
+}
+
+/** @param {PageData} data @returns {{rows: ChartRow[], lines: ChartLine[]}} a line for each suspect that has a history */
+function ownerHistories({ report, timeline }) {
+  const suspects = report.verdict.suspects.map((suspect, rank) => ({ suspect, history: timeline.histories[rank] }))
+    .filter(({ history }) => (history?.at_ms?.length ?? 0) > 1).slice(0, OWNER_COLOURS.length);
+  const lines = suspects.map(({ suspect }, i) => ({
+    label: `suspect ${i + 1}`,
+    text: shortField(suspect.owner?.field ?? suspect.stack?.[suspect.own_frame ?? 0] ?? suspect.class ?? "unknown"),
+    colour: OWNER_COLOURS[i],
+    options: { strokeWidth: 2, drawPoints: true, pointSize: 2 },
+  }));
+  const rows = suspects.flatMap(({ history }, column) =>
+    (history.at_ms ?? []).map((ms, i) => [ms / 1000, ...lines.map((_, other) => (other === column ? history.low?.[i] ?? null : null))]));
+  return { rows: inTimeOrder(rows), lines };
 }
 
 /** @param {PageData} data @param {string | null} area null for those of every area @returns {Mark[]} */

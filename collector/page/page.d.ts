@@ -1,6 +1,7 @@
 // The page's data: `oomen report --json`, and collector/report/timeline.c. Then the part of dygraphs that it uses.
 
 interface Suspect {
+  owner: { field: string; instances: number | null; entries: number | null; bound: number | null } | null;
   class: string | null;
   label: string | null;
   bytes: number | null;
@@ -21,6 +22,8 @@ interface Verdict {
   suspects: Suspect[];
   evidence: string[];
   began_at_s: number | null;
+  more_memory: string | null;
+  explained: number | null;
 }
 
 interface Failure {
@@ -113,9 +116,16 @@ interface Threads {
   omitted?: number;
 }
 
+interface Series {
+  at_ms?: number[];
+  low?: number[];
+}
+
 interface Timeline {
   jvm: { region_bytes?: number; header_bytes?: number; object_alignment_bytes?: number; compressed_oops?: boolean };
-  kept: Record<string, { at_ms?: number[]; low?: number[] } | undefined>;
+  kept: Record<string, Series | undefined>;
+  /** Of the verdict's suspects, in their order. */
+  histories: Series[];
   /** The times, from and to, that were thinned or lost. */
   gaps: [number, number][];
   /** Of the report's classes. */
@@ -138,6 +148,8 @@ type ChartRow = (number | null)[];
 
 interface ChartLine {
   label: string;
+  /** For the legend, where it differs from the label. */
+  text?: string;
   colour: string;
   options: Record<string, unknown>;
 }

@@ -111,6 +111,11 @@ function amount(area, value) {
   return area === "threads" && typeof value === "number" ? String(Math.round(value)) : size(value);
 }
 
+/** @param {string} field @returns {string} without its package */
+function shortField(field) {
+  return field.replace(/\b(?:[a-z]\w*\.)+(?=[A-Z])/, "");
+}
+
 /** @param {string} key as in JSON @returns {string} */
 function words(key) {
   return key.replace(/_/g, " ");

@@ -20,6 +20,11 @@ function nameList(names, own) {
 
 /** @param {string} area @param {Suspect} suspect @returns {string} */
 function suspectTitle(area, suspect) {
+  const { owner } = suspect;
+  if (owner && area !== "threads" && suspect.bytes !== null) {
+    const entries = owner.entries && ` in ${counted(owner.entries)}${owner.bound ? ` of at most ${counted(owner.bound)}` : ""} entries`;
+    return `${shortField(owner.field)} keeps ${size(suspect.bytes)}${entries || ""}`;
+  }
   const name = [suspect.class, suspect.label && `(${suspect.label})`].filter(Boolean).join(" ");
   if (area === "threads") {
     return `${suspect.objects} × ${name}`;
@@ -36,7 +41,11 @@ function suspectCard(area, suspect, rank) {
   const card = make(
     "details.suspect",
     make("summary", make("b", ...breakable(suspectTitle(area, suspect)))),
-    facts([["stack", nameList(suspect.stack, suspect.own_frame)], ["held by", nameList(suspect.holder, suspect.own_step)]]),
+    facts([
+      ["mostly", suspect.owner && suspect.class],
+      ["stack", nameList(suspect.stack, suspect.own_frame)],
+      ["held by", nameList(suspect.holder, suspect.own_step)],
+    ]),
   );
   card.toggleAttribute("open", rank === 0);
   return card;
@@ -62,7 +71,7 @@ function verdictTitle({ area, pattern }) {
 function verdictParts(verdict, heading) {
   return [
     make(heading, ...breakable(verdict.summary)),
-    make("p", verdict.advice),
+    make("p", ...breakable(verdict.advice)),
     ...verdict.suspects.map((suspect, rank) => suspectCard(verdict.area, suspect, rank)),
     make("ul", ...verdict.evidence.map((sentence) => make("li", ...breakable(sentence)))),
   ];

@@ -3,6 +3,7 @@
 #include "collector/cli.h"
 #include "collector/json.h"
 #include "collector/json_message.h"
+#include "collector/report/report.h"
 #include "model/model.h"
 
 #include <string.h>
@@ -196,6 +197,19 @@ static void add_latest(struct timeline *timeline)
         add(timeline, GAUGES, timeline->seen_us[GAUGES], gauges_value(state->snapshot));
 }
 
+/* Of the verdict's suspects, in their order. */
+static json_t *histories_value(struct recording *recording, const struct model *model)
+{
+    Oomen__Verdict *verdict = model_verdict(model, report_is_live(recording, model));
+    json_t *histories = verdict ? json_array() : NULL;
+    for (size_t i = 0; verdict && i < verdict->n_suspects; i++)
+        json_array_append_new(histories, verdict->suspects[i]->history
+                                             ? json_message(&verdict->suspects[i]->history->base)
+                                             : json_object());
+    model_verdict_free(verdict);
+    return histories;
+}
+
 json_t *timeline_value(struct recording *recording, const struct model *model)
 {
     const Oomen__Checkpoint *state = model_state(model);
@@ -209,8 +223,9 @@ json_t *timeline_value(struct recording *recording, const struct model *model)
     add_latest(&timeline);
     const bool is_counted = state->walk && state->walk->census;
     json_t *value = json_pack(
-        "{so so so s{sb so}}", "kept", kept, "jvm", state->jvm ? json_message(&state->jvm->base) : json_object(),
-        "gaps", timeline.gaps, "census", "is_estimate", !is_counted, "at_s",
+        "{so so so so s{sb so}}", "histories", histories_value(recording, model), "kept", kept, "jvm",
+        state->jvm ? json_message(&state->jvm->base) : json_object(), "gaps", timeline.gaps, "census", "is_estimate",
+        !is_counted, "at_s",
         json_seconds_if(is_counted || timeline.census_us > 0, is_counted ? state->walk_at_us : timeline.census_us));
     bool is_whole = true;
     for (enum strand strand = GAUGES; strand < STRANDS; strand++)

@@ -32,10 +32,13 @@ static enum failure_level level_of_failures(const struct model *model, Oomen__Ar
     const Oomen__Checkpoint *state = model_state(model);
     uint64_t recent = 0;
     uint64_t within_hour = 0;
+    bool is_thrashing = false;
     for (size_t i = 0; i < state->n_episodes; i++) {
         const Oomen__Episode *episode = state->episodes[i];
         const double age_s = ((double)model_now_us(model) - (double)episode->last_at_us) / 1e6;
         recent += episode->failure->area == area && age_s < SUMMARY_FAILURE_S ? episode->count : 0;
+        is_thrashing |= episode->failure->area == area && age_s < SUMMARY_FAILURE_S &&
+                        episode->failure->kind == OOMEN__FAILURE_KIND__FAILURE_THRASHING;
         within_hour += episode->failure->area == area && age_s < RECURRENCE_S ? episode->count : 0;
     }
     if (recent == 0)
@@ -43,7 +46,8 @@ static enum failure_level level_of_failures(const struct model *model, Oomen__Ar
     if (area == OOMEN__AREA__AREA_STACK)
         return cause == MODEL_CAUSE_NONE ? FAILURE_SURVIVED : FAILURE_CRIPPLING;
     const bool is_still_full = model_forecast(model, area).level == OOMEN__LEVEL__LEVEL_WARNING;
-    return cause == MODEL_CAUSE_MEMORY || within_hour > 1 || is_still_full || area == OOMEN__AREA__AREA_CODE_CACHE
+    return cause == MODEL_CAUSE_MEMORY || within_hour > 1 || is_thrashing || is_still_full ||
+                   area == OOMEN__AREA__AREA_CODE_CACHE
                ? FAILURE_CRIPPLING
                : FAILURE_SURVIVED;
 }
@@ -116,5 +120,7 @@ void summary_tell(const struct model *model, const struct run_summary *summary, 
         return;
     story->verdict = strdup(text_safe(verdict->summary).text);
     story->area = verdict->area;
+    if (verdict->n_suspects > 0 && verdict->suspects[0]->owner)
+        story->owner = strdup(names_short_field(verdict->suspects[0]->owner->field).text);
     model_verdict_free(verdict);
 }

@@ -33,6 +33,11 @@ async function checkLeak(browser) {
     assert.deepEqual(await page.evaluate(() => [document.images.length, performance.getEntriesByType("resource").length]), [0, 0]);
     assert.ok(await page.locator("#served").isHidden());
   });
+  await check("the owner and its history are on the first screen", async () => {
+    assert.match(await textOf(page, ".suspect summary b"), /^static Leak\.ALL keeps 60 MB in [\d,]+ entries/);
+    assert.match(await textOf(page, "#owner-chart .legend"), /static Leak\.ALL/);
+    assert.ok(await page.locator("#owner-chart .legend").evaluate((legend) => legend.getBoundingClientRect().bottom < innerHeight));
+  });
   await check("numbers are spelt as in the text report", async () => {
     for (const [value, size, duration] of JSON.parse(readFileSync("spellings.json", "utf8"))) {
       assert.deepEqual(await page.evaluate(`[size(${value}), duration(${value} / 1e6)]`), [size, duration]);

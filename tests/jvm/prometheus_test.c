@@ -97,6 +97,7 @@ START_TEST(the_alert_fires_before_the_jvm_fails)
     ck_assert_int_le(text_count(file_read("metrics", NULL), "jvm=\"Puppet\""), METRICS_MAX_SERIES);
     process_must("promtool check metrics <metrics");
     check_dashboard(&prometheus);
+    WAIT_UNTIL(strstr(server_get(&prometheus, "/api/v1/alerts", ""), "is running out of heap: static Puppet.KEPT, "));
 
     kill(jvm->pid, SIGCONT);
     process_send(jvm, "oom");

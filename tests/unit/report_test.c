@@ -141,6 +141,7 @@ START_TEST(googles_pprof_reads_the_profile)
     const char *raw = process_must(format("%s -raw heap.pb.gz", pprof))->out;
     ASSERT_HAS(raw, "alloc_objects/count alloc_space/bytes inuse_objects/count inuse_space/bytes");
     ASSERT_HAS(raw, "app.Leak.add :20");
+    ASSERT_HAS(raw, "owner:[static app.Leak.ALL]");
     pretender_write("old.trace", (struct pretender_plan){0}, 90);
     process_must(OOMEN_PATH " export old.trace --format pprof --at 61s -o old.pb.gz");
     ASSERT_HAS(process_must(format("TZ=UTC %s -raw old.pb.gz", pprof))->out, "Time: 2027-01-02 12:01:01");
@@ -153,6 +154,8 @@ END_TEST
 START_TEST(text_exports_hold_the_run)
 {
     record(late_leak(100));
+    ASSERT_HAS(oomen("export run.trace --format perfetto")->out,
+               "\"name\":\"static app.Leak.ALL\",\"args\":{\"kept\":");
     const char *stacks = process_must(OOMEN_PATH " export run.trace --format collapsed --at 70s")->out;
     ck_assert_str_eq(stacks, "app.Main.main:7;app.Leak.add:20;byte[] 52428800\n"
                              "app.Main.main:7;app.Cache.load:10;byte[] 41943040\n");
