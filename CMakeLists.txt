@@ -86,7 +86,7 @@ if(AGENT_ONLY)
 endif()
 
 set(COLLECTOR_LIBRARIES event_extra event_core jansson ncursesw tinfo z)
-add_part(collector model graph ${COLLECTOR_LIBRARIES} resolv)
+add_part(collector model graph pthread graph ${COLLECTOR_LIBRARIES} resolv)
 include(cmake/assets.cmake OPTIONAL)
 add_executable(oomen collector/main.c)
 target_compile_options(oomen PRIVATE ${STRICT_WARNINGS})

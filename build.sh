@@ -114,6 +114,10 @@ bench() {
     chosen=$(programs build 'bench/*_bench.c' "${@:1:1}")
     need_test_libraries
     build benches
+    if [[ $chosen == *dump_bench* ]]; then
+        OOMEN_VISUALVM_JAR=${OOMEN_VISUALVM_JAR:-$(find "$(debian_files visualvm)" -name '*-lib-jfluid-heap.jar' -print -quit || true)}
+        export OOMEN_VISUALVM_JAR
+    fi
     for program in $chosen; do
         echo "== $(basename "$program" _bench)"
         OOMEN_TEST_JDK=$(user_jdk) "$program" "${@:2}"

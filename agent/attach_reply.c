@@ -16,9 +16,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { WALK_ATTEMPTS = 8, RETRY_MS = 25, WALK_MAX_S = 600, RECORDER_WAIT_S = 2 };
+enum { WALK_ATTEMPTS = 8, OUTLINE_ATTEMPTS = 3, RETRY_MS = 25, WALK_MAX_S = 600, RECORDER_WAIT_S = 2 };
 
 struct reply {
     struct identity identity;
@@ -27,13 +29,39 @@ struct reply {
     char note[NAME_BYTES];
 };
 
-static struct walk_outcome walk_until_sound(void)
+/* NULL unless oomen has put a ring beside the reply. */
+static struct outline_ring *map_ring(const char *reply_path)
 {
+    char path[OPTION_TEXT_BYTES + sizeof OUTLINE_SUFFIX];
+    (void)snprintf(path, sizeof path, "%s" OUTLINE_SUFFIX, reply_path);
+    const int fd = open(path, O_RDWR | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (fd < 0)
+        return NULL;
+    struct stat file;
+    uint32_t version = 0;
+    const bool is_ring = fstat(fd, &file) == 0 && file.st_size == sizeof(struct outline_ring) &&
+                         file.st_uid == geteuid() && pread(fd, &version, sizeof version, 0) == sizeof version &&
+                         version == OUTLINE_VERSION;
+    void *ring =
+        is_ring ? mmap(NULL, sizeof(struct outline_ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
+    close(fd);
+    return ring == MAP_FAILED ? NULL : ring;
+}
+
+/* An outline makes a walk longer, and so likelier to be spoiled. The later attempts do without. Only the helper process
+ * touches the ring, as a file that someone cuts short would fault its reader. */
+static struct walk_outcome walk_until_sound(const char *reply_path, bool *has_outline)
+{
+    struct outline_ring *ring = map_ring(reply_path);
     struct walk_outcome outcome = {0};
     for (uint32_t attempt = 0; attempt < WALK_ATTEMPTS && !outcome.result && walker_is_possible(); attempt++) {
         usleep(attempt * (uint32_t)MS_US(RETRY_MS));
-        outcome = walker_run(&(struct walk_order){WALK_BESIDE, SECONDS_US(WALK_MAX_S), true});
+        *has_outline = ring && attempt < OUTLINE_ATTEMPTS;
+        outcome = walker_run(
+            &(struct walk_order){WALK_BESIDE, SECONDS_US(WALK_MAX_S), true, .ring = *has_outline ? ring : NULL});
     }
+    if (ring)
+        munmap(ring, sizeof *ring);
     return outcome;
 }
 
@@ -43,10 +71,11 @@ static void append(struct segment *segment, Oomen__Record *record)
     segment_append(segment, record);
 }
 
-static void fill(struct segment *segment, struct reply *reply, bool is_inspection)
+static void fill(struct segment *segment, struct reply *reply, const char *path, bool is_inspection)
 {
     areas_read(&reply->areas, true); /* the walker needs to know how much memory it may take */
-    const struct walk_outcome outcome = is_inspection ? walk_until_sound() : (struct walk_outcome){0};
+    bool has_outline = false;
+    const struct walk_outcome outcome = is_inspection ? walk_until_sound(path, &has_outline) : (struct walk_outcome){0};
     recorder_trace_path(reply->trace_path, sizeof reply->trace_path);
     Oomen__Jvm *jvm = identity_read(&reply->identity, reply->trace_path);
     if (outcome.why_not && jvm->n_notes < NOTES_MAX) {
@@ -57,6 +86,7 @@ static void fill(struct segment *segment, struct reply *reply, bool is_inspectio
     append(segment, RECORD_OF(jvm, JVM, jvm));
     append(segment, RECORD_OF(snapshot, SNAPSHOT, &reply->areas.snapshot));
     if (outcome.result) {
+        SET(&outcome.result->walk, is_outlined, has_outline);
         append(segment, RECORD_OF(walk, WALK, &outcome.result->walk));
         walker_free(outcome.result);
     }
@@ -71,7 +101,7 @@ void attach_reply_write(JNIEnv *jni, const char *path, bool is_inspection)
     size_t size_bytes = 0;
     const uint8_t *data = NULL;
     if (segment) {
-        fill(segment, reply, is_inspection);
+        fill(segment, reply, path, is_inspection);
         data = segment_data(segment, &size_bytes);
     }
     const int file = segment ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600) : -1;

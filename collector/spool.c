@@ -23,7 +23,7 @@ const char *spool_name(const char *path)
     return is_standard_input(path) ? "standard input" : path;
 }
 
-static int open_nameless(void)
+int spool_open_nameless(void)
 {
     const char *folder = getenv("TMPDIR");
     const int fd = open(folder && *folder ? folder : "/tmp", O_TMPFILE | O_RDWR | O_CLOEXEC, S_IRUSR | S_IWUSR);
@@ -64,7 +64,7 @@ static enum trace_status copy_all(gzFile input, struct spool *copy)
 /* Takes over fd. zlib passes on as they are the bytes that are not compressed. */
 static struct spool make_copy(int fd)
 {
-    struct spool copy = {.fd = open_nameless(), .status = TRACE_UNREADABLE};
+    struct spool copy = {.fd = spool_open_nameless(), .status = TRACE_UNREADABLE};
     gzFile input = copy.fd >= 0 ? gzdopen(fd, "r") : NULL;
     if (input)
         copy.status = copy_all(input, &copy);

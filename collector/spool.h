@@ -16,6 +16,9 @@ struct spool {
 /* A plain file is opened as it is. "-" is standard input, which may be asked for again. */
 struct spool spool_open(const char *path);
 
+/* A new file of the same kind as the copies; -1 on failure. */
+int spool_open_nameless(void);
+
 /* What to call the path in a message. */
 const char *spool_name(const char *path);
 

@@ -19,6 +19,7 @@ struct class_layout {
     struct bound_layout bound;
     klass_ptr klass;
     struct class_layout *next;
+    uint32_t outline_number;                /* 0 until an outline has described it */
     uint64_t objects, bytes, padding_bytes; /* for whoever counts; the padding is that of arrays */
 };
 

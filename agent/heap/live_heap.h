@@ -11,6 +11,7 @@ struct live_heap {
     struct traversal traversal; /* first, so that it leads back here */
     struct class_table classes;
     struct roots *roots;
+    struct outline *outline; /* NULL unless the walk also passes on the graph */
 
     uint64_t waste_bytes, direct_bytes;
     uint64_t references[ROLE_FINAL - ROLE_SOFT + 1];

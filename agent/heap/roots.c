@@ -254,19 +254,12 @@ static bool is_link_of_chain(const struct class_layout *layout, uintptr_t object
     return false;
 }
 
-static bool only_starts_thread(method_ptr method)
-{
-    const struct raw_text name = method_name(method);
-    return raw_text_equals(name, raw_text_of("main")) || raw_text_equals(name, raw_text_of("run")) ||
-           raw_text_equals(name, raw_text_of("runWith")) || raw_text_starts_with(name, "lambda$");
-}
-
 /* The main or run method of a thread lasts as long as the thread. Whatever it calls is a piece of work. */
 static Oomen__Tenure tenure_of(const struct root_thread *thread, method_ptr method)
 {
     for (uint32_t age = 1; age <= least(thread->frame_count, OLDEST_FRAMES); age++) {
         const method_ptr older = thread->oldest[(thread->frame_count - age) % OLDEST_FRAMES];
-        if (!only_starts_thread(older))
+        if (!tenure_only_starts_thread(method_name(older)))
             break;
         if (older == method)
             return OOMEN__TENURE__TENURE_THREAD;

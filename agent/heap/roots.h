@@ -7,6 +7,7 @@
 
 #include "agent/heap/live_heap.h"
 #include "agent/hotspot/threads.h"
+#include "graph/tenure.h"
 
 /* A word of a stack that points into the heap. It may be stale, or no reference at all. */
 struct stack_root {
@@ -14,8 +15,6 @@ struct stack_root {
     method_ptr method; /* 0 if unknown */
     uint32_t thread;
 };
-
-enum { OLDEST_FRAMES = 8 };
 
 struct root_thread {
     thread_ptr thread;

@@ -197,7 +197,11 @@ void walk_in_helper(void *argument)
     const uint64_t deadline_us = traversal->deadline_us;
     const bool may_be_partial = job->order.mode != WALK_BESIDE;
     traversal->deadline_us -= may_be_partial ? excess(deadline_us, clock_us()) / 5 : 0;
+    if (job->order.ring)
+        outline_begin(&job->heap, job->order.ring);
     roots_traverse(&job->roots, &job->heap, true);
+    if (job->order.ring)
+        job->order.ring->is_whole = outline_end(&job->heap);
     traversal->deadline_us = deadline_us;
     if (may_be_partial && traversal->spoiled == LIVE_SOURCE_OUT_OF_TIME) {
         SET(&job->result.walk, is_partial, true);

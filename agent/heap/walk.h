@@ -2,6 +2,7 @@
 #ifndef OOMEN_AGENT_HEAP_WALK_H
 #define OOMEN_AGENT_HEAP_WALK_H
 
+#include "agent/heap/outline.h"
 #include "agent/heap/roots.h"
 #include "agent/heap/thread_stop.h"
 #include "agent/heap/walk_result.h"
@@ -19,6 +20,7 @@ struct walk_order {
     uint64_t longest_us;
     bool tests_ownership; /* also finds what the largest holders retain, for up to three quarters as long again */
     void (*while_waiting)(void); /* may be NULL; called ten times a second, and between tries to stop the threads */
+    struct outline_ring *ring;   /* where to pass on the graph; may be NULL */
 };
 
 /* At the start of the walk's own arena. */

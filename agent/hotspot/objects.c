@@ -192,9 +192,8 @@ uintptr_t klass_loader(klass_ptr klass)
 }
 
 /* A string keeps chars on JDK 8. Later it keeps bytes, which its coder says are Latin-1 or UTF-16. */
-void object_name_thread(uintptr_t thread, struct name *name)
+void object_read_string(uintptr_t string, struct name *name)
 {
-    const uintptr_t string = thread ? object_follow(thread, "name") : 0;
     const uintptr_t array = string ? object_follow(string, "value") : 0;
     if (!array)
         return;
@@ -209,6 +208,11 @@ void object_name_thread(uintptr_t thread, struct name *name)
         for (uintptr_t i = 0; i < size_bytes; i++)
             name_add_utf16(name, &(uint16_t){peek_u8(data + i)}, 1);
     }
+}
+
+void object_name_thread(uintptr_t thread, struct name *name)
+{
+    object_read_string(thread ? object_follow(thread, "name") : 0, name);
     thread_name_screen(name);
 }
 

@@ -163,6 +163,9 @@ uintptr_t klass_loader(klass_ptr klass);
 /* Fills an empty name with a java.lang.Thread's, screened. In the helper process, or while no pause can begin. */
 void object_name_thread(uintptr_t thread, struct name *name);
 
+/* The same for the start of any String, which is the application's data: only `inspect --values` may have it. */
+void object_read_string(uintptr_t string, struct name *name);
+
 /* Its state, in JVMTI's bits. In the helper process only. */
 int32_t object_thread_state(uintptr_t thread);
 

@@ -13,7 +13,7 @@ static int attach(const struct command *command, int argc, char **argv)
         return cli_misuse(command, "%s is not a process id", operands[0]);
     const char *options = operands[1] ? operands[1] : "";
     cli_status("waiting for the JVM...");
-    struct model *reply = attach_agent(pid, options);
+    struct model *reply = attach_agent(pid, options, NULL);
     cli_status(NULL);
     if (!reply)
         return EXIT_CANNOT;

@@ -1,5 +1,6 @@
 #include "collector/report/diff.h"
 #include "collector/commands/commands.h"
+#include "collector/commands/heaps.h"
 #include "collector/output.h"
 #include "collector/recording.h"
 
@@ -28,6 +29,11 @@ static int run(const struct command *command, int argc, char **argv)
     char **operands = cli_parse(command, argc, argv, options);
     const struct moment first = moment_from_option(command, from);
     const struct moment second = moment_from_option(command, to);
+    if (heap_input_is_heap(operands[0]) || (operands[1] && heap_input_is_heap(operands[1]))) {
+        if (!operands[1] || from || to)
+            return cli_misuse(command, "a heap has one moment: name two heaps, with no --from or --to");
+        return heaps_diff(operands[0], operands[1], as_json);
+    }
     if (!operands[1] && !from)
         return cli_misuse(command, "name two traces, or one trace and --from TIME");
     struct recording *recording = recording_open(operands[0]);
@@ -51,11 +57,11 @@ static int run(const struct command *command, int argc, char **argv)
 
 const struct command COMMAND_DIFF = {
     .name = "diff",
-    .summary = "Show what grew between two runs, or two moments of one",
+    .summary = "Show what grew between two runs, two moments of one, or two heaps",
     .operands = "TRACE [TRACE]",
     .min_operands = 1,
     .max_operands = 2,
-    .details = MOMENT_HELP,
+    .details = "In place of two traces it takes any two heaps that oomen inspect does.\n" MOMENT_HELP,
     .example = "oomen diff app.trace --from -1h",
     .run = run,
 };

@@ -1,5 +1,6 @@
 #include "collector/report/report.h"
 #include "collector/commands/commands.h"
+#include "collector/commands/heaps.h"
 #include "collector/json.h"
 #include "collector/output.h"
 #include "collector/report/survey.h"
@@ -112,6 +113,11 @@ static int run(const struct command *command, int argc, char **argv)
         return cli_misuse(command, "--fail-on takes watch, warning or failure, not %s", fail_on);
     if (as_json && html_path)
         return cli_misuse(command, "choose one of --json and --html");
+    if (!operands[1] && heap_input_is_file(operands[0])) {
+        if (at || fail_on)
+            return cli_misuse(command, "%s is a heap, which has no history for --at or --fail-on", operands[0]);
+        return heaps_inspect(operands[0], &(struct heap_order){.as_json = as_json, .html_path = html_path});
+    }
     struct survey *survey = survey_new(grade, moment, is_running);
     if (!survey)
         return cli_fail("out of memory");

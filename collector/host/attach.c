@@ -74,6 +74,23 @@ static bool load(const struct target *target, const struct library *library, con
     return is_loaded;
 }
 
+static bool load_beside(const struct target *target, const struct library *library, const char *options,
+                        const char *reply_name, struct attach_companion *companion)
+{
+    if (!companion)
+        return load(target, library, options, reply_name);
+    char name[2 * NAME_BYTES];
+    snprintf(name, sizeof name, "%s%s", reply_name, companion->suffix);
+    const int fd = openat(target->tmp_fd, name, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    companion->begin(companion, fd);
+    const bool is_loaded = load(target, library, options, reply_name);
+    companion->end(companion);
+    unlinkat(target->tmp_fd, name, 0);
+    if (fd >= 0)
+        close(fd);
+    return is_loaded;
+}
+
 static struct model *read_reply(const struct target *target, const char *name)
 {
     const int fd = openat(target->tmp_fd, name, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
@@ -91,7 +108,8 @@ static struct model *read_reply(const struct target *target, const char *name)
     return NULL;
 }
 
-static struct model *attach_library(pid_t pid, struct library *library, const char *options)
+static struct model *attach_library(pid_t pid, struct library *library, const char *options,
+                                    struct attach_companion *companion)
 {
     struct target target;
     if (!target_open(pid, &target))
@@ -99,8 +117,9 @@ static struct model *attach_library(pid_t pid, struct library *library, const ch
     char reply_name[NAME_BYTES];
     make_name(reply_name, ".oomen-reply-", "");
     const bool is_visible = library->own_fd < 0 || target_sees_ours(&target, library) || copy_into(&target, library);
-    struct model *model =
-        is_visible && load(&target, library, options, reply_name) ? read_reply(&target, reply_name) : NULL;
+    struct model *model = is_visible && load_beside(&target, library, options, reply_name, companion)
+                              ? read_reply(&target, reply_name)
+                              : NULL;
     unlinkat(target.tmp_fd, reply_name, 0);
     if (*library->copy_name)
         unlinkat(target.tmp_fd, library->copy_name, 0);
@@ -108,7 +127,7 @@ static struct model *attach_library(pid_t pid, struct library *library, const ch
     return model;
 }
 
-struct model *attach_agent(pid_t pid, const char *options)
+struct model *attach_agent(pid_t pid, const char *options, struct attach_companion *companion)
 {
     struct library library = {.own_fd = -1};
     /* Opened now, as the target's user may not be able to read it. */
@@ -120,7 +139,7 @@ struct model *attach_agent(pid_t pid, const char *options)
             return NULL;
         }
     }
-    struct model *model = attach_library(pid, &library, options);
+    struct model *model = attach_library(pid, &library, options, companion);
     if (library.own_fd >= 0)
         close(library.own_fd);
     return model;

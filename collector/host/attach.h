@@ -10,7 +10,15 @@
 
 #include <sys/types.h>
 
-/* The model of the reply, which has a Jvm, and which the caller frees. NULL after one line on stderr. */
-struct model *attach_agent(pid_t pid, const char *options);
+/* A further file beside the reply, which is in use while the agent works. */
+struct attach_companion {
+    const char *suffix;
+    void (*begin)(struct attach_companion *companion, int fd); /* fd is borrowed; -1, with errno, if there is none */
+    void (*end)(struct attach_companion *companion);
+};
+
+/* The companion may be NULL. Returns the model of the reply, which has a Jvm, and which the caller frees. NULL after
+ * one line on stderr. */
+struct model *attach_agent(pid_t pid, const char *options, struct attach_companion *companion);
 
 #endif

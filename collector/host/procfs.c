@@ -196,3 +196,54 @@ int64_t procfs_oom_kills(void)
     find_line("/proc/self/cgroup", '\n', take_cgroup, &kills);
     return kills;
 }
+
+struct keyed_number {
+    const char *key;
+    uint64_t value;
+};
+
+static bool take_number(char *line, void *context)
+{
+    struct keyed_number *wanted = context;
+    const char *digits = after(line, wanted->key);
+    char *end = NULL;
+    const uint64_t value = digits ? strtoull(digits, &end, 10) : 0;
+    wanted->value = end != digits ? value : wanted->value;
+    return digits != NULL;
+}
+
+static uint64_t number_in(const char *folder, const char *file, const char *key, uint64_t otherwise)
+{
+    char path[2 * PATH_MAX];
+    snprintf(path, sizeof path, "%s/%s", folder, file);
+    struct keyed_number wanted = {key, otherwise};
+    find_line(path, '\n', take_number, &wanted);
+    return wanted.value;
+}
+
+/* Cached files that have not been used lately would be given up. */
+static bool take_cgroup_room(char *line, void *context)
+{
+    uint64_t *spare_bytes = context;
+    const char *v1 = strstr(line, ":memory:");
+    const char *group = v1 ? v1 + strlen(":memory:") : after(line, "0::");
+    char folder[PATH_MAX];
+    snprintf(folder, sizeof folder, "/sys/fs/cgroup%s%s", v1 ? "/memory" : "", group ? group : "");
+    for (; group && strlen(folder) >= strlen("/sys/fs/cgroup"); *strrchr(folder, '/') = '\0') {
+        const uint64_t limit = number_in(folder, v1 ? "memory.limit_in_bytes" : "memory.max", "", UINT64_MAX);
+        const uint64_t used = number_in(folder, v1 ? "memory.usage_in_bytes" : "memory.current", "", 0);
+        const uint64_t idle = number_in(folder, "memory.stat", v1 ? "total_inactive_file " : "inactive_file ", 0);
+        const uint64_t needed = used > idle ? used - idle : 0;
+        const uint64_t room = limit > needed ? limit - needed : 0;
+        *spare_bytes = room < *spare_bytes ? room : *spare_bytes;
+    }
+    return false;
+}
+
+uint64_t procfs_spare_bytes(void)
+{
+    const uint64_t available_kb = number_in("/proc", "meminfo", "MemAvailable:", 0);
+    uint64_t spare_bytes = available_kb ? available_kb * 1024 : UINT64_MAX;
+    find_line("/proc/self/cgroup", '\n', take_cgroup_room, &spare_bytes);
+    return spare_bytes;
+}

@@ -40,6 +40,10 @@ bool procfs_mentions(pid_t pid, const char *entry, const char *text);
 /* Opens for reading the trace that the process is writing, wherever its file system is. -1 if it has none. */
 int procfs_open_trace(pid_t pid);
 
+/* How much more memory this process could take: the least that the machine and any of its cgroups have to spare.
+ * UINT64_MAX if none of them says. */
+uint64_t procfs_spare_bytes(void);
+
 /* How many processes the kernel has killed for memory in our own cgroup; -1 if it does not say. */
 int64_t procfs_oom_kills(void);
 

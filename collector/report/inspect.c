@@ -9,19 +9,27 @@
 
 enum { SHOWN_HOLDERS = 12, SHOWN_CLASSES = 15 };
 
+void inspect_print_totals(const struct printer *printer, const Oomen__Walk *walk)
+{
+    printer_line(printer, TONE_STRONG, "%s in %" PRIu64 " objects is strongly reachable.",
+                 text_size((double)walk->strong_bytes).text, walk->strong_objects);
+    if (walk->has_soft_bytes)
+        printer_line(printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
+                     text_size((double)walk->soft_bytes).text, text_size((double)walk->weak_bytes).text);
+    if (walk->has_duration_us)
+        printer_line(printer, TONE_PLAIN,
+                     "The walk took %s, paused the JVM for %s and followed %.1f%% of the references.",
+                     text_duration((double)walk->duration_us / 1e6).text,
+                     text_duration((double)walk->pause_us / 1e6).text, 100 * walk->coverage);
+}
+
 bool inspect_text(FILE *out, const struct model *model, bool has_colour)
 {
     const struct printer printer = {out, has_colour};
     const Oomen__Walk *walk = model_state(model)->walk;
     if (!walk)
         return false;
-    printer_line(&printer, TONE_STRONG, "%s in %" PRIu64 " objects is strongly reachable.",
-                 text_size((double)walk->strong_bytes).text, walk->strong_objects);
-    printer_line(&printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
-                 text_size((double)walk->soft_bytes).text, text_size((double)walk->weak_bytes).text);
-    printer_line(&printer, TONE_PLAIN, "The walk took %s, paused the JVM for %s and followed %.1f%% of the references.",
-                 text_duration((double)walk->duration_us / 1e6).text, text_duration((double)walk->pause_us / 1e6).text,
-                 100 * walk->coverage);
+    inspect_print_totals(&printer, walk);
     printer_holders(&printer, walk, SHOWN_HOLDERS);
     if (walk->census) {
         printer_heading(&printer, "Classes");
@@ -88,9 +96,4 @@ json_t *inspect_value(const struct model *model)
         "strong_objects", JSON_KNOWN(walk, strong_objects), "soft_bytes", JSON_KNOWN(walk, soft_bytes), "weak_bytes",
         JSON_KNOWN(walk, weak_bytes), "waste_bytes", JSON_KNOWN(walk, waste_bytes), "references",
         references_value(walk), "classes", census_value(ranking_classes(state)), "holders", holders);
-}
-
-bool inspect_json(FILE *out, const struct model *model)
-{
-    return json_print(out, inspect_value(model), true);
 }

@@ -5,6 +5,7 @@
 #define OOMEN_COLLECTOR_REPORT_REPORT_H
 
 #include "collector/recording.h"
+#include "collector/report/printer.h"
 
 #include <jansson.h>
 #include <stdio.h>
@@ -16,11 +17,14 @@ bool report_html(FILE *out, struct recording *recording, const struct model *mod
 
 /* The model must hold a Walk. */
 bool inspect_text(FILE *out, const struct model *model, bool has_colour);
-bool inspect_json(FILE *out, const struct model *model);
+void inspect_print_totals(const struct printer *printer, const Oomen__Walk *walk);
 
-/* What report_json and inspect_json write. New references; NULL when out of memory. */
+/* What report_json writes, and its part about the last walk. New references; NULL when out of memory. */
 json_t *report_value(struct recording *recording, const struct model *model);
 json_t *inspect_value(const struct model *model);
+
+/* The "verdict" of report_value. */
+json_t *verdict_value(const Oomen__Verdict *verdict);
 
 /* The classes of a census with their layout, of which NULL has none. */
 json_t *census_value(const Oomen__Census *census);

@@ -89,7 +89,7 @@ static json_t *suspect_value(const Oomen__Suspect *suspect)
         first_own_value(suspect->holder, suspect->n_holder));
 }
 
-static json_t *verdict_value(const Oomen__Verdict *verdict)
+json_t *verdict_value(const Oomen__Verdict *verdict)
 {
     json_t *suspects = json_array();
     for (size_t i = 0; i < verdict->n_suspects; i++)

@@ -58,7 +58,8 @@ static void bench_heap(int gigabytes)
     const double before_mb = status_mb(jvm, "VmRSS");
     const char *answer = NULL;
     for (int i = 0; i < 3; i++)
-        answer = measure("oomen inspect", format("'%s' inspect --json %d", OOMEN_PATH, (int)jvm->pid));
+        answer = measure("oomen inspect --quick", format("'%s' inspect --quick --json %d", OOMEN_PATH, (int)jvm->pid));
+    measure("oomen inspect", format("'%s' inspect %d", OOMEN_PATH, (int)jvm->pid));
     const double extra_mb = status_mb(jvm, "VmHWM") - before_mb;
     printf("  it took %.0f MB more, %.1f%% of the live heap\n", extra_mb, extra_mb / 10.24 / gigabytes);
     compare_totals(json_loads(answer, 0, NULL), measure("GC.class_histogram", format("%s GC.class_histogram", jcmd)));

@@ -41,7 +41,7 @@ static void show(struct recording *recording, const struct model *first, const s
         diff_text(sink, first, last, false);
         diff_json(sink, last, first);
         if (model_state(last)->walk && inspect_text(sink, last, false))
-            inspect_json(sink, last);
+            json_decref(inspect_value(last));
         break;
     case 3:
         export_pprof(sink, &request);

@@ -27,7 +27,7 @@ public class BigHeap {
         for (int i = 0; i < 100; i++) { ts[i] = new Tenant(); ts[i].name = "t" + i; }
         n = (int) (3000000 * k);
         for (int i = 0; i < n; i++) add(i, r, ts);
-        for (int i = 0; i < 1000000 * k; i++) { Event e = new Event(); e.t = i; Audit.LOG.add(e); }
+        for (int i = 0; i < Integer.getInteger("links", 1000000) * k; i++) { Event e = new Event(); e.t = i; Audit.LOG.add(e); }
         for (int i = 0; i < 400000 * k; i++) Index.TREE.put(1000L + i, 1000 + i);
         Index.BLOBS = new byte[4][]; for (int i = 0; i < 4; i++) Index.BLOBS[i] = new byte[(int) (8000000 * k)];
         SOFT = new SoftReference<>(new short[(int) (6000000 * k)]);

@@ -1,0 +1,17 @@
+/* Reads what the agent passed of a live heap, from the file that it was drained into. See proto/outline.h. */
+#ifndef OOMEN_COLLECTOR_HEAP_OUTLINE_READER_H
+#define OOMEN_COLLECTOR_HEAP_OUTLINE_READER_H
+
+#include "collector/heap/address_index.h"
+#include "collector/heap/byte_reader.h"
+#include "collector/heap/object_graph.h"
+#include "proto/names.h"
+
+/* Fills a new graph, and an index that starts as zeros. False if the outline is not sound, or when out of memory. */
+bool outline_read(struct byte_reader *reader, struct address_index *addresses, struct object_graph *graph);
+
+/* Gives each String its text, and leaves the others' empty. False when out of memory. */
+bool outline_read_texts(struct byte_reader *reader, const struct address_index *addresses, const uint32_t *objects,
+                        size_t count, struct name *texts);
+
+#endif
