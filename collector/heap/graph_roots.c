@@ -152,7 +152,7 @@ void graph_roots_adopt_orphans(struct object_graph *graph, const char *name)
     const uint32_t root_name = graph_add_name(graph, "%s", name);
     for (uint32_t object = 1; object < graph->count; object++)
         if (!bits_has(is_held, object) && graph->type_of[object] != 0)
-            graph_add_root(graph, (struct graph_root){object, root_name});
+            graph_add_root(graph, (struct graph_root){object, root_name, .kind = ROOT_OF_ORPHAN});
     bulk_free(is_held);
 }
 

@@ -142,7 +142,9 @@ static void traverse(struct traversal *t, bool with_stacks)
     const struct object_graph *graph = graph_of(t);
     for (uint32_t i = 0; i < graph->root_count; i++) {
         const struct graph_root *found = &graph->roots[i];
-        const struct root root = {found->kind, found->name, .tenure = found->tenure};
+        /* Of the kinds that a Walk has, a JNI handle says least about its holder. */
+        const struct root root = {found->kind > OOMEN__ROOT_KIND__ROOT_CLASS ? OOMEN__ROOT_KIND__ROOT_JNI : found->kind,
+                                  found->name, .tenure = found->tenure};
         const object_id object = (object_id)found->object * ID_BYTES;
         if ((with_stacks || found->kind != OOMEN__ROOT_KIND__ROOT_LOCAL) && !traversal_has_marked(t, object))
             traversal_add(t, object, tree_root_edge(&t->tree, found->name + 1ULL, &root));

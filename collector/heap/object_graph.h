@@ -12,6 +12,7 @@ enum {
     NO_NAME = 0,
     TYPE_FIELDS_MAX = 60000,
     GRAPH_NOTE_BYTES = 256,
+    ROOT_OF_ORPHAN = UINT8_MAX, /* the kind of a root that stands in for a holder that is not known */
 };
 
 #define GRAPH_OBJECTS_MAX (UINT32_MAX / 2)
@@ -36,7 +37,7 @@ struct graph_root {
     uint32_t object;
     uint32_t name; /* spelt as the first step of a Holder */
     uint32_t age;  /* of a local's frame: 0 for the oldest */
-    uint8_t kind;  /* Oomen__RootKind */
+    uint8_t kind;  /* an Oomen__RootKind, or ROOT_OF_ORPHAN */
     uint8_t tenure;
 };
 

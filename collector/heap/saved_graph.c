@@ -159,7 +159,7 @@ static void take_root(struct parser *parser)
 {
     struct graph_root root = {take_index(parser, parser->graph->count)};
     root.name = take_index(parser, parser->graph->name_count);
-    root.kind = (uint8_t)take_number(parser, oomen__root_kind__descriptor.n_values);
+    root.kind = (uint8_t)take_number(parser, ROOT_OF_ORPHAN);
     root.tenure = (uint8_t)take_number(parser, OOMEN__TENURE__TENURE_WORK);
     graph_add_root(parser->graph, root);
 }

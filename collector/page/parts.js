@@ -27,7 +27,7 @@ function styled(element, style) {
 
 /** @param {string} name of a class, a frame or a path @returns {(Node | string)[]} text that may break after its dots */
 function breakable(name) {
-  return name.split(/(?<=[./$])(?=[^\d\s])/).flatMap((piece, i) => (i > 0 ? [make("wbr"), piece] : [piece]));
+  return name.split(/(?<=\w[./$])(?=[^\d\s])/).flatMap((piece, i) => (i > 0 ? [make("wbr"), piece] : [piece]));
 }
 
 /** @type {Map<string, string>} to be cleared when the colour scheme changes */

@@ -6,6 +6,7 @@
 #include <string.h>
 
 enum {
+    STEPS_MAX = 32,
     SHOWN_SHARE = 100,
     SHOWN_CHILDREN = 8,
     DEEPEST_INDENT = 12,
@@ -57,6 +58,20 @@ static void print_steps(const struct printer *printer, const char *lead, const j
     printer_line(printer, TONE_PLAIN, "%s%s", lead, line);
 }
 
+/* Folded, as a report folds it. */
+static void print_holder(const struct printer *printer, const json_t *suspect)
+{
+    const json_t *holder = json_object_get(suspect, "holder");
+    const char *owner = text_at(json_object_get(suspect, "owner"), "field");
+    char *steps[STEPS_MAX];
+    size_t count = 0;
+    size_t marked = STEPS_MAX;
+    for (; count < STEPS_MAX && (steps[count] = (char *)json_string_value(json_array_get(holder, count))); count++)
+        marked = marked == STEPS_MAX && strcmp(steps[count], owner) == 0 ? count : marked;
+    if (count > 1)
+        printer_path(printer, "  held by ", steps, count, marked < count ? marked : count);
+}
+
 static void print_verdict(const struct printer *printer, const json_t *answer)
 {
     const json_t *verdict = json_object_get(answer, "verdict");
@@ -64,9 +79,7 @@ static void print_verdict(const struct printer *printer, const json_t *answer)
     for (size_t i = 0; i < json_array_size(notes); i++)
         printer_line(printer, TONE_CAUTION, "%s", json_string_value(json_array_get(notes, i)));
     printer_line(printer, TONE_STRONG, "%s", text_at(verdict, "summary"));
-    const json_t *holder = json_object_get(json_array_get(json_object_get(verdict, "suspects"), 0), "holder");
-    if (json_array_size(holder) > 1)
-        print_steps(printer, "  ", holder);
+    print_holder(printer, json_array_get(json_object_get(verdict, "suspects"), 0));
     if (*text_at(verdict, "advice"))
         printer_line(printer, TONE_PLAIN, "%s", text_at(verdict, "advice"));
     fputc('\n', printer->out);

@@ -1,5 +1,6 @@
 /* Dominators and retained sizes against their definition, on seeded random graphs and on shapes that are hard. */
 #include "collector/heap/bulk.h"
+#include "collector/heap/graph_roots.h"
 #include "collector/heap/retained_tree.h"
 #include "tests/support/harness.h"
 
@@ -133,11 +134,29 @@ START_TEST(a_long_chain_whose_items_are_shared_is_no_trouble)
 }
 END_TEST
 
+/* As a session that was made during a walk points to its manager, which a longer path really holds. */
+START_TEST(an_orphan_is_never_the_first_path_to_what_a_real_root_holds)
+{
+    struct object_graph *graph = new_graph(4, &(uint64_t){1});
+    *field_at(graph, 1, 0) = 2;
+    *field_at(graph, 2, 0) = *field_at(graph, 4, 0) = 3;
+    graph_add_root(
+        graph, (struct graph_root){1, graph_add_name(graph, "class loader A"), .kind = OOMEN__ROOT_KIND__ROOT_CLASS});
+    graph_roots_adopt_orphans(graph, "lost");
+    graph_roots_settle(graph);
+    struct first_paths paths;
+    ck_assert(first_paths_find(graph, &paths));
+    ck_assert_uint_eq(paths.holder_of[3], 2);
+    ck_assert_str_eq(graph_name(graph, paths.field_of[4]), "lost");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("dominators");
     TCase *tests = test_case(suite, "dominators", NULL);
     tcase_add_test(tests, retained_sizes_are_what_removing_the_object_would_free);
     tcase_add_test(tests, a_long_chain_whose_items_are_shared_is_no_trouble);
+    tcase_add_test(tests, an_orphan_is_never_the_first_path_to_what_a_real_root_holds);
     return suite;
 }
