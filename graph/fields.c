@@ -149,6 +149,12 @@ static uint64_t objects_along(const struct survey *survey, uint32_t parent, uint
     return objects;
 }
 
+/* A cache's segments are not its entries, so the queues in them are its own. */
+static bool is_segment(const struct node *node)
+{
+    return node->type && node->type->is_part && node->type->role == ROLE_BOUNDED;
+}
+
 static void enter_collection(struct survey *survey, struct pending it)
 {
     const struct tree *tree = &survey->t->tree;
@@ -171,8 +177,8 @@ static void enter_collection(struct survey *survey, struct pending it)
             objects = objects_along(survey, it.node, edge);
             raise_to(is_nested ? &field->inner_entries : &field->entries, objects);
         }
-        survey->stack[survey->depth++] =
-            (struct pending){child, it.has_multiplied || objects > survey->collections, is_nested};
+        survey->stack[survey->depth++] = (struct pending){
+            child, it.has_multiplied || (objects > survey->collections && !is_segment(&tree->nodes[child])), is_nested};
     }
 }
 
@@ -188,15 +194,28 @@ static double fixed_length(const struct survey *survey, const struct node *node)
     return is_final ? node->used : 0;
 }
 
+/* Such a field has more values than instances only where the path comes round again, as from a row to its other index
+ * and on to other rows. Those are entries of the field above that were first reached another way. */
+static void count_entries_met_again(struct fields_tree *fields, struct field *field)
+{
+    struct field *parent = &fields->list[field->parent];
+    if (field->parent == NO_FIELD || parent->entries < 2 * parent->instances || 2 * field->instances < parent->entries)
+        return;
+    raise_to(&parent->entries, field->entries);
+    field->instances = field->entries;
+}
+
 static void survey_field(void *argument)
 {
     struct survey *survey = argument;
     struct field *field = &survey->fields->list[survey->index];
     const struct node *nodes = survey->t->tree.nodes;
     uint64_t values = 0;
+    bool holds_one_each = true;
     for (uint32_t node = field->nodes; node != NO_NODE; node = survey->fields->next_node[node]) {
         const bool is_collection = is_inside(&nodes[node]) && !nodes[node].type->is_part;
         values += nodes[node].objects;
+        holds_one_each &= !is_inside(&nodes[node]) && !nodes[node].is_chain;
         survey->collections += is_collection && !nodes[node].is_chain ? nodes[node].objects : 0;
         survey->capacity += fixed_length(survey, &nodes[node]);
         survey->fields->field_of_node[node] = (uint16_t)survey->index;
@@ -207,6 +226,8 @@ static void survey_field(void *argument)
         field->instances = survey->collections;
     survey->collections = field->instances;
     raise_to(&field->entries, values);
+    if (holds_one_each)
+        count_entries_met_again(survey->fields, field);
     while (survey->depth > 0) {
         const struct pending it = survey->stack[--survey->depth];
         if (is_inside(&nodes[it.node]))

@@ -91,7 +91,8 @@ static bool edges_match(const struct tree *tree, uint32_t a, uint32_t b)
 /* The nearest edge, from this one up, that leaves an application's object or a root. */
 static uint32_t owning_edge(const struct tree *tree, uint32_t edge)
 {
-    for (const struct node *from; (from = &tree->nodes[tree->edges[edge].from])->type && from->type->is_platform;)
+    for (const struct node *from;
+         (from = &tree->nodes[tree->edges[edge].from])->type && (from->type->is_platform || from->type->is_collection);)
         edge = from->edge;
     return edge;
 }

@@ -104,6 +104,47 @@ START_TEST(the_links_of_a_chain_are_the_entries_of_its_head)
 }
 END_TEST
 
+/* Half of the rows are first reached from another row, through the second index. */
+START_TEST(entries_that_are_reached_by_a_second_index_count_too)
+{
+    const struct toy_class *node = toy_class("db.Node", "row", "next", NULL);
+    const struct toy_class *row = toy_class("db.Row", "cells", "secondIndex", NULL);
+    object_id head = 0;
+    for (int i = 0; i < 3000; i++) {
+        const object_id next = head;
+        const object_id first_row = holding(row, list_of(3, kilobyte));
+        toy_set(first_row, 1, holding(node, holding(row, list_of(3, kilobyte))));
+        toy_set(head = holding(node, first_row), 1, next);
+    }
+    toy_root(OOMEN__ROOT_KIND__ROOT_STATIC, "static db.Table.index", head);
+    const Oomen__Owner *owner = fanning_out(find_owners());
+    ck_assert_str_eq(owner->field, "static db.Table.index");
+    ck_assert_uint_eq(owner->entries, 6000);
+}
+END_TEST
+
+static object_id library_map(object_id elements)
+{
+    static const struct toy_class *map;
+    map = map ? map : toy_class("scala.collection.HashMap", "table", NULL);
+    return holding(map, elements);
+}
+
+START_TEST(a_library_map_inside_another_keeps_the_field_between_them)
+{
+    const object_id memo = holding(toy_class("a.Memo", "results", NULL), 0);
+    const struct toy_class *array = toy_class("scala.collection.Node[]", NULL);
+    const object_id outer = toy_new(array, SMALL_BYTES, 1);
+    const object_id inner = toy_new(array, SMALL_BYTES, 3000);
+    for (uint32_t i = 0; i < 3000; i++)
+        toy_set(inner, i, kilobyte());
+    toy_set(memo, 0, library_map(inner));
+    toy_set(outer, 0, memo);
+    toy_root(OOMEN__ROOT_KIND__ROOT_STATIC, "static a.Names.all", library_map(outer));
+    ck_assert_str_eq(fanning_out(find_owners())->field, "a.Memo.results");
+}
+END_TEST
+
 START_TEST(one_large_array_is_told_from_many_entries)
 {
     toy_root(OOMEN__ROOT_KIND__ROOT_STATIC, "static a.Log.text",
@@ -122,6 +163,8 @@ Suite *test_suite(void)
     tcase_add_test(shapes, it_is_the_many_sessions_and_not_the_few_items_of_each);
     tcase_add_test(shapes, a_short_list_above_a_long_one_is_only_on_the_path);
     tcase_add_test(shapes, the_links_of_a_chain_are_the_entries_of_its_head);
+    tcase_add_test(shapes, entries_that_are_reached_by_a_second_index_count_too);
+    tcase_add_test(shapes, a_library_map_inside_another_keeps_the_field_between_them);
     tcase_add_test(shapes, one_large_array_is_told_from_many_entries);
     return suite;
 }
