@@ -33,7 +33,8 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
 
 bool area_view_is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
 {
-    return now_s - at_s <= fmax(trend_length_s(growth) / 4, STEP_PATIENCE * growth->step_gap_s);
+    const double next_gap_s = (growth->will_resize ? 2 : 1) * growth->step_gap_s;
+    return now_s - at_s <= fmax(trend_length_s(growth) / 4, STEP_PATIENCE * next_gap_s);
 }
 
 double area_view_second_look_s(const Oomen__Growth *growth)

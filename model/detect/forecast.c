@@ -167,8 +167,8 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
                              !(series_lowest_since(track->kept, growth->seen_s) < FULL_SHARE * limit);
     const bool is_current =
         state_growth(model, area) || stayed_full || (area == OOMEN__AREA__AREA_HEAP && thrashing_goes_on(model));
-    const bool filled_it =
-        !(growth->grown < limit - growth->peak) || alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
+    const bool filled_it = growth->will_resize || !(growth->grown < limit - growth->peak) ||
+                           alerts_level(model, area) == OOMEN__LEVEL__LEVEL_WARNING;
     const struct area_view view = area_view_of(model, track);
     return is_current && filled_it && !area_view_has_outrun(&view) ? growth : NULL;
 }

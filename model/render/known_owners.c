@@ -93,7 +93,7 @@ static const struct {
     {{"LoggerContext.loggerRegistry"},
      "Log4j keeps a logger for each name: name loggers after classes, and put ids in the ThreadContext."},
     {{"RoutingAppender.createdAppenders"}, "Give the RoutingAppender an IdlePurgePolicy."},
-    {{"LoggerContext.loggerCache"},
+    {{"LoggerContext.loggerCache", "logback.classic.Logger.childrenList"},
      "Logback keeps a logger for each name: name loggers after classes, and put ids in the MDC."},
     {{"AbstractComponentTracker.liveMap"}, "Set a timeout and a maxAppenderCount on Logback's SiftingAppender."},
     {{"GroovyClassLoader.classCache"},

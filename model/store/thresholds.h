@@ -57,7 +57,7 @@
 #define FLAT_SHARE 0.25
 
 /* A step raises the floor by this share of the limit. Growth in steps goes on for this many times the longest wait
- * between two, as an array that doubles waits twice as long each time. */
+ * between two, and for twice that if it is an array that doubles. */
 #define STEP_SHARE 0.04
 #define STEP_PATIENCE 2.5
 
