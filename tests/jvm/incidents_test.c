@@ -94,7 +94,7 @@ static bool names(const json_t *name, const json_t *wanted)
 /* Each side is one name or a list of them. A key of null asks nothing. */
 static bool any_names(const json_t *found, const json_t *wanted)
 {
-    bool is_named = json_is_null(wanted);
+    bool is_named = !wanted || json_is_null(wanted);
     for (size_t i = 0; i < (json_is_array(found) ? json_array_size(found) : 1); i++) {
         for (size_t j = 0; !is_named && j < (json_is_array(wanted) ? json_array_size(wanted) : 1); j++) {
             is_named = names(json_is_array(found) ? json_array_get(found, i) : found,
@@ -104,6 +104,15 @@ static bool any_names(const json_t *found, const json_t *wanted)
     return is_named;
 }
 
+static bool misleads_about_memory(const struct incident *incident, const json_t *report)
+{
+    const char *pattern = json_string_value(json_at(incident->key, "expect.pattern"));
+    const char *advice = json_string_value(json_at(report, "verdict.more_memory"));
+    return pattern && advice &&
+           ((strcmp(pattern, "leak") == 0 && strcmp(advice, "helps") == 0) ||
+            (strcmp(pattern, "overload") == 0 && strcmp(advice, "buys_time") == 0));
+}
+
 static const char *wrong_answer(const struct incident *incident, const json_t *report)
 {
     static const char *const columns[][2] = {
@@ -111,6 +120,7 @@ static const char *wrong_answer(const struct incident *incident, const json_t *r
         {"pattern", "verdict.pattern"},
         {"class", "verdict.suspects.0.class"},
         {"holder", "verdict.suspects.0.holder"},
+        {"owner", "verdict.suspects.0.owner.field"},
         {"site", "verdict.suspects.0.stack"},
     };
     const bool lacks_sites = jdk_version() == 8 && strcmp(json_text_at(report, "verdict.area"), "heap") == 0;
@@ -118,6 +128,17 @@ static const char *wrong_answer(const struct incident *incident, const json_t *r
         if (!any_names(json_at(report, columns[i][1]), json_at(incident->key, format("expect.%s", columns[i][0])))) {
             return columns[i][0];
         }
+    }
+    if (misleads_about_memory(incident, report)) {
+        return "advice about more memory";
+    }
+    const char *words = json_string_value(json_at(incident->key, "expect.says"));
+    const char *wrong_words = json_string_value(json_at(incident->key, "expect.never_says"));
+    const char *verdict =
+        format("%s %s %s", json_text_at(report, "verdict.summary"), json_text_at(report, "verdict.advice"),
+               joined(json_at(report, "verdict.evidence"), " "));
+    if ((words && !strcasestr(verdict, words)) || (wrong_words && strcasestr(verdict, wrong_words))) {
+        return "words";
     }
     return json_array_size(json_at(report, "verdict.suspects.0.holder")) > MOST_HOLDER_STEPS ? "length of holder"
                                                                                              : NULL;
@@ -149,7 +170,10 @@ static const char *wrong_log(const struct incident *incident, const json_t *repo
     const char *warning = strstr(log, "[oomen] warning:");
     const char *verdict = strstr(log, "[oomen] verdict:");
     if (pattern && strcmp(pattern, "healthy") == 0) {
-        return warning || verdict ? "alarm" : NULL;
+        const int warnings = text_count(log, "[oomen] warning:");
+        const bool is_excused = warnings <= json_integer_value(json_at(incident->key, "expect.may_warn")) &&
+                                warnings <= text_count(log, "[oomen] cleared:");
+        return !is_excused || verdict ? "alarm" : NULL;
     }
     if (pattern && strcmp(pattern, "leak") == 0 && (!warning || (verdict && verdict < warning)) &&
         (++*unwarned > 1 || !json_at(report, "alerts.0"))) {

@@ -1,0 +1,1 @@
+../clojure-memoize-for-ever/Geocoder.java

@@ -1,0 +1,1 @@
+../groovy-script-per-request/RuleEngine.java

@@ -1,0 +1,1 @@
+../hsqldb-audit-table-in-memory/AuditTrail.java

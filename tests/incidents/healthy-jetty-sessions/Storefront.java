@@ -1,0 +1,1 @@
+../jetty-sessions-never-expire/Storefront.java

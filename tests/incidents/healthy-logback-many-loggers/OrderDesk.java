@@ -1,0 +1,1 @@
+../logback-logger-per-order/OrderDesk.java

@@ -1,0 +1,1 @@
+../lucene-index-in-heap/MailSearch.java

@@ -1,0 +1,1 @@
+../rhino-global-scope-grows/ChatBot.java

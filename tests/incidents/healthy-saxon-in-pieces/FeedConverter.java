@@ -1,0 +1,1 @@
+../saxon-document-too-large/FeedConverter.java
