@@ -45,6 +45,8 @@ static struct outline_ring *map_ring(const char *reply_path)
     void *ring =
         is_ring ? mmap(NULL, sizeof(struct outline_ring), PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0) : MAP_FAILED;
     close(fd);
+    if (is_ring)
+        unlink(path); /* so that nothing is left of it even if oomen is killed */
     return ring == MAP_FAILED ? NULL : ring;
 }
 
