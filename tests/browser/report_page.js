@@ -93,6 +93,8 @@ async function checkLongRun(browser) {
   const page = await open(browser, "hours.html");
   await check("a long run has clock times, as precise as the zoom", async () => {
     assert.match(await timeLabels(page), /^(\d\d:\d\d\|){3}/);
+    const label = page.locator("#lead-chart .dygraph-axis-label-x").nth(1);
+    assert.equal(await label.locator("..").evaluate((box) => getComputedStyle(box).overflow), "visible", "the labels are clipped");
     await page.selectOption("#clock", "utc");
     await moveCursor(page, 7530);
     assert.equal(await textOf(page, "#cursor-time"), "14:05:30");
