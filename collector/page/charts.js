@@ -69,7 +69,7 @@ class Charts {
     const limitColumn = lines.findIndex((line) => line.label === "limit") + 1;
     const limit = limitColumn && Number(rows.filter((row) => row[limitColumn]).pop()?.[limitColumn] ?? 0);
     const isLimitFar = limit > 10 * highest;
-    const drawn = lines.filter((line, i) => rows.some((row) => row[i + 1] !== null) && !(isLimitFar && line.label === "limit"));
+    const drawn = lines.filter((line, i) => rows.some((row) => Number.isFinite(row[i + 1])) && !(isLimitFar && line.label === "limit"));
     const key = [...drawn.map((line) => keyed(line.colour, line.text ?? line.label)), ...(hasMarksKey ? marksKey(marks) : [])];
     parent.append(make("h3", title + (isLimitFar ? ` (limit ${spell(limit)})` : "")), plot, legend);
     legend.append(...key);
