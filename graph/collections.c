@@ -37,6 +37,20 @@ static const char *const CLASSES[] = {"java.lang.String",
 /* In java.util and below it, a class with one of these words in its name. */
 static const char *const WORDS[] = {"Map", "List", "Set", "Queue", "Deque", "Vector", "Hashtable", "Collection", NULL};
 
+/* In any package, a class whose name ends in that of a data structure, with those nested in it. */
+static const char *const STRUCTURES[] = {"HashMap",    "HashSet",    "Hashtable",   "TreeMap",    "ArrayList",
+                                         "LinkedList", "ArrayQueue", "LinkedQueue", "ArrayDeque", NULL};
+
+static bool is_named_as_structure(const char *name)
+{
+    for (const char *const *structure = STRUCTURES; *structure; structure++) {
+        const char *at = strstr(name, *structure);
+        if (at && (at[strlen(*structure)] == '\0' || at[strlen(*structure)] == '$'))
+            return true;
+    }
+    return false;
+}
+
 static bool has_any(const char *name, const char *const *parts)
 {
     while (*parts && !strstr(name, *parts))
@@ -57,8 +71,8 @@ static bool is_one_of(const char *name, const char *const *classes)
 bool collections_classify(struct heap_class *type, const char *name)
 {
     const bool is_in_java_util = strncmp(name, "java.util.", strlen("java.util.")) == 0 && !strstr(name, "Listener");
-    type->is_collection =
-        has_any(name, PACKAGES) || is_one_of(name, CLASSES) || (is_in_java_util && has_any(name, WORDS));
+    type->is_collection = has_any(name, PACKAGES) || is_one_of(name, CLASSES) ||
+                          (is_in_java_util && has_any(name, WORDS)) || is_named_as_structure(name);
     type->is_part =
         type->is_collection &&
         (has_any(name, (const char *const[]){"Node", "Entry", "Segment", "TreeBin", "Index", "AtomicReferenceArray",
