@@ -165,6 +165,7 @@ static bool read_stacks(struct job *job)
              !wait_while(&gate->stage, GATE_READY, job->heap.traversal.deadline_us) || gate->stage != GATE_HELD)
         return false;
     job->result.began_us = clock_us();
+    job->heap.traversal.deadline_us = least(job->heap.traversal.deadline_us, clock_us() + job->order.longest_us);
     job->heap.pauses_seen = gc_pauses;
     job->heap.compactions_seen = gc_progress().compactions;
     roots_read_stacks(&job->roots, pauses != gc_pauses);

@@ -19,6 +19,7 @@ enum {
     WAITING_PERIOD_MS = 100,
     GRACE_MS = 20, /* for the helper process to notice its deadline before it is killed */
     SHORT_WALK_MS = 100,
+    TURN_WAIT_S = 20, /* for a safepoint of our own, behind full collections that follow one another */
 
     SPARE_THREADS_MIN = 8,
     NODES_MIN = 1 << 13,
@@ -72,7 +73,8 @@ static struct job *open_job(const struct walk_order *order, uint32_t node_limit)
     job->arena = arena;
     job->order = *order;
     job->node_limit = node_limit;
-    job->heap.traversal.deadline_us = clock_us() + order->longest_us;
+    job->heap.traversal.deadline_us =
+        clock_us() + order->longest_us + (order->mode == WALK_STOPPING ? SECONDS_US(TURN_WAIT_S) : 0);
     job->heap.cancellations = order->mode == WALK_BESIDE ? &walk_state.cancellations : &never_cancelled;
     job->heap.cancellations_seen = *job->heap.cancellations;
     oomen__walk__init(&job->result.walk);
