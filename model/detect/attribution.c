@@ -70,7 +70,8 @@ static double measure_rises(struct search *search)
         const Oomen__History *history = owner_history_of(search->model, owner, search->area);
         const double size = owner_size(owner, search->area);
         const double of_field = history ? rise_of(history->size, search->attribution->baseline).amount : 0;
-        const double of_path = of_field > 0 ? of_field * fmin(size / series_last(history->size).value, 1) : 0;
+        const double of_path =
+            history && of_field > 0 ? of_field * fmin(size / series_last(history->size).value, 1) : 0;
         search->rises[i] = fmax(fmin(of_path, size - unrisen_below[i]), 0);
         if (owner->has_parent) {
             unrisen_below[owner->parent] += history ? size - search->rises[i] : 0;
@@ -170,7 +171,11 @@ static bool multiplies(const struct search *search, size_t index)
     }
     const struct baseline baseline = search->attribution->baseline;
     const double new_entries = rise_of(history->entries, baseline).amount / series_last(history->entries).value;
-    return new_entries >= rise_of(history->size, baseline).amount / series_last(history->size).value / 2;
+    const double new_size = rise_of(history->size, baseline).amount / series_last(history->size).value;
+    /* What lies below was there before this field was seen, so the field is only a new way to it. */
+    const bool is_new_path =
+        new_size >= 1 && search->rises[index] < (1 - SUSPECT_SHARE) * owner_size(owner, search->area);
+    return is_new_path ? owner->fans_out : new_entries >= new_size / 2;
 }
 
 /* Marks the owners of the growth from this field down, and returns how much of it they have. */

@@ -1,6 +1,7 @@
 #include "model/explain/pattern.h"
 
 #include "model/detect/attribution.h"
+#include "model/detect/thrashing.h"
 #include "model/measure/area_history.h"
 #include "model/measure/owner_history.h"
 #include "model/store/thresholds.h"
@@ -30,8 +31,11 @@ static enum reason reason_without_growth(const struct model *model, const struct
     const double level_since_s = lower.from_s < last_s      ? lower.from_s
                                  : series_count(levels) > 0 ? series_point(levels, 0).at_s
                                                             : last_s;
+    /* A full heap stands level whatever has filled it. */
+    const double until_s =
+        thrashing_goes_on(model) ? fmin(last_s, state_seconds(model->memory->gc->futile_since_us)) : last_s;
     const bool has_risen = diagnosis->suspects.count > 0 && !diagnosis->suspects.is_by_size;
-    return last_s - level_since_s >= 2 * LEAST_GROWTH_S && !has_risen ? REASON_LEVEL : REASON_TOO_SUDDEN;
+    return until_s - level_since_s >= 2 * LEAST_GROWTH_S && !has_risen ? REASON_LEVEL : REASON_TOO_SUDDEN;
 }
 
 /* A program's own classes each have a name of their own. Reloaded and generated ones repeat theirs. NAN if unknown. */

@@ -91,12 +91,17 @@ static void describe_path(const Oomen__Holder *holder, const Oomen__Owner *owner
                                 has_step(holder->shared_with, holder->n_shared_with, owner->field);
     suspect->holder = is_second_path ? holder->shared_with : holder->steps;
     suspect->n_holder = at_most(is_second_path ? holder->n_shared_with : holder->n_steps, MOST_HOLDER_STEPS);
-    const bool is_thread = owner && owner->is_root && (owner->root == OOMEN__ROOT_KIND__ROOT_THREAD || owner->root == OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL);
+    const bool is_thread =
+        owner && owner->is_root &&
+        (owner->root == OOMEN__ROOT_KIND__ROOT_THREAD || owner->root == OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL);
     const bool was_tried = owner && !is_thread && holder->owner_step < holder->n_steps &&
                            strcmp(holder->steps[holder->owner_step], owner->field) == 0;
     suspect->has_retained_bytes = was_tried && holder->has_retained_bytes;
     suspect->retained_bytes = suspect->has_retained_bytes ? holder->retained_bytes : 0;
-    if (is_second_path || (was_tried && names_is_other_root(holder) && 2 * holder->retained_bytes < owner->bytes)) {
+    /* Running work has its data in the locals of several frames, which all end together. */
+    const bool is_of_work = owner && owner->root == OOMEN__ROOT_KIND__ROOT_LOCAL;
+    if (is_second_path ||
+        (was_tried && !is_of_work && names_is_other_root(holder) && 2 * holder->retained_bytes < owner->bytes)) {
         suspect->shared_with = is_second_path ? holder->steps : holder->shared_with;
         suspect->n_shared_with = at_most(is_second_path ? holder->n_steps : holder->n_shared_with, MOST_HOLDER_STEPS);
     }

@@ -185,7 +185,14 @@ static char *root_name(struct traversal *t, const struct root *root)
     return (char *)root->thread_name;
 }
 
+static void scan_special(struct traversal *t, struct node *node, object_id object)
+{
+    (void)t, (void)node, (void)object;
+    test_fail("a toy heap has no special objects");
+}
+
 static const struct heap_source TOY_SOURCE = {
+    .scan_special = scan_special,
     .moved_to = moved_to,
     .class_of = class_of,
     .size_of = size_of,

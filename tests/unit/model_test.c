@@ -252,6 +252,35 @@ START_TEST(stalls_of_a_concurrent_collector_are_thrashing_only_in_a_full_heap)
 }
 END_TEST
 
+static void walk_through(char *root, uint64_t root_entries, uint64_t sessions)
+{
+    Oomen__Owner owners[] = {OOMEN__OWNER__INIT, OOMEN__OWNER__INIT};
+    Oomen__Walk walk = OOMEN__WALK__INIT;
+    walk.n_owners = COUNT_OF(owners);
+    walk.owners = (Oomen__Owner *[]){&owners[0], &owners[1]};
+    for (int i = 0; i < COUNT_OF(owners); i++) {
+        owners[i].field = i ? "web.Manager.sessions" : root;
+        owners[i].has_parent = owners[i].has_fans_out = owners[i].fans_out = i;
+        SET(owners[i], is_spread, true);
+        SET(owners[i], instances, 1);
+        SET(owners[i], entries, i ? sessions : root_entries);
+        SET(owners[i], bytes, sessions * 1000);
+    }
+    SET(walk, strong_bytes, sessions * 1000);
+    clock_s += 10;
+    APPLY(walk, WALK, &walk);
+}
+
+START_TEST(a_new_path_to_an_owner_does_not_take_its_blame)
+{
+    start(NULL);
+    walk_through("static web.Registry.ALL", 6, 20000);
+    walk_through("static web.Registry.ALL", 6, 40000);
+    walk_through("thread worker-N", 10, 60000);
+    ck_assert_str_eq(model_inspection(model)->suspects[0]->owner->field, "web.Manager.sessions");
+}
+END_TEST
+
 START_TEST(early_promotion_is_watched_while_it_forces_full_collections)
 {
     start(NULL);
@@ -488,6 +517,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, stalls_of_a_concurrent_collector_are_thrashing_only_in_a_full_heap, 0, 2);
     tcase_add_loop_test(rules, early_promotion_is_watched_while_it_forces_full_collections, 0, 2);
     tcase_add_loop_test(rules, a_finalizer_queue_is_watched_if_it_grows, 0, 2);
+    tcase_add_test(rules, a_new_path_to_an_owner_does_not_take_its_blame);
     tcase_add_test(rules, humongous_waste_is_watched_until_its_arrays_are_freed);
     tcase_add_loop_test(rules, classes_count_as_kept_once_they_have_outlasted_promotion, 0, 2);
     tcase_add_test(rules, the_end_of_the_run_outranks_a_warning_which_outranks_a_survived_failure);
