@@ -64,7 +64,8 @@ public class Failures {
                 reserveBuffer();
                 break;
             case "classes":
-                for (int i = 0; i < 60; i++) {
+                // A loader takes several times as much metaspace on JDK 8.
+                for (int i = 0; i < (System.getProperty("java.version").startsWith("1.8") ? 15 : 60); i++) {
                     KEPT.add(new Definer().define("Made" + (60 * step + i)));
                 }
                 break;

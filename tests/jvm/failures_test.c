@@ -83,8 +83,10 @@ START_TEST(a_first_request_that_is_too_large_is_the_suspect)
     ck_assert_str_eq(json_text_at(it.report, "verdict.pattern"), "oversized_allocation");
     ck_assert_str_eq(json_text_at(it.report, "verdict.suspects.0.class"), cases[_i].class_name);
     ASSERT_HAS(it.suspect, "Failures.main:");
-    ck_assert_uint_eq(json_array_size(records_of("run.trace", "walk")), 0);
-    if (jdk_version() >= 11 || _i > 0)
+    /* JDK 8 does not say how much was asked for, so only a walk can rule out an array that is growing. */
+    const bool knows_size = jdk_version() >= 11 || _i > 0;
+    ck_assert_uint_eq(json_array_size(records_of("run.trace", "walk")), !knows_size);
+    if (knows_size)
         ASSERT_NEAR(json_number_at(it.failure, "request_bytes"), cases[_i].bytes, 0);
 }
 END_TEST

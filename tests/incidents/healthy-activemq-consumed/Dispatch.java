@@ -1,0 +1,1 @@
+../activemq-queue-without-consumer/Dispatch.java

@@ -1,0 +1,1 @@
+../derby-database-in-memory/Metering.java

@@ -1,0 +1,1 @@
+../ehcache-without-a-limit/Catalogue.java

@@ -1,0 +1,1 @@
+../jython-module-list-grows/Scripting.java

@@ -1,0 +1,1 @@
+../quartz-jobs-never-removed/Reminders.java

@@ -1,0 +1,1 @@
+../rxjava-unbounded-buffer/PriceFeed.java

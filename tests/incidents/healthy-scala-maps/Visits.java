@@ -1,0 +1,1 @@
+../scala-map-of-maps-grows/Visits.java
