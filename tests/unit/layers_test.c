@@ -5,7 +5,8 @@ static const struct {
     const char *path, *text, *complaint;
 } CASES[] = {
     {"agent/probes/gc.c", "#include \"agent/shared/inbox.h\"", NULL},
-    {"agent/probes/gc.c", "#include \"agent/recorder/recorder.h\"", "gc.c:1: agent/probes/ may not include agent/recorder/recorder.h"},
+    {"agent/probes/gc.c", "#include \"agent/recorder/recorder.h\"",
+     "gc.c:1: agent/probes/ may not include agent/recorder/recorder.h"},
     {"agent/os/clock.c", "#include \"agent/os/../shared/host.h\"", "agent/os/ may not include"},
     {"graph/walk.c", "#include \"agent/hotspot/objects.h\"", "graph/ may not include"},
     {"model/store/state.h", "#include \"model/model.h\"", "model/store/ may not include"},
@@ -33,6 +34,7 @@ END_TEST
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("layers");
-    tcase_add_loop_test(test_case(suite, "trees", NULL), each_kind_of_fault_is_named_and_a_sound_tree_passes, 0, COUNT_OF(CASES));
+    tcase_add_loop_test(test_case(suite, "trees", NULL), each_kind_of_fault_is_named_and_a_sound_tree_passes, 0,
+                        COUNT_OF(CASES));
     return suite;
 }
