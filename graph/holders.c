@@ -77,8 +77,10 @@ static void describe(void *argument)
     holder->has_objects = holder->has_bytes = true;
     holder->objects = node->objects;
     holder->bytes = node->bytes;
-    holder->has_direct_bytes = node->type->role == ROLE_DIRECT_BUFFER;
+    holder->has_direct_bytes = node->type->role == ROLE_DIRECT_BUFFER && !node->is_mapped;
     holder->direct_bytes = holder->has_direct_bytes ? node->owned : 0;
+    holder->has_mapped_bytes = node->is_mapped;
+    holder->mapped_bytes = node->is_mapped ? node->owned : 0;
     holder->has_classes = node->type->role == ROLE_LOADER;
     holder->classes = holder->has_classes ? node->owned : 0;
     it->holders->list[it->holders->count] = holder;

@@ -127,6 +127,7 @@ static void describe(void *argument)
     SET_UNLESS_0(owner, entries, field->entries > field->instances ? field->entries : 0);
     SET_UNLESS_0(owner, bytes, field->amounts.bytes);
     SET_UNLESS_0(owner, direct_bytes, field->amounts.direct_bytes);
+    SET_UNLESS_0(owner, mapped_bytes, field->amounts.mapped_bytes);
     SET_UNLESS_0(owner, classes, field->amounts.classes);
     SET_UNLESS_0(owner, loaders, field->amounts.loaders);
     SET_UNLESS_0(owner, is_spread, has_entries(field) && 2 * it->below->share_in_few < field->share);

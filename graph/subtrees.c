@@ -7,6 +7,7 @@ void amounts_add(struct amounts *sum, struct amounts more)
 {
     sum->bytes += more.bytes;
     sum->direct_bytes += more.direct_bytes;
+    sum->mapped_bytes += more.mapped_bytes;
     sum->classes += more.classes;
     sum->loaders += more.loaders;
 }
@@ -14,8 +15,8 @@ void amounts_add(struct amounts *sum, struct amounts more)
 static struct amounts own_amounts(const struct node *node)
 {
     const uint8_t role = node->type ? node->type->role : ROLE_PLAIN;
-    return (struct amounts){node->bytes, role == ROLE_DIRECT_BUFFER ? node->owned : 0,
-                            role == ROLE_LOADER ? (uint32_t)node->owned : 0,
+    return (struct amounts){node->bytes, role == ROLE_DIRECT_BUFFER && !node->is_mapped ? node->owned : 0,
+                            node->is_mapped ? node->owned : 0, role == ROLE_LOADER ? (uint32_t)node->owned : 0,
                             role == ROLE_LOADER ? (uint32_t)node->objects : 0};
 }
 
@@ -52,6 +53,8 @@ double subtrees_share(const struct subtrees *subtrees, struct amounts amounts)
     const double of_bytes = share_of(amounts.bytes, subtrees->all.bytes, 1);
     const double of_direct = share_of(amounts.direct_bytes, subtrees->all.direct_bytes, LEAST_DIRECT_BYTES);
     const double of_classes = share_of(amounts.classes, subtrees->all.classes, LEAST_CLASSES);
-    const double of_others = of_direct > of_classes ? of_direct : of_classes;
+    const double of_mapped = share_of(amounts.mapped_bytes, subtrees->all.mapped_bytes, LEAST_DIRECT_BYTES);
+    const double of_buffers = of_direct > of_mapped ? of_direct : of_mapped;
+    const double of_others = of_buffers > of_classes ? of_buffers : of_classes;
     return of_bytes > of_others ? of_bytes : of_others;
 }

@@ -5,7 +5,7 @@
 #include "graph/traversal.h"
 
 struct amounts {
-    uint64_t bytes, direct_bytes;
+    uint64_t bytes, direct_bytes, mapped_bytes;
     uint32_t classes, loaders;
 };
 

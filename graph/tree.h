@@ -26,7 +26,8 @@ struct node {
     float lifetime_s; /* of a bounded collection's entries; 0 if they do not expire */
     uint32_t next_in_bucket;
     bool is_flat;
-    bool is_chain; /* its objects link to one another */
+    bool is_chain;  /* its objects link to one another */
+    bool is_mapped; /* the bytes that its buffers own are mappings of files */
 };
 
 /* Remembers the class that last came through it, as the next one is nearly always the same. */

@@ -421,8 +421,7 @@ Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
                               : episode->verdict ? message_copy(episode->verdict)
                                                  : judge_episode(model, episode);
     const struct death death = {ending_of(model, is_live), ending_cause(model, is_live), model->memory->end,
-                                state_used(model, OOMEN__AREA__AREA_PROCESS),
-                                state_limit(model, OOMEN__AREA__AREA_PROCESS)};
+                                area_history_charged_bytes(model), area_history_charge_limit(model)};
     if (!verdict || death.cause == MODEL_CAUSE_NONE || death.cause == MODEL_CAUSE_MEMORY) {
         return verdict;
     }

@@ -53,6 +53,21 @@ static bool owns_direct_memory(const struct traversal *t, const struct node *nod
     return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
 }
 
+/* Where one field holds both kinds, its node counts those of the kind that came first. */
+static void count_buffer(struct traversal *t, struct node *node, uintptr_t buffer)
+{
+    const uint32_t *offsets = layout_of_type(node->type)->role_offsets;
+    const bool is_mapped =
+        !reference_at(&object_format, buffer + offsets[1]) && reference_at(&object_format, buffer + offsets[2]);
+    if (!is_mapped && !owns_direct_memory(t, node, buffer))
+        return;
+    const uint32_t capacity_bytes = peek_u32(buffer + offsets[0]);
+    *(is_mapped ? &live_heap_of(t)->mapped_bytes : &live_heap_of(t)->direct_bytes) += capacity_bytes;
+    if (node->owned == 0)
+        node->is_mapped = is_mapped;
+    node->owned += node->is_mapped == is_mapped ? capacity_bytes : 0;
+}
+
 void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object)
 {
     const struct class_layout *layout = layout_of_type(node->type);
@@ -70,10 +85,8 @@ void special_objects_scan(struct traversal *t, struct node *node, uintptr_t obje
         bounds_read(&layout->bound, object, node);
     } else if (layout->type.role == ROLE_LOADER && t->pass == PASS_STRONG) {
         node->owned += classes_of_loader(layout, object);
-    } else if (layout->type.role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG &&
-               owns_direct_memory(t, node, object)) {
-        node->owned += peek_u32(object + layout->role_offsets[0]);
-        live_heap_of(t)->direct_bytes += peek_u32(object + layout->role_offsets[0]);
+    } else if (layout->type.role == ROLE_DIRECT_BUFFER && t->pass == PASS_STRONG) {
+        count_buffer(t, node, object);
     }
 }
 

@@ -109,6 +109,7 @@ static void sum_up_strong(struct job *job)
     SET(walk, strong_objects, totals->objects);
     SET(walk, waste_bytes, job->heap.waste_bytes);
     SET(walk, direct_bytes, job->heap.direct_bytes);
+    SET(walk, mapped_bytes, job->heap.mapped_bytes);
     SET(walk, coverage, (double)totals->objects / (double)most(totals->objects + totals->bad_references, 1));
     for (uint32_t i = 1; i < traversal->tree.node_count; i++) {
         const struct node *node = &traversal->tree.nodes[i];

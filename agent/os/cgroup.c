@@ -1,11 +1,11 @@
 #include "agent/os/cgroup.h"
 
+#include "agent/os/mounts.h"
 #include "agent/os/numbers.h"
 #include "agent/os/system_files.h"
 
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* Version 1 spells "no limit" as a number near 2^63. */
@@ -27,16 +27,10 @@ static bool lists(const char *list, const char *word)
     return false;
 }
 
-static FILE *open_lines(const char *process, const char *name)
-{
-    const int descriptor = system_file_open(process, name);
-    return descriptor < 0 ? NULL : fdopen(descriptor, "r");
-}
-
 /* Lines are id:controllers:path. A version 1 line for the controller wins over the version 2 line, which lists none. */
 static bool find_group(const char *process, const char *controller, char path[PATH_MAX], bool *is_v2)
 {
-    FILE *file = open_lines(process, "cgroup");
+    FILE *file = system_file_open_lines(process, "cgroup");
     bool found = false;
     char line[PATH_MAX];
     while (file && (!found || *is_v2) && fgets(line, sizeof line, file)) {
@@ -54,65 +48,43 @@ static bool find_group(const char *process, const char *controller, char path[PA
     return found;
 }
 
-/* mountinfo writes a space as \040. */
-static char *unescaped(char *text)
-{
-    char *to = text;
-    for (const char *from = text; *from; from++) {
-        const bool is_escape = from[0] == '\\' && strspn(from + 1, "01234567") >= 3;
-        *to++ = (char)(is_escape ? (from[1] - '0') * 64 + (from[2] - '0') * 8 + (from[3] - '0') : *from);
-        from += is_escape ? 3 : 0;
-    }
-    *to = '\0';
-    return text;
-}
+struct place_search {
+    const char *controller, *group;
+    struct place *place;
+};
 
-/* A line is: id parent device root mount-point options... - type source options */
-static bool place_in_mount(char *line, const char *controller, const char *group, struct place *place)
+static bool place_in_mount(const struct mount *mount, void *context)
 {
-    char *tail = strstr(line, " - ");
-    char *fields[5];
-    for (size_t i = 0; i < COUNT_OF(fields); i++)
-        fields[i] = strsep(&line, " ");
-    if (!tail || !line)
-        return false;
-    tail += 3;
-    const char *type = strsep(&tail, " ");
-    strsep(&tail, " ");
-    if (!tail || strcmp(type, place->is_v2 ? "cgroup2" : "cgroup") != 0 ||
-        (!place->is_v2 && !lists(strsep(&tail, "\n"), controller)))
+    const struct place_search *search = context;
+    struct place *place = search->place;
+    if (strcmp(mount->type, place->is_v2 ? "cgroup2" : "cgroup") != 0 ||
+        (!place->is_v2 && !lists(mount->options, search->controller)))
         return false;
     /* A container's mount may start at its own group, or at one that the path does not mention at all. */
-    const char *root = unescaped(fields[3]);
-    const size_t root_length = strcmp(root, "/") == 0 ? 0 : strlen(root);
-    const bool is_below = strncmp(group, root, root_length) == 0 && group[root_length] == '/' && group[root_length + 1];
-    place->mount_length = strlen(unescaped(fields[4]));
-    return snprintf(place->folder, PATH_MAX, "%s%s", fields[4], is_below ? group + root_length : "") < PATH_MAX;
+    const char *group = search->group;
+    const size_t root_length = strcmp(mount->root, "/") == 0 ? 0 : strlen(mount->root);
+    const bool is_below =
+        strncmp(group, mount->root, root_length) == 0 && group[root_length] == '/' && group[root_length + 1];
+    place->mount_length = strlen(mount->point);
+    return snprintf(place->folder, PATH_MAX, "%s%s", mount->point, is_below ? group + root_length : "") < PATH_MAX;
 }
 
 static bool find_place(const char *process, const char *controller, struct place *place)
 {
     char group[PATH_MAX];
-    FILE *file = find_group(process, controller, group, &place->is_v2) ? open_lines(process, "mountinfo") : NULL;
-    bool found = false;
-    char *line = NULL;
-    size_t capacity = 0;
-    while (file && !found && getline(&line, &capacity, file) > 0)
-        found = place_in_mount(line, controller, group, place);
-    free(line);
-    if (file)
-        (void)fclose(file);
-    return found;
+    return find_group(process, controller, group, &place->is_v2) &&
+           mounts_find(process, place_in_mount, &(struct place_search){controller, group, place});
 }
 
 /* Cuts the folder back to the ancestor with the lowest limit. False if none has one. */
-static bool find_tightest(struct place *place, const char *limit_file)
+static bool find_tightest(struct place *place, const char *limit_file, const char *other_file)
 {
     char folder[PATH_MAX];
     memcpy(folder, place->folder, sizeof folder);
     uint64_t tightest = NO_LIMIT_FROM;
     for (;;) {
-        const uint64_t limit = system_file_number_at(folder, limit_file);
+        const uint64_t limit = least(system_file_number_at(folder, limit_file),
+                                     other_file ? system_file_number_at(folder, other_file) : UNKNOWN);
         if (limit < tightest) {
             tightest = limit;
             place->folder[strlen(folder)] = '\0';
@@ -125,22 +97,24 @@ static bool find_tightest(struct place *place, const char *limit_file)
 
 void cgroup_open(struct cgroup *cgroup, const char *process)
 {
-    *cgroup =
-        (struct cgroup){false, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE};
+    *cgroup = (struct cgroup){false,           DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE,
+                              DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE};
     struct place place = {.is_v2 = false};
     if (find_place(process, "memory", &place)) {
         const char *limit_file = place.is_v2 ? "memory.max" : "memory.limit_in_bytes";
         cgroup->is_v2 = place.is_v2;
         /* Version 1 also tells of a limit on an ancestor that a container cannot see. */
-        const bool has_limit = find_tightest(&place, limit_file);
+        const bool has_limit = find_tightest(&place, limit_file, place.is_v2 ? "memory.high" : NULL);
         cgroup->memory_stat =
             has_limit || !place.is_v2 ? system_file_keep(place.folder, "memory.stat") : DESCRIPTOR_NONE;
         cgroup->memory_limit = system_file_keep(place.folder, limit_file);
+        cgroup->memory_high = system_file_keep(place.folder, "memory.high");
+        cgroup->members = system_file_keep(place.folder, "cgroup.procs");
         cgroup->memory_usage = system_file_keep(place.folder, place.is_v2 ? "memory.current" : "memory.usage_in_bytes");
         if (cgroup_read(cgroup).limit_bytes == UNKNOWN)
             cgroup_close(cgroup);
     }
-    if (find_place(process, "pids", &place) && find_tightest(&place, "pids.max")) {
+    if (find_place(process, "pids", &place) && find_tightest(&place, "pids.max", NULL)) {
         cgroup->pids_limit = system_file_keep(place.folder, "pids.max");
         cgroup->pids_usage = system_file_keep(place.folder, "pids.current");
     }
@@ -149,7 +123,8 @@ void cgroup_open(struct cgroup *cgroup, const char *process)
 void cgroup_close(struct cgroup *cgroup)
 {
     struct descriptor *const descriptors[] = {&cgroup->memory_limit, &cgroup->memory_usage, &cgroup->memory_stat,
-                                              &cgroup->pids_limit, &cgroup->pids_usage};
+                                              &cgroup->memory_high,  &cgroup->members,      &cgroup->pids_limit,
+                                              &cgroup->pids_usage};
     for (size_t i = 0; i < COUNT_OF(descriptors); i++)
         descriptor_close(descriptors[i]);
 }
@@ -163,6 +138,11 @@ struct cgroup_usage cgroup_read(struct cgroup *cgroup)
     char stat[8192];
     system_file_read(&cgroup->memory_stat, stat, sizeof stat);
     usage.limit_bytes = least(usage.limit_bytes, system_text_number(stat, "hierarchical_memory_limit"));
+    const uint64_t high_bytes = system_file_number(&cgroup->memory_high);
+    usage.is_throttled_first = high_bytes < usage.limit_bytes;
+    usage.limit_bytes = least(usage.limit_bytes, high_bytes);
+    usage.anonymous_bytes = system_text_number(stat, cgroup->is_v2 ? "anon" : "total_rss");
+    usage.shared_bytes = system_text_number(stat, cgroup->is_v2 ? "shmem" : "total_shmem");
     if (usage.limit_bytes >= NO_LIMIT_FROM)
         usage.limit_bytes = UNKNOWN;
     /* With the page cache left in, any busy container would seem full. */

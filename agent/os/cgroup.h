@@ -12,6 +12,7 @@ struct cgroup {
     bool is_v2;
     struct descriptor memory_limit, memory_usage, memory_stat;
     struct descriptor pids_limit, pids_usage;
+    struct descriptor memory_high, members;
 };
 
 /* Each figure may be UNKNOWN. */
@@ -19,6 +20,8 @@ struct cgroup_usage {
     uint64_t limit_bytes;
     uint64_t used_bytes; /* by all its processes, without the page cache, which the kernel gives back before it kills */
     uint64_t task_limit, tasks;
+    uint64_t anonymous_bytes, shared_bytes; /* parts of the use; the second is tmpfs and shared memory */
+    bool is_throttled_first;                /* the limit is memory.high */
 };
 
 /* `process` is a folder with the files cgroup and mountinfo, such as /proc/self. */

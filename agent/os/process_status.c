@@ -9,10 +9,10 @@
 enum { MAPPINGS_PER_THREAD = 2 };
 
 static struct {
-    struct descriptor status;
+    struct descriptor status, machine;
     struct cgroup cgroup;
-    uint64_t system_thread_limit;
-} self = {.status.fd = -1};
+    uint64_t system_thread_limit, mapping_limit;
+} self = {.status.fd = -1, .machine.fd = -1};
 
 /* Again whenever the status file is lost: an application that closes one of our descriptors closes them all. */
 static void open_files(void)
@@ -25,9 +25,12 @@ static void open_files(void)
         cgroup_close(&self.cgroup);
     cgroup_open(&self.cgroup, "/proc/self");
     has_cgroup = true;
+    descriptor_close(&self.machine);
+    self.machine = system_file_keep("/proc", "meminfo");
+    self.mapping_limit = system_file_number_at("/proc/sys/vm", "max_map_count");
     self.system_thread_limit = least(least(system_file_number_at("/proc/sys/kernel", "threads-max"),
                                            system_file_number_at("/proc/sys/kernel", "pid_max")),
-                                     system_file_number_at("/proc/sys/vm", "max_map_count") / MAPPINGS_PER_THREAD);
+                                     self.mapping_limit / MAPPINGS_PER_THREAD);
 }
 
 static uint64_t status_bytes(const char *status, const char *key)
@@ -63,11 +66,19 @@ bool process_status_read(struct process_status *status)
         .user_thread_limit = getuid() == 0 ? UNKNOWN : soft_limit(RLIMIT_NPROC),
         .system_thread_limit =
             self.system_thread_limit < UNKNOWN / MAPPINGS_PER_THREAD ? self.system_thread_limit : UNKNOWN,
+        .mapping_limit = self.mapping_limit,
     };
+    system_file_read(&self.machine, text, sizeof text);
+    status->available_bytes = status_bytes(text, "MemAvailable:");
     return true;
 }
 
 struct cgroup_usage process_cgroup_read(void)
 {
     return cgroup_read(&self.cgroup);
+}
+
+void process_cgroup_members(char *text, size_t size_bytes)
+{
+    system_file_read(&self.cgroup.members, text, size_bytes);
 }

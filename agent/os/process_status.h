@@ -4,11 +4,15 @@
 
 #include "agent/os/cgroup.h"
 
+#include <stddef.h>
+
 /* Each figure may be UNKNOWN. */
 struct process_status {
     uint64_t resident_bytes, anonymous_bytes, shared_bytes, file_bytes; /* the last three make up the first */
     uint64_t address_bytes, address_limit_bytes;
     uint64_t threads, user_thread_limit, system_thread_limit;
+    uint64_t mapping_limit;
+    uint64_t available_bytes; /* what the machine can still give without swapping */
 };
 
 /* False, with a note for the report, if /proc has nothing. */
@@ -16,5 +20,8 @@ bool process_status_read(struct process_status *status);
 
 /* Only after a status has been read. */
 struct cgroup_usage process_cgroup_read(void);
+
+/* The pids in that cgroup, one a line, as far as they fit. */
+void process_cgroup_members(char *text, size_t size_bytes);
 
 #endif

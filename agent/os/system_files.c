@@ -16,6 +16,12 @@ int system_file_open(const char *folder, const char *name)
     return length < (int)sizeof path ? open(path, O_RDONLY | O_CLOEXEC) : -1;
 }
 
+FILE *system_file_open_lines(const char *folder, const char *name)
+{
+    const int descriptor = system_file_open(folder, name);
+    return descriptor < 0 ? NULL : fdopen(descriptor, "r");
+}
+
 struct descriptor system_file_keep(const char *folder, const char *name)
 {
     return descriptor_adopt(system_file_open(folder, name));

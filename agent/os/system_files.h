@@ -7,9 +7,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 /* -1 if it cannot be opened. The name may be absolute when the folder is "". */
 int system_file_open(const char *folder, const char *name);
+
+/* The same as a stream, or NULL. */
+FILE *system_file_open_lines(const char *folder, const char *name);
 
 /* The same, for a file that stays open. */
 struct descriptor system_file_keep(const char *folder, const char *name);

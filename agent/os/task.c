@@ -4,6 +4,7 @@
 #include "agent/os/numbers.h"
 #include "agent/os/system_files.h"
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -68,4 +69,14 @@ uint64_t process_random_id(void)
     uint64_t random[2];
     memcpy(random, (const void *)getauxval(AT_RANDOM), sizeof random);
     return hash_pair(hash_pair(random[0], clock_start_epoch_ms()), hash_pair(random[1], clock_ns()));
+}
+
+bool task_may_be_in_handler(void)
+{
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    if (pthread_sigmask(SIG_BLOCK, NULL, &blocked) != 0)
+        return true;
+    sigdelset(&blocked, SIGQUIT);
+    return !sigisemptyset(&blocked);
 }

@@ -11,7 +11,11 @@ int32_t task_id(void);
 void task_yield(void);
 void task_add_own_name(struct name *name); /* the kernel keeps the first 15 bytes */
 
-/* The same name, of another thread. False if it has ended. */
+/* True if the calling thread blocks a signal that Java threads do not, as it would while it handles one. Any context.
+ */
+bool task_may_be_in_handler(void);
+
+/* The name of another thread. False if it has ended. */
 bool task_add_name(int32_t id, struct name *name);
 
 /* The cores that the calling thread may run on; 1 if that is unknown. */

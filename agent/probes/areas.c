@@ -3,6 +3,7 @@
 #include "agent/hotspot/counters.h"
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/spaces.h"
+#include "agent/os/cpu.h"
 #include "agent/probes/buffers.h"
 #include "agent/probes/code_cache.h"
 #include "agent/probes/gc.h"
@@ -14,9 +15,10 @@
 #include "agent/shared/gc_epoch.h"
 #include "agent/shared/latest.h"
 #include "agent/shared/walk_state.h"
+#include <math.h>
 #include <pthread.h>
 
-enum { USUAL_CLASS_BYTES = 4096 };
+enum { USUAL_CLASS_BYTES = 4096, USUAL_JVM_MAPPINGS = 256 };
 
 static pthread_mutex_t reading = PTHREAD_MUTEX_INITIALIZER;
 
@@ -149,13 +151,35 @@ static uint64_t read_code_cache(struct area_readings *readings, bool is_exact)
     return all.used_bytes;
 }
 
-static void read_process(struct area_readings *readings, uint64_t heap_committed_bytes, uint64_t explained_bytes)
+/* Mappings end with the address space, or with the kernel's limit on their number, which the JVM and its threads share.
+ */
+static uint64_t mapped_limit_bytes(const struct buffer_usage *java, const struct process_usage *process)
+{
+    if (java->mapped_bytes == UNKNOWN)
+        return UNKNOWN;
+    uint64_t limit_bytes = UNKNOWN;
+    if (process->address_limit_bytes != UNKNOWN && process->address_bytes != UNKNOWN)
+        limit_bytes = java->mapped_bytes + excess(process->address_limit_bytes, process->address_bytes);
+    if (java->mapped_count > 0 && process->mapping_limit != UNKNOWN && process->threads != UNKNOWN) {
+        const uint64_t room = excess(process->mapping_limit, USUAL_JVM_MAPPINGS + 2 * process->threads);
+        const double by_count = (double)java->mapped_bytes / (double)java->mapped_count * (double)room;
+        limit_bytes = least(limit_bytes, (uint64_t)fmin(by_count, (double)(1ULL << CPU_ADDRESS_BITS)));
+    }
+    return limit_bytes;
+}
+
+static struct process_usage read_process(struct area_readings *readings, uint64_t heap_committed_bytes,
+                                         uint64_t explained_bytes)
 {
     Oomen__Snapshot *snapshot = &readings->snapshot;
     const bool was_walking = walk_state.open_count > 0;
     const struct process_usage process = process_read(heap_committed_bytes);
     add(readings, OOMEN__AREA__AREA_PROCESS,
         (struct space_usage){process.resident_bytes, UNKNOWN, process.limit_bytes});
+    if (process.others_bytes != UNKNOWN)
+        add(readings, OOMEN__AREA__AREA_CONTAINER,
+            (struct space_usage){process.others_bytes, UNKNOWN,
+                                 excess(process.limit_bytes + process.others_bytes, process.resident_bytes)});
     add(readings, OOMEN__AREA__AREA_THREADS, (struct space_usage){process.threads, UNKNOWN, process.thread_limit});
     if (process.address_limit_bytes != UNKNOWN)
         add(readings, OOMEN__AREA__AREA_ADDRESS_SPACE,
@@ -177,6 +201,7 @@ static void read_process(struct area_readings *readings, uint64_t heap_committed
         native_bytes =
             excess(process.anonymous_bytes, process.heap_resident_bytes + explained_bytes + or_zero(stacks_bytes));
     add(readings, OOMEN__AREA__AREA_NATIVE, (struct space_usage){native_bytes, UNKNOWN, UNKNOWN});
+    return process;
 }
 
 void areas_read(struct area_readings *readings, bool is_exact)
@@ -188,12 +213,11 @@ void areas_read(struct area_readings *readings, bool is_exact)
     readings->bytes_per_class = USUAL_CLASS_BYTES;
     uint64_t heap_committed_bytes = UNKNOWN;
     uint64_t explained_bytes = 0;
+    const struct buffer_usage java = buffers_read();
     if (host.is_live) {
-        const struct buffer_usage java = buffers_read();
         heap_committed_bytes = read_heap(readings, &java);
         add(readings, OOMEN__AREA__AREA_DIRECT,
             (struct space_usage){java.direct_bytes, java.direct_bytes, java.direct_limit_bytes});
-        add(readings, OOMEN__AREA__AREA_MAPPED, (struct space_usage){java.mapped_bytes, java.mapped_bytes, UNKNOWN});
         SET_KNOWN(snapshot, direct_buffers, java.direct_count);
         SET_KNOWN(snapshot, finalizer_backlog, java.finalizer_backlog);
         explained_bytes = java.all_direct_bytes + read_code_cache(readings, is_exact);
@@ -201,6 +225,10 @@ void areas_read(struct area_readings *readings, bool is_exact)
     /* The flags have their final values once the JVM has started, or has failed to. */
     if (hotspot_has(HOTSPOT_TABLES) && (host.is_live || is_exact))
         explained_bytes += read_method_area(readings);
-    read_process(readings, heap_committed_bytes, explained_bytes);
+    const struct process_usage process = read_process(readings, heap_committed_bytes, explained_bytes);
+    add(readings, OOMEN__AREA__AREA_MAPPED,
+        (struct space_usage){java.mapped_bytes, java.mapped_bytes, mapped_limit_bytes(&java, &process)});
+    account_read(&readings->account, &process, !is_exact);
+    snapshot->account = &readings->account.message;
     pthread_mutex_unlock(&reading);
 }

@@ -2,16 +2,18 @@
 #ifndef OOMEN_AGENT_PROBES_AREAS_H
 #define OOMEN_AGENT_PROBES_AREAS_H
 
+#include "agent/probes/account.h"
 #include "proto/oomen.pb-c.h"
 
 #include <stdbool.h>
 
-enum { GAUGES_MAX = OOMEN__AREA__AREA_CODE_NON_PROFILED + 1 };
+enum { GAUGES_MAX = OOMEN__AREA__AREA_CONTAINER + 1 };
 
 /* The snapshot points into the rest, so this is not to be copied. */
 struct area_readings {
     Oomen__Snapshot snapshot;
     Oomen__Gauge gauges[GAUGES_MAX], *gauge_list[GAUGES_MAX];
+    struct account account;
     double bytes_per_class; /* in metaspace */
 };
 

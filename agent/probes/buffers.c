@@ -23,7 +23,17 @@ static const struct {
 };
 
 /* A field that holds a long or an int, or an AtomicLong. */
-enum value { DIRECT, DIRECT_COUNT, DIRECT_LIMIT, BACKLOG, MAPPED, NETTY_DIRECT, NETTY_LIMIT, VALUE_COUNT };
+enum value {
+    DIRECT,
+    DIRECT_COUNT,
+    DIRECT_LIMIT,
+    BACKLOG,
+    MAPPED,
+    MAPPED_COUNT,
+    NETTY_DIRECT,
+    NETTY_LIMIT,
+    VALUE_COUNT
+};
 
 static const struct {
     enum source source;
@@ -34,6 +44,7 @@ static const struct {
     [DIRECT_LIMIT] = {VM, {"directMemory"}},
     [BACKLOG] = {VM, {"finalRefCount"}},
     [MAPPED] = {UNMAPPER, {"totalCapacity"}},
+    [MAPPED_COUNT] = {UNMAPPER, {"count"}},
     [NETTY_DIRECT] = {NETTY, {"DIRECT_MEMORY_COUNTER"}},
     [NETTY_LIMIT] = {NETTY, {"DIRECT_MEMORY_LIMIT"}},
 };
@@ -193,6 +204,7 @@ struct buffer_usage buffers_read(void)
     if (!has_polled)
         usage = (struct buffer_usage){
             UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, usage.heap_used_bytes, usage.heap_committed_bytes};
+    usage.mapped_count = java.values[MAPPED_COUNT];
     const uint64_t netty_bytes = java.values[NETTY_DIRECT];
     usage.all_direct_bytes = java.values[DIRECT] + netty_bytes;
     const uint64_t netty_limit_bytes = java.values[NETTY_LIMIT];

@@ -13,6 +13,7 @@ struct buffer_usage {
     uint64_t direct_bytes, direct_limit_bytes; /* the JDK's or Netty's own accounts, whichever is fuller */
     uint64_t direct_count, mapped_bytes, finalizer_backlog;
     uint64_t heap_used_bytes, heap_committed_bytes; /* only where the spaces cannot be read */
+    uint64_t mapped_count;                          /* never UNKNOWN */
     uint64_t all_direct_bytes;                      /* both accounts; never UNKNOWN */
 };
 

@@ -250,6 +250,8 @@ static const struct raiser {
      UINT32_MAX},
     {".misc.Unsafe.allocateMemory", OOMEN__AREA__AREA_NATIVE, "Unable to allocate native memory", -1},
     {".misc.Unsafe.reallocateMemory", OOMEN__AREA__AREA_NATIVE, "Unable to allocate native memory", -1},
+    {"sun.nio.ch.FileChannelImpl.map0", OOMEN__AREA__AREA_MAPPED, "Map failed", -1},
+    {"FileDispatcherImpl.map0", OOMEN__AREA__AREA_MAPPED, "Map failed", -1},
     {"jdk.internal.util.ArraysSupport.hugeLength", OOMEN__AREA__AREA_HEAP, "Required array length exceeds VM limit",
      -1},
     {".hugeCapacity", OOMEN__AREA__AREA_HEAP, "Required array length exceeds VM limit", -1},

@@ -1,8 +1,10 @@
 #include "agent/probes/native.h"
 
 #include "agent/hotspot/hotspot.h"
+#include "agent/os/allocator.h"
 #include "agent/os/clock.h"
 #include "agent/os/imports.h"
+#include "agent/os/task.h"
 #include "agent/os/unwinder.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
@@ -12,10 +14,12 @@
 #include "agent/shared/sampled_blocks.h"
 
 #include "agent/shared/latest.h"
+#include "proto/jni_site.h"
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum {
     SAMPLES_PER_AREA = 2048,
@@ -28,7 +32,13 @@ enum {
 /* free comes first, so that no block is sampled in a library whose frees we would miss. */
 enum call { FREE, REALLOC, MALLOC, CALLOC, POSIX_MEMALIGN, ALIGNED_ALLOC, CALL_COUNT };
 enum caller { IN_JVM, IN_LIBRARY, CALLER_COUNT };
+enum mapping_call { MUNMAP, MMAP, MMAP64, MAPPING_CALL_COUNT };
 
+/* A private mapping of a file is both: it takes addresses at once, and memory when it is written to. */
+enum use { USES_MEMORY = 1, USES_FILE = 2 };
+
+static atomic_bool is_armed;
+static struct import_hook mapping_hooks[MAPPING_CALL_COUNT];
 static struct import_hook hooks[CALLER_COUNT][CALL_COUNT]; /* filled in below the hooks themselves */
 static uint64_t interval_bytes[CALLER_COUNT];
 static struct method_slot allocate_memory, reallocate_memory;
@@ -74,22 +84,59 @@ static bool has_room_on_stack(void)
     return here >= this_thread.stack.low + STACK_NEEDED_BYTES && here < this_thread.stack.high;
 }
 
-__attribute__((noinline)) static void take_sample(enum caller caller, const void *block, size_t size_bytes,
-                                                  uintptr_t return_address)
+/* True if the application's native method has called the JVM. Its frame is whole only if it is the very last. */
+static bool is_in_jni_call(thread_ptr thread)
+{
+    struct registers last;
+    struct frame_cursor cursor;
+    struct machine_frame top;
+    if (!thread || !thread_last_frame(thread, &last) || !stack_check_allows_hook(thread))
+        return false;
+    frames_start(&cursor, thread);
+    if (!frames_next(&cursor, &top) || top.sp != last.sp || !method_is_native(frame_method(&top)))
+        return false;
+    static const char *const jdk_packages[] = {"java/", "jdk/", "sun/", "com/sun/management/"};
+    const struct raw_text holder = klass_name(method_holder(frame_method(&top)));
+    for (size_t i = 0; i < COUNT_OF(jdk_packages); i++)
+        if (holder.length > strlen(jdk_packages[i]) &&
+            memcmp(holder.bytes, jdk_packages[i], strlen(jdk_packages[i])) == 0)
+            return false;
+    return true;
+}
+
+/* A file's mapping is filed under an address that no block can have, as it may be a block too. */
+static const void *file_key(const void *mapping)
+{
+    return (const char *)mapping + 1;
+}
+
+__attribute__((noinline)) static void take_sample(enum caller caller, uint32_t uses, const void *block,
+                                                  size_t size_bytes, uintptr_t return_address)
 {
     thread_ptr thread = hotspot_has(HOTSPOT_FRAMES) ? thread_current() : 0;
     /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
-    if (caller == IN_JVM && !stack_is_inside(thread, allocate_memory) && !stack_is_inside(thread, reallocate_memory))
+    const bool is_jvms =
+        caller == IN_JVM && !stack_is_inside(thread, allocate_memory) && !stack_is_inside(thread, reallocate_memory);
+    if (is_jvms && !is_in_jni_call(thread))
         return;
     if ((caller == IN_LIBRARY && thread && !thread_runs_native(thread)) || !stack_check_allows_hook(thread))
         thread = 0;
     struct origin origin = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
-    if (thread)
+    if (is_jvms)
+        origin.class_name = raw_text_of(JNI_SITE_CLASS);
+    else if (thread)
         find_owner(thread, &origin);
     if (caller == IN_LIBRARY)
         origin.native_count = unwinder_frames(return_address, origin.native_frames, NATIVE_FRAMES_MAX);
-    blocks_post_sample(block, origin.area, stack_capture_from_hook(thread, &origin), size_bytes,
-                       allocations_copies(size_bytes, interval_bytes[caller]));
+    const float copies = allocations_copies(size_bytes, interval_bytes[caller]);
+    if (uses & USES_MEMORY)
+        blocks_post_sample(block, origin.area, stack_capture_from_hook(thread, &origin), size_bytes, copies);
+    if (uses & USES_FILE) {
+        origin.area = OOMEN__AREA__AREA_MAPPED;
+        if (memmem(origin.class_name.bytes, origin.class_name.length, "sun/nio/ch/", strlen("sun/nio/ch/")))
+            origin.class_name = raw_text_of("java/nio/MappedByteBuffer");
+        blocks_post_sample(file_key(block), origin.area, stack_capture_from_hook(thread, &origin), size_bytes, copies);
+    }
 }
 
 static int64_t draw_distance(enum caller caller)
@@ -97,8 +144,8 @@ static int64_t draw_distance(enum caller caller)
     return (int64_t)(-log(chance_draw(&this_thread.chance)) * (double)interval_bytes[caller]) + 1;
 }
 
-__attribute__((noinline)) static void end_countdown(enum caller caller, const void *block, size_t size_bytes,
-                                                    uintptr_t return_address)
+__attribute__((noinline)) static void end_countdown(enum caller caller, uint32_t uses, const void *block,
+                                                    size_t size_bytes, uintptr_t return_address)
 {
     if (!this_thread.chance) {
         /* A thread's first call only starts its countdown, from before this block. */
@@ -115,7 +162,7 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, const vo
     const int saved_errno = errno;
     this_thread.is_sampling = true;
     if (has_room_on_stack())
-        take_sample(caller, block, size_bytes, return_address);
+        take_sample(caller, uses, block, size_bytes, return_address);
     this_thread.is_sampling = false;
     errno = saved_errno;
 }
@@ -123,7 +170,7 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, const vo
 static inline __attribute__((always_inline)) void *noted(enum caller caller, void *block, size_t size_bytes)
 {
     if (block && (this_thread.left_bytes[caller] -= (int64_t)size_bytes) <= 0)
-        end_countdown(caller, block, size_bytes, (uintptr_t)__builtin_return_address(0));
+        end_countdown(caller, USES_MEMORY, block, size_bytes, (uintptr_t)__builtin_return_address(0));
     return block;
 }
 
@@ -167,6 +214,46 @@ static void *library_aligned_alloc(size_t alignment, size_t size_bytes)
     return noted(IN_LIBRARY, NEXT(IN_LIBRARY, ALIGNED_ALLOC, void *(*)(size_t, size_t))(alignment, size_bytes),
                  size_bytes);
 }
+
+static int library_munmap(void *mapping, size_t size_bytes)
+{
+    blocks_note_free(mapping);
+    blocks_note_free(file_key(mapping));
+    return ((int (*)(void *, size_t))import_next(&mapping_hooks[MUNMAP]))(mapping, size_bytes);
+}
+
+/* A reservation takes no memory, and a fixed mapping replaces a part of another. */
+static uint32_t uses_of(int protection, int flags)
+{
+    const bool is_anonymous = (uint32_t)flags & MAP_ANONYMOUS;
+    const bool is_own = (uint32_t)protection & PROT_WRITE && (is_anonymous || !((uint32_t)flags & MAP_SHARED));
+    return (uint32_t)flags & (MAP_FIXED | MAP_NORESERVE)
+               ? 0
+               : (is_own ? USES_MEMORY : 0U) | (is_anonymous ? 0U : USES_FILE);
+}
+
+/* Unlike malloc, mmap is called in signal handlers, where even a first touch of a thread-local may allocate. */
+#define DEFINE_MAPPING_HOOK(name, call)                                                                                \
+    static void *name(void *wanted, size_t size_bytes, int protection, int flags, int fd, off_t offset)                \
+    {                                                                                                                  \
+        void *mapping = ((__typeof__(name) *)import_next(&mapping_hooks[call]))(wanted, size_bytes, protection, flags, \
+                                                                                fd, offset);                           \
+        const uint32_t uses = mapping == MAP_FAILED ? 0 : uses_of(protection, flags);                                  \
+        if (uses && !task_may_be_in_handler() && (this_thread.left_bytes[IN_LIBRARY] -= (int64_t)size_bytes) <= 0)     \
+            end_countdown(IN_LIBRARY, uses, mapping, size_bytes, (uintptr_t)__builtin_return_address(0));              \
+        return mapping;                                                                                                \
+    }
+
+DEFINE_MAPPING_HOOK(library_mmap, MMAP)
+DEFINE_MAPPING_HOOK(library_mmap64, MMAP64)
+
+/* The kernel refuses a length of 0, whatever the other arguments are. */
+static const uintptr_t NO_LENGTH[3] = {0};
+static struct import_hook mapping_hooks[MAPPING_CALL_COUNT] = {
+    [MUNMAP] = {"munmap", (import_fn *)library_munmap, .harmless_arguments = NO_LENGTH},
+    [MMAP] = {"mmap", (import_fn *)library_mmap, .harmless_arguments = NO_LENGTH},
+    [MMAP64] = {"mmap64", (import_fn *)library_mmap64, .harmless_arguments = NO_LENGTH},
+};
 
 /* Binding a library's lazy slots leaves it five of the smallest blocks, once. */
 static void *aligned_block;
@@ -212,6 +299,12 @@ static bool is_application_library(const char *file_name)
     return true;
 }
 
+/* An allocator maps under its own locks, and its blocks are sampled already. */
+static bool maps_for_itself(const char *file_name)
+{
+    return is_application_library(file_name) && !allocator_is_library(file_name);
+}
+
 static bool is_java_code(uintptr_t address)
 {
     return code_blob_at(address) != 0;
@@ -227,7 +320,16 @@ void native_arm_libraries(void)
         unwinder_open(hotspot_has(HOTSPOT_CODE) ? is_java_code : NULL);
     }
     const uint64_t load_count = imports_load_count();
-    if (load_count != hooked_load_count)
+    if (load_count != hooked_load_count) {
+        allocator_find();
         imports_hook(is_application_library, hooks[IN_LIBRARY], CALL_COUNT);
+        imports_hook(maps_for_itself, mapping_hooks, MAPPING_CALL_COUNT);
+    }
     hooked_load_count = load_count;
+    is_armed = true;
+}
+
+bool native_is_armed(void)
+{
+    return is_armed;
 }

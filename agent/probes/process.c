@@ -13,11 +13,12 @@
 
 enum {
     CALM_CGROUP_PERIOD_S = 5, /* reading its statistics makes the kernel add them up over all cores */
+    NOTABLE_RISE_SHARE = 200,
 };
 
 static struct {
     struct cgroup_usage group;
-    uint64_t others_bytes, other_tasks, next_cgroup_us;
+    uint64_t others_bytes, tmpfs_bytes, other_process_bytes, other_tasks, next_cgroup_us;
 } self;
 
 static void consider_thread_limit(struct process_usage *usage, Oomen__ThreadLimit kind, uint64_t limit)
@@ -45,15 +46,57 @@ static void find_thread_limit(struct process_usage *usage, const struct process_
     latest.thread_limit_kind = usage->thread_limit_kind;
 }
 
-static void read_cgroup(uint64_t own_bytes, uint64_t own_tasks)
+static uint64_t beyond_own(uint64_t all, uint64_t own)
 {
-    const bool is_calm = own_bytes / 2 + self.others_bytes / 2 < self.group.limit_bytes / 4;
+    return all == UNKNOWN || own == UNKNOWN ? UNKNOWN : excess(all, own);
+}
+
+/* Shared memory is charged to the cgroup that first touched it, which need not be this one. */
+static uint64_t charged_own_bytes(const struct process_usage *usage)
+{
+    if (usage->anonymous_bytes == UNKNOWN)
+        return usage->resident_bytes;
+    return usage->anonymous_bytes + least(usage->resident_bytes - usage->anonymous_bytes, self.group.shared_bytes);
+}
+
+static void read_cgroup(const struct process_usage *usage, const struct process_status *status)
+{
+    const bool is_calm = usage->resident_bytes / 2 + self.others_bytes / 2 < self.group.limit_bytes / 4;
     if (is_calm && clock_us() < self.next_cgroup_us)
         return;
-    self.next_cgroup_us = clock_us() + SECONDS_US(CALM_CGROUP_PERIOD_S);
+    const uint64_t earlier_bytes = self.others_bytes;
     self.group = process_cgroup_read();
-    self.others_bytes = self.group.used_bytes == UNKNOWN ? 0 : excess(self.group.used_bytes, own_bytes);
-    self.other_tasks = self.group.tasks == UNKNOWN ? 0 : excess(self.group.tasks, own_tasks);
+    self.others_bytes = self.group.used_bytes == UNKNOWN ? 0 : excess(self.group.used_bytes, charged_own_bytes(usage));
+    self.tmpfs_bytes = beyond_own(self.group.shared_bytes, status->shared_bytes);
+    self.other_process_bytes = beyond_own(self.group.anonymous_bytes, status->anonymous_bytes);
+    self.other_tasks = self.group.tasks == UNKNOWN ? 0 : excess(self.group.tasks, status->threads);
+    if (excess(self.others_bytes, earlier_bytes) < self.group.limit_bytes / NOTABLE_RISE_SHARE)
+        self.next_cgroup_us = clock_us() + SECONDS_US(CALM_CGROUP_PERIOD_S);
+}
+
+static void find_memory_limit(struct process_usage *usage, const struct process_status *status)
+{
+    const uint64_t by_cgroup = beyond_own(self.group.limit_bytes, self.others_bytes);
+    const uint64_t by_machine = usage->anonymous_bytes == UNKNOWN || status->available_bytes == UNKNOWN
+                                    ? UNKNOWN
+                                    : usage->resident_bytes + status->available_bytes;
+    if (host.options.limit_bytes) {
+        usage->limit_bytes = host.options.limit_bytes;
+        usage->limit_kind = OOMEN__LIMIT_KIND__LIMIT_OPTION;
+    } else if (by_machine < by_cgroup) {
+        usage->limit_bytes = by_machine;
+        usage->limit_kind = OOMEN__LIMIT_KIND__LIMIT_MACHINE;
+    } else if (by_cgroup != UNKNOWN) {
+        usage->limit_bytes = by_cgroup;
+        usage->resident_bytes = charged_own_bytes(usage);
+        usage->limit_kind =
+            self.group.is_throttled_first ? OOMEN__LIMIT_KIND__LIMIT_CGROUP_HIGH : OOMEN__LIMIT_KIND__LIMIT_CGROUP;
+        if (self.group.used_bytes != UNKNOWN && usage->anonymous_bytes != UNKNOWN) {
+            usage->others_bytes = least(self.others_bytes, self.group.limit_bytes);
+            usage->tmpfs_bytes = self.tmpfs_bytes;
+            usage->other_process_bytes = self.other_process_bytes;
+        }
+    }
 }
 
 static void read_resident(struct process_usage *usage, const struct process_status *status,
@@ -99,11 +142,9 @@ struct process_usage process_read(uint64_t heap_committed_bytes)
     usage.address_limit_bytes = status.address_limit_bytes;
     usage.threads = status.threads;
     read_resident(&usage, &status, heap_committed_bytes);
-    read_cgroup(usage.resident_bytes, usage.threads);
-    if (host.options.limit_bytes)
-        usage.limit_bytes = host.options.limit_bytes;
-    else if (self.group.limit_bytes != UNKNOWN)
-        usage.limit_bytes = excess(self.group.limit_bytes, self.others_bytes);
+    usage.mapping_limit = status.mapping_limit;
+    read_cgroup(&usage, &status);
+    find_memory_limit(&usage, &status);
 
     if (usage.anonymous_bytes == UNKNOWN) {
         notes_add("The kernel does not say which resident memory is anonymous, so native memory is unknown.");

@@ -10,12 +10,15 @@
 /* Each figure may be UNKNOWN. */
 struct process_usage {
     uint64_t resident_bytes;  /* as whatever enforces the limit counts it */
-    uint64_t limit_bytes;     /* a cgroup's, less what its other processes use */
+    uint64_t limit_bytes;     /* the nearest one, less what else counts against it */
     uint64_t anonymous_bytes; /* resident, with no file behind it */
     uint64_t heap_resident_bytes;
     uint64_t address_bytes, address_limit_bytes;
     uint64_t threads, thread_limit;
+    uint64_t mapping_limit;
+    uint64_t others_bytes, tmpfs_bytes, other_process_bytes; /* only under a cgroup's limit; the first has the others */
     Oomen__ThreadLimit thread_limit_kind;
+    Oomen__LimitKind limit_kind; /* if there is a limit */
 };
 
 struct process_usage process_read(uint64_t heap_committed_bytes);

@@ -10,7 +10,7 @@
 #include "agent/shared/gc_epoch.h"
 #include <math.h>
 
-enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = SAMPLE_SLOTS + 3 * BLOCK_SLOTS };
+enum { THINNINGS_MAX = 4, BLOCK_SLOTS = 4096, SLOT_COUNT = SAMPLE_SLOTS + 4 * BLOCK_SLOTS };
 
 /* Where tracking keeps garbage from being collected early, it may hold this share of the heap. */
 static const double PINNED_SHARE = 0.02;
@@ -40,6 +40,7 @@ static struct pool pools[] = {
     [OOMEN__AREA__AREA_DIRECT] = {SAMPLE_SLOTS, BLOCK_SLOTS},
     [OOMEN__AREA__AREA_THREADS] = {SAMPLE_SLOTS + BLOCK_SLOTS, BLOCK_SLOTS},
     [OOMEN__AREA__AREA_NATIVE] = {SAMPLE_SLOTS + 2 * BLOCK_SLOTS, BLOCK_SLOTS},
+    [OOMEN__AREA__AREA_MAPPED] = {SAMPLE_SLOTS + 3 * BLOCK_SLOTS, BLOCK_SLOTS},
 };
 
 static struct {

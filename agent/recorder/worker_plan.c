@@ -27,6 +27,7 @@ void worker_plan(const struct model *model, bool has_new_alert, uint64_t next_us
     uint32_t wanted = (has_new_alert ? WORKER_THREADS : 0) | wanted_walk(model);
     wanted |= wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? WORKER_ARM_DIRECT : 0;
     wanted |= wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? WORKER_ARM_DIRECT | WORKER_ARM_NATIVE : 0;
+    wanted |= wants_attribution(model, OOMEN__AREA__AREA_MAPPED) ? WORKER_ARM_NATIVE : 0;
     wanted &= ~armed;
     armed |= wanted & (WORKER_ARM_DIRECT | WORKER_ARM_NATIVE);
     if (wants_attribution(model, OOMEN__AREA__AREA_METASPACE) ||

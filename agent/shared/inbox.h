@@ -8,7 +8,7 @@
 #include "agent/shared/queue.h"
 #include "proto/oomen.pb-c.h"
 
-enum { STACK_FRAMES_MAX = 256, FAILING_AREAS = OOMEN__AREA__AREA_NATIVE + 1 };
+enum { STACK_FRAMES_MAX = 256, FAILING_AREAS = OOMEN__AREA__AREA_MAPPED + 1 };
 
 enum message_type {
     MESSAGE_RECORD = 1, /* a packed Record */

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #define FORMAT_NAMES "pprof, collapsed, perfetto, csv or jsonl"
-#define AREA_NAMES "heap, direct, metaspace, threads or native"
+#define AREA_NAMES "heap, direct, mapped, metaspace, threads or native"
 #define MEASURE_NAMES "live, allocated or grown"
 
 static const struct format {
@@ -30,8 +30,9 @@ static const struct format *find_format(const char *name)
 
 static bool parse_area(const char *name, Oomen__Area *area)
 {
-    static const Oomen__Area areas[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
-                                        OOMEN__AREA__AREA_THREADS, OOMEN__AREA__AREA_NATIVE};
+    static const Oomen__Area areas[] = {OOMEN__AREA__AREA_HEAP,      OOMEN__AREA__AREA_DIRECT,
+                                        OOMEN__AREA__AREA_METASPACE, OOMEN__AREA__AREA_THREADS,
+                                        OOMEN__AREA__AREA_NATIVE,    OOMEN__AREA__AREA_MAPPED};
     for (size_t i = 0; i < sizeof areas / sizeof *areas; i++) {
         if (!name || strcasecmp(name, text_area_key(areas[i])) == 0) {
             *area = areas[i];

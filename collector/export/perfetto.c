@@ -6,7 +6,7 @@
 
 #include <inttypes.h>
 
-enum { AREAS = OOMEN__AREA__AREA_CODE_NON_PROFILED + 1 };
+enum { AREAS = OOMEN__AREA__AREA_CONTAINER + 1 };
 
 enum track { TRACK_PAUSES = 1, TRACK_CYCLES, TRACK_WALKS, TRACK_ALERTS };
 

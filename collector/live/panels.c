@@ -37,6 +37,7 @@ static const struct {
     {AREA(THREADS), "threads"},
     {AREA(NATIVE), "native"},
     {AREA(PROCESS), "process"},
+    {AREA(CONTAINER), "non-JVM", true},
     {AREA(ADDRESS_SPACE), "address space", true},
 };
 

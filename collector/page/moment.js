@@ -6,7 +6,7 @@ const AREA_GROUPS = [
   ["Method area", ["metaspace", "class_space", "code_cache"]],
   ["Stacks", ["threads", "stacks"]],
   ["Outside the JVM's areas", ["direct", "mapped", "native"]],
-  ["Process", ["process"]],
+  ["Process", ["process", "container"]],
 ];
 
 /** By RegionKind: its name and its colour. */

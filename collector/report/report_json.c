@@ -3,6 +3,7 @@
 #include "collector/report/report.h"
 #include "model/model.h"
 
+#include "collector/report/account.h"
 #include <math.h>
 #include <stdlib.h>
 
@@ -206,13 +207,13 @@ json_t *report_value(struct recording *recording, const struct model *model)
     Oomen__Verdict *verdict = report_verdict(recording, model);
     if (!verdict)
         return NULL;
-    json_t *report =
-        json_pack("{so so ss so so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
-                  json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)),
-                  "ended_by", cause_value(model_cause(model, is_live)), "verdict", verdict_value(verdict), "alerts",
-                  alerts_value(state), "failures", failures_value(state), "forecasts", forecasts_value(model), "gc",
-                  gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model), "notes",
-                  notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));
+    json_t *report = json_pack(
+        "{so so ss so so so so so so so so so so so}", "jvm", jvm_value(state->jvm), "duration_s",
+        json_seconds_if(true, model_now_us(model)), "ending", text_ending_key(model_ending(model, is_live)), "ended_by",
+        cause_value(model_cause(model, is_live)), "verdict", verdict_value(verdict), "alerts", alerts_value(state),
+        "failures", failures_value(state), "forecasts", forecasts_value(model), "account", account_value(model), "gc",
+        gc_value(state->gc), "sites", sites_value(model), "heap", inspect_value(model), "notes",
+        notes_value(state->jvm, health), "dropped", json_count(model_dropped(model) + health->dropped));
     model_verdict_free(verdict);
     return report;
 }

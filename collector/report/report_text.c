@@ -3,6 +3,7 @@
 #include "collector/report/report.h"
 #include "model/model.h"
 
+#include "collector/report/account.h"
 #include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
@@ -127,7 +128,7 @@ static void print_area(const struct printer *printer, const struct model *model,
 {
     const Oomen__Gauge *gauge = model_gauge(model, area);
     const struct model_forecast forecast = model_forecast(model, area);
-    if (!gauge)
+    if (!gauge || (area == OOMEN__AREA__AREA_MAPPED && gauge->used == 0))
         return;
     char trend[PRINTER_LINE_BYTES];
     struct text text = text_in(trend, sizeof trend);
@@ -220,6 +221,7 @@ bool report_text(FILE *out, struct recording *recording, const struct model *mod
     print_run(&printer, model, is_live);
     print_events(&printer, model_state(model));
     print_areas(&printer, model);
+    account_print(&printer, model);
     const bool is_whole = print_sites(&printer, model);
     print_heap(&printer, model_state(model));
     print_notes(&printer, model, recording_health(recording));

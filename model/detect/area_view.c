@@ -19,7 +19,7 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
     };
     view.is_gc_bound = area == OOMEN__AREA__AREA_HEAP && view.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
                        thrashing_is_strained(model);
-    view.scale = state_limit(model, area == OOMEN__AREA__AREA_NATIVE ? OOMEN__AREA__AREA_PROCESS : area);
+    view.scale = area_is_charged(area) ? area_history_charge_limit(model) : state_limit(model, area);
     if (isnan(view.scale)) {
         view.scale = view.limit;
     }

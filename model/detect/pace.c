@@ -30,6 +30,8 @@ bool pace_wants_attribution(const struct model *model, Oomen__Area area)
     switch (area) {
     case OOMEN__AREA__AREA_DIRECT:
         return state_used(model, area) >= ATTRIBUTION_DIRECT_BYTES || has_risen(model, area);
+    case OOMEN__AREA__AREA_MAPPED:
+        return has_risen(model, area) && state_used(model, area) >= WATCH_GROWTH_SHARE * state_limit(model, area);
     case OOMEN__AREA__AREA_METASPACE:
     case OOMEN__AREA__AREA_CLASS_SPACE:
         return has_risen(model, OOMEN__AREA__AREA_METASPACE) || has_risen(model, OOMEN__AREA__AREA_CLASS_SPACE);

@@ -33,15 +33,17 @@ static bool finalizers_fall_behind(const struct model *model)
 
 bool risk_is_near_kill(const struct model *model)
 {
-    return state_used(model, OOMEN__AREA__AREA_PROCESS) >=
-           NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    return area_history_charged_bytes(model) >= NEARLY_FULL_SHARE * area_history_charge_limit(model);
 }
 
 /* Whether a heap of this size would not fit. A small excess may never be touched, and is within the gauges' error. */
 static bool overflows_process(const struct model *model, double heap_bytes)
 {
-    return NEARLY_FULL_SHARE * (heap_bytes + area_history_outside_heap_bytes(model->memory->snapshot)) >
-           state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    /* Room that a growing neighbour has taken is not the heap's doing. */
+    const double room = state_growth(model, OOMEN__AREA__AREA_CONTAINER)
+                            ? area_history_charge_limit(model)
+                            : state_limit(model, OOMEN__AREA__AREA_PROCESS);
+    return NEARLY_FULL_SHARE * (heap_bytes + area_history_outside_heap_bytes(model->memory->snapshot)) > room;
 }
 
 bool risk_limits_overlap(const struct model *model)

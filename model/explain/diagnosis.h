@@ -42,13 +42,15 @@ enum reason {
     REASON_DISTINCT_CLASSES, /* an overload: each is needed once */
     REASON_BOUND_TOO_LARGE,  /* an overload */
     REASON_LEVEL,            /* an overload: the area was about as full for as long as it was seen */
+    REASON_KEPT_BY_MALLOC,   /* fragmentation */
     REASON_TOO_SUDDEN,       /* probably an overload: it filled before any trend could show */
 };
 
 /* The state of the JVM around the trouble. */
 struct circumstances {
     double heap_limit, outside_heap, process_used, process_limit;
-    bool limits_overlap; /* the process would be killed before the heap was full */
+    const Oomen__Account *account; /* or NULL */
+    bool limits_overlap;           /* the process would be killed before the heap was full */
     bool is_near_kill;
     Oomen__ThreadLimit thread_limit;  /* 0 if unknown */
     const Oomen__GcTotals *thrashing; /* NULL unless it goes on */

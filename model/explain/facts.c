@@ -50,8 +50,9 @@ static struct circumstances circumstances_of(const struct model *model)
     return (struct circumstances){
         .heap_limit = heap_limit,
         .outside_heap = area_history_outside_heap_bytes(snapshot),
-        .process_used = state_used(model, OOMEN__AREA__AREA_PROCESS),
-        .process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS),
+        .process_used = area_history_charged_bytes(model),
+        .process_limit = area_history_charge_limit(model),
+        .account = snapshot ? snapshot->account : NULL,
         .limits_overlap = risk_limits_overlap(model),
         .is_near_kill = risk_is_near_kill(model),
         .thread_limit = snapshot && snapshot->has_thread_limit ? snapshot->thread_limit : 0,

@@ -99,7 +99,8 @@ bool failure_groups_reconsider(const struct model *model, Oomen__Episode *episod
 
 bool failure_groups_note(struct model *model, const Oomen__Failure *failure)
 {
-    if (failure->area == OOMEN__AREA__AREA_NONE || (unsigned)failure->area > OOMEN__AREA__AREA_NATIVE) {
+    if (failure->area == OOMEN__AREA__AREA_NONE ||
+        ((unsigned)failure->area > OOMEN__AREA__AREA_NATIVE && failure->area != OOMEN__AREA__AREA_MAPPED)) {
         return false;
     }
     Oomen__Episode *forerunner = find_forerunner(model, failure);

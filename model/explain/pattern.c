@@ -2,6 +2,7 @@
 
 #include "model/detect/attribution.h"
 #include "model/detect/thrashing.h"
+#include "model/explain/charges.h"
 #include "model/measure/area_history.h"
 #include "model/measure/owner_history.h"
 #include "model/store/thresholds.h"
@@ -18,6 +19,7 @@ static const struct {
     [REASON_DISTINCT_CLASSES] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_BOUND_TOO_LARGE] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_LEVEL] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
+    [REASON_KEPT_BY_MALLOC] = {OOMEN__PATTERN__PATTERN_FRAGMENTATION, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_TOO_SUDDEN] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
 };
 
@@ -108,6 +110,9 @@ static enum reason reason_of(const struct model *model, const struct diagnosis *
         /* Its suspects are families of classes, so a program's own code is spread thinly over many. */
         return !(diagnosis->suspects.explained < ACCUSING_SHARE) && diagnosis->growth ? REASON_OUTLIVES_WORK
                                                                                       : REASON_DISTINCT_CLASSES;
+    case OOMEN__AREA__AREA_NATIVE:
+        return charges_are_kept_by_malloc(model, diagnosis->growth) ? REASON_KEPT_BY_MALLOC
+                                                                    : reason_for_objects(model, diagnosis, owner);
     default:
         return reason_for_objects(model, diagnosis, owner);
     }
@@ -118,6 +123,9 @@ void pattern_decide(const struct model *model, struct diagnosis *diagnosis)
     diagnosis->reason = reason_of(model, diagnosis);
     diagnosis->pattern = OUTCOMES[diagnosis->reason].pattern;
     diagnosis->more_memory = OUTCOMES[diagnosis->reason].more_memory;
+    if (diagnosis->reason == REASON_KEPT_BY_MALLOC) {
+        diagnosis->suspects = (struct suspects){.explained = NAN, .bound_bytes = NAN};
+    }
     /* One call that has grown all along may be a job that would finish, or a loop that never will. */
     const bool may_never_end = diagnosis->reason == REASON_RUNNING_WORK && diagnosis->growth &&
                                diagnosis->suspects.ranked[0].owner->instances <= 1;

@@ -29,6 +29,7 @@ static uint32_t samples_of(const Oomen__Holder *holder, const struct model_site 
 static uint64_t holder_size(const Oomen__Holder *holder, Oomen__Area area)
 {
     return area == OOMEN__AREA__AREA_DIRECT      ? holder->direct_bytes
+           : area == OOMEN__AREA__AREA_MAPPED    ? holder->mapped_bytes
            : area == OOMEN__AREA__AREA_METASPACE ? holder->classes
                                                  : holder->bytes;
 }

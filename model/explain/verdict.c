@@ -2,6 +2,7 @@
 
 #include "model/detect/forecast.h"
 #include "model/detect/time_left.h"
+#include "model/explain/charges.h"
 #include "model/explain/ending.h"
 #include "model/explain/facts.h"
 #include "model/explain/pattern.h"
@@ -18,7 +19,11 @@ static void blame_contents(const struct model *model, struct diagnosis *diagnosi
     if (diagnosis->area == OOMEN__AREA__AREA_NATIVE && diagnosis->growth) {
         diagnosis->area = forecast_native_culprit(model, diagnosis->growth);
     }
-    suspects_rank(model, diagnosis->area, diagnosis->growth, &diagnosis->suspects);
+    if (diagnosis->area == OOMEN__AREA__AREA_CONTAINER) {
+        charges_rank_tenants(model, diagnosis->growth, &diagnosis->suspects);
+    } else {
+        suspects_rank(model, diagnosis->area, diagnosis->growth, &diagnosis->suspects);
+    }
     if (diagnosis->growth) {
         diagnosis->whole_growth = forecast_from_onset(model, diagnosis->limited_area, diagnosis->growth);
         diagnosis->growth = &diagnosis->whole_growth;
@@ -27,7 +32,7 @@ static void blame_contents(const struct model *model, struct diagnosis *diagnosi
     facts_gather(model, diagnosis);
 }
 
-/* The heap and what lies outside it share the process's memory: the one that grew more is to blame. */
+/* The heap, what lies outside it and the rest of the container share one limit: the one that grew most is to blame. */
 static void blame_process(const struct model *model, struct diagnosis *diagnosis)
 {
     const Oomen__Growth *heap = state_growth(model, OOMEN__AREA__AREA_HEAP);
@@ -38,6 +43,15 @@ static void blame_process(const struct model *model, struct diagnosis *diagnosis
     diagnosis->is_of_process = true;
     diagnosis->area = is_heap ? OOMEN__AREA__AREA_HEAP : OOMEN__AREA__AREA_NATIVE;
     diagnosis->growth = is_heap ? heap : native;
+    const Oomen__Growth *container = forecast_growth_to_blame(model, OOMEN__AREA__AREA_CONTAINER);
+    const double others = state_used(model, OOMEN__AREA__AREA_CONTAINER);
+    const bool is_container = container
+                                  ? !diagnosis->growth || container->grown > diagnosis->growth->grown
+                                  : others > (diagnosis->growth ? 2 : 1) * state_used(model, OOMEN__AREA__AREA_PROCESS);
+    if (is_container && diagnosis->stage == STAGE_KILLED) {
+        diagnosis->area = OOMEN__AREA__AREA_CONTAINER;
+        diagnosis->growth = container;
+    }
     blame_contents(model, diagnosis);
 }
 

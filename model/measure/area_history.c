@@ -50,8 +50,8 @@ static bool holds_classes(Oomen__Area area)
 
 bool area_history_hold_garbage(const struct model *model, Oomen__Area area)
 {
-    if (area == OOMEN__AREA__AREA_DIRECT) {
-        /* At its limit direct memory calls System.gc(). Where that is disabled, dead buffers are as good as kept. */
+    if (area == OOMEN__AREA__AREA_DIRECT || area == OOMEN__AREA__AREA_MAPPED) {
+        /* At its limit either calls System.gc(). Where that is disabled, dead buffers are as good as kept. */
         const char *disabled = state_flag(model, "DisableExplicitGC");
         return !disabled || strcmp(disabled, "true") != 0;
     }
@@ -88,6 +88,16 @@ double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot)
         return used_in(snapshot, OOMEN__AREA__AREA_NATIVE);
     }
     return used_in(snapshot, OOMEN__AREA__AREA_PROCESS) - (double)snapshot->heap_resident_bytes;
+}
+
+double area_history_charged_bytes(const struct model *model)
+{
+    return state_used(model, OOMEN__AREA__AREA_PROCESS) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0);
+}
+
+double area_history_charge_limit(const struct model *model)
+{
+    return state_limit(model, OOMEN__AREA__AREA_PROCESS) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0);
 }
 
 /* Where eden follows the pace of allocation, it does not grow to take what the old generation has no room for. */
@@ -222,7 +232,7 @@ static double left_by_collection(const struct model *model, Oomen__Track *track,
 static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oomen__Area area, bool was_collected)
 {
     const double used = level_of(snapshot, area);
-    if (isnan(used)) {
+    if (isnan(used) || (area == OOMEN__AREA__AREA_MAPPED && used == 0 && !state_track(model, area))) {
         return true;
     }
     Oomen__Track *track = find_or_start(model, area);
@@ -281,6 +291,13 @@ bool area_history_note_snapshot(struct model *model, const Oomen__Snapshot *snap
     }
     const Oomen__Gauge *addresses = snapshot_gauge(snapshot, OOMEN__AREA__AREA_ADDRESS_SPACE);
     is_whole &= !addresses || note_count(model, &memory->address_space, addresses->has_used, addresses->used);
+    const Oomen__Account *account = snapshot->account;
+    if (account) {
+        is_whole &= note_count(model, &memory->tmpfs, account->has_tmpfs_bytes, account->tmpfs_bytes);
+        is_whole &=
+            note_count(model, &memory->other_processes, account->has_other_process_bytes, account->other_process_bytes);
+        is_whole &= note_count(model, &memory->malloc_kept, account->has_malloc_kept_bytes, account->malloc_kept_bytes);
+    }
     is_whole &= note_count(model, &memory->soft_references, snapshot->has_soft_references, snapshot->soft_references);
     return note_count(model, &memory->finalizer_backlog, snapshot->has_finalizer_backlog,
                       snapshot->finalizer_backlog) &&
@@ -347,6 +364,9 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
     }
     if (area == OOMEN__AREA__AREA_DIRECT) {
         return walk->has_direct_bytes ? fmin((double)walk->direct_bytes, state_used(model, area)) : NAN;
+    }
+    if (area == OOMEN__AREA__AREA_MAPPED) {
+        return walk->has_mapped_bytes ? fmin((double)walk->mapped_bytes, state_used(model, area)) : NAN;
     }
     /* Classes that were loaded while the walk ran look dead to it. On a starved machine they can be many. */
     const double began_s = state_now_s(model) - state_seconds(walk->duration_us);

@@ -32,4 +32,8 @@ double area_history_limit(const struct model *model, Oomen__Area area);
 /* The resident bytes outside the heap; NAN when unknown. */
 double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot);
 
+/* The process and the rest of its container together, and their limit as it was set. */
+double area_history_charged_bytes(const struct model *model);
+double area_history_charge_limit(const struct model *model);
+
 #endif

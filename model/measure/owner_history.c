@@ -5,12 +5,12 @@
 #include "model/store/spelling.h"
 #include "model/store/thresholds.h"
 
-/* Five areas have sites and three have owners, which makes 104 with the walks' own totals. */
+/* Six areas have sites and four have owners, which makes 121 with the walks' own totals. */
 enum { HEAP_OWNER_PLACES = 48, HEAP_SITE_PLACES = 14, OTHER_OWNER_PLACES = 13, OTHER_SITE_PLACES = 3 };
 enum { WHOLE_KEY = 0, REPEATED_CLASSES_KEY = 1 };
 
-static const Oomen__Area OWNED_AREAS[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT,
-                                          OOMEN__AREA__AREA_METASPACE};
+static const Oomen__Area OWNED_AREAS[] = {OOMEN__AREA__AREA_HEAP, OOMEN__AREA__AREA_DIRECT, OOMEN__AREA__AREA_METASPACE,
+                                          OOMEN__AREA__AREA_MAPPED};
 
 struct reading {
     Oomen__Area area;
@@ -173,6 +173,8 @@ double owner_size(const Oomen__Owner *owner, Oomen__Area area)
         return (double)owner->bytes;
     case OOMEN__AREA__AREA_DIRECT:
         return (double)owner->direct_bytes;
+    case OOMEN__AREA__AREA_MAPPED:
+        return (double)owner->mapped_bytes;
     case OOMEN__AREA__AREA_METASPACE:
         return (double)owner->classes;
     default:
@@ -207,6 +209,7 @@ static struct reading owner_reading(const struct keyed_walk *keyed, uint64_t key
     } else if (key == WHOLE_KEY) {
         reading.size = area == OOMEN__AREA__AREA_HEAP     ? state_known(walk->has_strong_bytes, walk->strong_bytes)
                        : area == OOMEN__AREA__AREA_DIRECT ? state_known(walk->has_direct_bytes, walk->direct_bytes)
+                       : area == OOMEN__AREA__AREA_MAPPED ? state_known(walk->has_mapped_bytes, walk->mapped_bytes)
                                                           : state_known(walk->has_classes, walk->classes);
     }
     for (size_t i = 0; i < walk->n_owners; i++) {

@@ -3,6 +3,7 @@
 #include "model/render/known_owners.h"
 #include "model/render/names.h"
 #include "model/render/owner_text.h"
+#include "proto/jni_site.h"
 
 #include <math.h>
 #include <string.h>
@@ -27,6 +28,8 @@ static const char *limit_name(Oomen__Area area, size_t thread_limit)
         return "-XX:ReservedCodeCacheSize";
     case OOMEN__AREA__AREA_DIRECT:
         return "-XX:MaxDirectMemorySize";
+    case OOMEN__AREA__AREA_MAPPED:
+        return "ulimit -v or vm.max_map_count";
     case OOMEN__AREA__AREA_THREADS:
         return thread_limit > 0 && thread_limit < sizeof thread_limits / sizeof *thread_limits
                    ? thread_limits[thread_limit]
@@ -54,6 +57,15 @@ static void add_unpinning(struct text *text, const Oomen__Owner *owner)
     }
 }
 
+static void add_for_tenant(struct text *text, const Oomen__Suspect *suspect)
+{
+    text_add(text, "%s",
+             !suspect ? "Look at the container's memory.stat: the memory is not the JVM's."
+             : names_is_tmpfs(suspect)
+                 ? "Files in a tmpfs count as memory: delete them, or write them to a disk."
+                 : "End the container's other processes when their work is done, or run fewer at once.");
+}
+
 static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Suspect *suspect = first_suspect(diagnosis);
@@ -68,6 +80,13 @@ static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Reuse the generated classes, or let their loaders go.");
     } else if (area == OOMEN__AREA__AREA_DIRECT) {
         text_add(text, "Release or reuse the buffers.");
+    } else if (area == OOMEN__AREA__AREA_CONTAINER) {
+        add_for_tenant(text, suspect);
+    } else if (area == OOMEN__AREA__AREA_MAPPED && !owner) {
+        text_add(text, "Unmap the files, or let go of their buffers.");
+    } else if (suspect && suspect->class_name && strcmp(suspect->class_name, JNI_SITE_CLASS) == 0) {
+        text_add(text, "The JVM keeps this memory for that native method's JNI calls. Delete each global reference, "
+                       "and release the elements of each array and string.");
     } else if (area == OOMEN__AREA__AREA_NATIVE) {
         text_add(text, "Close or free what owns the memory.");
     } else if (!owner) {
@@ -92,6 +111,8 @@ static void add_relief(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Do that work in smaller pieces, or less of it at once.");
     } else if (diagnosis->reason == REASON_DISTINCT_CLASSES) {
         text_add(text, "Nothing is leaking: each class is a different one.");
+    } else if (diagnosis->area == OOMEN__AREA__AREA_CONTAINER) {
+        add_for_tenant(text, suspect);
     } else {
         text_add(text, "Bound the work in flight, or keep less.");
     }
@@ -139,10 +160,14 @@ void advice_add(struct text *text, const struct diagnosis *diagnosis)
     const bool process_comes_first =
         diagnosis->limited_area == OOMEN__AREA__AREA_HEAP &&
         (diagnosis->is_of_process || (diagnosis->stage < STAGE_FAILED && diagnosis->around.limits_overlap));
-    const Oomen__Area limited = process_comes_first || diagnosis->limited_area == OOMEN__AREA__AREA_NATIVE
+    const Oomen__Area limited = process_comes_first || area_is_charged(diagnosis->limited_area)
                                     ? OOMEN__AREA__AREA_PROCESS
                                     : diagnosis->limited_area;
-    const char *setting = limit_name(limited, diagnosis->around.thread_limit);
+    const Oomen__Account *account = diagnosis->around.account;
+    const bool is_machine =
+        limited == OOMEN__AREA__AREA_PROCESS && account && account->limit_kind == OOMEN__LIMIT_KIND__LIMIT_MACHINE;
+    const char *setting =
+        is_machine ? "amount of memory in the machine" : limit_name(limited, diagnosis->around.thread_limit);
     const char *known = first_suspect(diagnosis) && diagnosis->reason != REASON_DISTINCT_CLASSES
                             ? known_owners_advice(first_suspect(diagnosis))
                             : NULL;
@@ -164,6 +189,10 @@ void advice_add(struct text *text, const struct diagnosis *diagnosis)
         } else {
             text_add(text, "A larger %s helps only if that size was meant.", setting);
         }
+        return;
+    case OOMEN__PATTERN__PATTERN_FRAGMENTATION:
+        text_add(text, "glibc keeps what is freed in each thread's own arena. Set MALLOC_ARENA_MAX=2 in the "
+                       "environment, or preload jemalloc.");
         return;
     case OOMEN__PATTERN__PATTERN_GROWTH:
         text_add(text,

@@ -229,7 +229,12 @@ void evidence_tell(const struct diagnosis *diagnosis, struct sentences *evidence
     if (diagnosis->area == OOMEN__AREA__AREA_DIRECT) {
         tell_of_dead_buffers(&diagnosis->around, evidence);
     }
-    tell_of_suspects(diagnosis, evidence);
+    if (diagnosis->reason == REASON_KEPT_BY_MALLOC) {
+        text_add(sentences_next(evidence), "By its own count, glibc's malloc keeps %s that has been freed.",
+                 text_size((double)diagnosis->around.account->malloc_kept_bytes).text);
+    } else {
+        tell_of_suspects(diagnosis, evidence);
+    }
     tell_of_usable(diagnosis, evidence);
     if (diagnosis->growth) {
         tell_of_growth(diagnosis, evidence);

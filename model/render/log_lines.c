@@ -30,7 +30,9 @@ void say_suspect_amount(struct text *text, const Oomen__Verdict *verdict, const 
     if (suspect->has_error_bytes) {
         text_add(text, " (±%s)", text_size((double)suspect->error_bytes).text);
     }
-    if (class_name) {
+    if (verdict->area == OOMEN__AREA__AREA_CONTAINER) {
+        text_add(text, " in %s", names_is_tmpfs(suspect) ? "tmpfs files" : "other processes");
+    } else if (class_name) {
         text_add(text, " %s %s", verdict->area == OOMEN__AREA__AREA_HEAP ? "of" : "for", class_name);
     }
     if (suspect->label) {
@@ -49,6 +51,8 @@ const char *say_stack_verb(const Oomen__Verdict *verdict)
         return "defined at";
     case OOMEN__AREA__AREA_DIRECT:
         return "reserved at";
+    case OOMEN__AREA__AREA_MAPPED:
+        return "mapped at";
     case OOMEN__AREA__AREA_THREADS:
         return "started at";
     case OOMEN__AREA__AREA_STACK:

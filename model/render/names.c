@@ -55,3 +55,8 @@ size_t names_owner_step(const Oomen__Suspect *suspect)
     }
     return step;
 }
+
+bool names_is_tmpfs(const Oomen__Suspect *suspect)
+{
+    return suspect->class_name && strcmp(suspect->class_name, "tmpfs") == 0;
+}

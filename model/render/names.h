@@ -20,4 +20,7 @@ struct safe_name names_short_field(const char *field);
 /* The index of a suspect's owner in its path; the path's length if it has none. */
 size_t names_owner_step(const Oomen__Suspect *suspect);
 
+/* For a suspect of the container, which otherwise is its other processes. */
+bool names_is_tmpfs(const Oomen__Suspect *suspect);
+
 #endif

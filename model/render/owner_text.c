@@ -6,7 +6,9 @@ void owner_text_add_contents(struct text *text, Oomen__Area area, const Oomen__S
     const bool is_of_classes = area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
     const bool is_of_loaders = owner->loaders > 2 && (is_of_classes || 4 * owner->loaders >= owner->entries);
     text_add(text, "%s%s", text_size((double)suspect->bytes).text,
-             area == OOMEN__AREA__AREA_DIRECT ? " of direct memory" : "");
+             area == OOMEN__AREA__AREA_DIRECT   ? " of direct memory"
+             : area == OOMEN__AREA__AREA_MAPPED ? " of mapped memory"
+                                                : "");
     if (is_of_loaders) {
         text_add(text, " in %s with %s", text_count_of((double)owner->loaders, "class loader", "class loaders").text,
                  text_count_of((double)owner->classes, "class", "classes").text);

@@ -5,19 +5,25 @@
 
 #include <math.h>
 
+static bool has_limit_kind(const struct diagnosis *diagnosis, Oomen__LimitKind kind)
+{
+    const Oomen__Account *account = diagnosis->around.account;
+    return account && account->has_limit_kind && account->limit_kind == kind;
+}
+
 /* The growth has carried the area well past its last measurement. */
 static bool is_level_outdated(const struct diagnosis *diagnosis)
 {
     const struct model_forecast *forecast = &diagnosis->forecast;
     return forecast->seconds_left == 0 && forecast->kept + diagnosis->growth->needed < 0.7 * forecast->limit &&
-           diagnosis->limited_area != OOMEN__AREA__AREA_NATIVE && diagnosis->limited_area != OOMEN__AREA__AREA_THREADS;
+           !area_is_charged(diagnosis->limited_area) && diagnosis->limited_area != OOMEN__AREA__AREA_THREADS;
 }
 
 static void add_level(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Area area = diagnosis->limited_area;
     const struct model_forecast *forecast = &diagnosis->forecast;
-    if (area == OOMEN__AREA__AREA_NATIVE || !(forecast->kept / forecast->limit >= 0)) {
+    if (area_is_charged(area) || !(forecast->kept / forecast->limit >= 0)) {
         return;
     }
     if (area == OOMEN__AREA__AREA_THREADS) {
@@ -50,9 +56,12 @@ static void add_outlook(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, " growing%s", diagnosis->growth->has_step_gap_s ? " in steps," : "");
     }
     text_add(text, " %s", text_rate(area, diagnosis->growth->per_s).text);
-    if (area == OOMEN__AREA__AREA_NATIVE && !isnan(diagnosis->around.process_limit)) {
-        text_add(text, ", with the process at %s of its %s", text_size(diagnosis->around.process_used).text,
-                 text_size(diagnosis->around.process_limit).text);
+    if (area_is_charged(area) && !isnan(diagnosis->around.process_limit)) {
+        const bool is_machine = has_limit_kind(diagnosis, OOMEN__LIMIT_KIND__LIMIT_MACHINE);
+        const bool is_cgroup = diagnosis->around.account && diagnosis->around.account->has_tmpfs_bytes;
+        text_add(text, ", with the %s at %s of %s %s%s", is_cgroup ? "container" : "process",
+                 text_size(diagnosis->around.process_used).text, is_machine ? "the" : "its",
+                 text_size(diagnosis->around.process_limit).text, is_machine ? " that the machine can give" : "");
     }
     if (diagnosis->has_ended || is_paused) {
         text_add(text, "%s", diagnosis->has_ended && !is_paused ? " when the run ended." : ".");
@@ -68,6 +77,10 @@ static void add_outlook(struct text *text, const struct diagnosis *diagnosis)
 static void add_cause(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Suspect *suspect = diagnosis->suspects.count > 0 ? &diagnosis->suspects.ranked[0] : NULL;
+    if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_FRAGMENTATION) {
+        text_add(text, ": fragmentation of native memory, which malloc keeps after it is freed.");
+        return;
+    }
     const bool is_sure = diagnosis->reason != REASON_HELD_BY_THREAD && diagnosis->reason != REASON_OWNER_UNKNOWN &&
                          diagnosis->reason != REASON_TOO_SUDDEN;
     text_add(text, ": %s%s", is_sure ? "" : "probably ",
@@ -75,7 +88,10 @@ static void add_cause(struct text *text, const struct diagnosis *diagnosis)
     if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && diagnosis->growth) {
         text_add(text, " of %s", text_rate(diagnosis->limited_area, diagnosis->growth->per_s).text);
     }
-    if (diagnosis->is_of_process) {
+    if (diagnosis->area == OOMEN__AREA__AREA_CONTAINER && suspect) {
+        text_add(text, " outside the JVM, in the container's %s",
+                 names_is_tmpfs(suspect) ? "tmpfs files" : "other processes");
+    } else if (diagnosis->is_of_process) {
         text_add(text, " in %s%s", text_area_name(diagnosis->area), suspect && suspect->owner ? "," : "");
     }
     if (diagnosis->reason == REASON_DISTINCT_CLASSES) {
@@ -92,7 +108,9 @@ static void add_cause(struct text *text, const struct diagnosis *diagnosis)
 static void add_event(struct text *text, const struct diagnosis *diagnosis)
 {
     if (diagnosis->stage == STAGE_KILLED) {
-        text_add(text, "the process was killed, %s its memory limit", diagnosis->was_oom_killed ? "by" : "probably by");
+        text_add(text, "the process was killed, %s%s", diagnosis->was_oom_killed ? "" : "probably ",
+                 has_limit_kind(diagnosis, OOMEN__LIMIT_KIND__LIMIT_MACHINE) ? "because the machine ran out of memory"
+                                                                             : "by its memory limit");
         if (diagnosis->around.is_near_kill) {
             text_add(text, " (%s of %s)", text_size(diagnosis->around.process_used).text,
                      text_size(diagnosis->around.process_limit).text);
@@ -150,6 +168,9 @@ void summary_add(struct text *text, const struct diagnosis *diagnosis)
         add_cause(text, diagnosis);
     } else if (growth) {
         add_outlook(text, diagnosis);
+        if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_FRAGMENTATION) {
+            text_add(text, " Most of it has been freed, and malloc keeps it: MALLOC_ARENA_MAX may help.");
+        }
     } else if (diagnosis->around.thrashing) {
         text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
     } else {

@@ -106,11 +106,12 @@ static const struct {
     [OOMEN__AREA__AREA_SURVIVOR_TO] = {"survivor_to", "survivor (to)"},
     [OOMEN__AREA__AREA_OLD] = {"old", "old"},
     [OOMEN__AREA__AREA_STACKS] = {"stacks", "thread stacks"},
-    [OOMEN__AREA__AREA_MAPPED] = {"mapped", "mapped buffers"},
+    [OOMEN__AREA__AREA_MAPPED] = {"mapped", "mapped memory"},
     [OOMEN__AREA__AREA_ADDRESS_SPACE] = {"address_space", "address space"},
     [OOMEN__AREA__AREA_CODE_NON_METHODS] = {"code_non_methods", "non-method code"},
     [OOMEN__AREA__AREA_CODE_PROFILED] = {"code_profiled", "profiled code"},
     [OOMEN__AREA__AREA_CODE_NON_PROFILED] = {"code_non_profiled", "non-profiled code"},
+    [OOMEN__AREA__AREA_CONTAINER] = {"container", "non-JVM memory"},
 };
 
 const char *text_area_key(Oomen__Area area)
@@ -138,7 +139,8 @@ const char *text_ending_key(enum model_ending ending)
 
 const char *text_pattern_key(Oomen__Pattern pattern)
 {
-    static const char *const keys[] = {"healthy", "growth", "leak", "overload", "oversized_allocation", "recursion"};
+    static const char *const keys[] = {"healthy",   "growth",       "leak", "overload", "oversized_allocation",
+                                       "recursion", "fragmentation"};
     return (size_t)pattern < sizeof keys / sizeof *keys ? keys[pattern] : "unknown";
 }
 

@@ -40,7 +40,7 @@ void alerts_forget(Oomen__Checkpoint *memory, size_t most)
 
 bool alerts_note(struct model *model, const Oomen__Alert *alert)
 {
-    if ((unsigned)alert->level > OOMEN__LEVEL__LEVEL_WARNING || (unsigned)alert->area > OOMEN__AREA__AREA_PROCESS) {
+    if ((unsigned)alert->level > OOMEN__LEVEL__LEVEL_WARNING || (unsigned)alert->area > OOMEN__AREA__AREA_CONTAINER) {
         return false;
     }
     Oomen__AlertSpan *open = find_open(model, alert->area);

@@ -46,8 +46,9 @@ static void trim_holders(Oomen__Walk *walk, size_t most)
     bool has_classes = false;
     for (size_t i = 0; i < walk->n_holders;) {
         const Oomen__Holder *holder = walk->holders[i];
-        const bool is_spared = (holder->direct_bytes > 0 && !has_direct) || (holder->classes > 1 && !has_classes);
-        has_direct |= holder->direct_bytes > 0;
+        const bool is_spared =
+            (holder->direct_bytes + holder->mapped_bytes > 0 && !has_direct) || (holder->classes > 1 && !has_classes);
+        has_direct |= holder->direct_bytes + holder->mapped_bytes > 0;
         has_classes |= holder->classes > 1;
         if (i < most || (is_spared && most > 0)) {
             i++;
@@ -94,6 +95,9 @@ static void trim_history(Oomen__Checkpoint *checkpoint, const struct allowance *
     }
     series_thin(checkpoint->soft_references, allowance->history_points);
     series_thin(checkpoint->address_space, allowance->history_points);
+    series_thin(checkpoint->tmpfs, allowance->history_points);
+    series_thin(checkpoint->other_processes, allowance->history_points);
+    series_thin(checkpoint->malloc_kept, allowance->history_points);
     series_thin(checkpoint->finalizer_backlog, allowance->history_points);
     for (size_t i = 0; i < checkpoint->n_tracks; i++) {
         series_thin(checkpoint->tracks[i]->kept, allowance->track_points);
@@ -174,7 +178,8 @@ bool checkpoint_is_sound(const Oomen__Checkpoint *checkpoint)
                     checkpoint->n_histories <= MOST_HISTORIES && checkpoint->n_episodes <= MOST_EPISODES &&
                     checkpoint_regions_are_sound(checkpoint->regions) && checkpoint_walk_is_sound(checkpoint->walk) &&
                     series_is_sound(checkpoint->soft_references) && series_is_sound(checkpoint->finalizer_backlog) &&
-                    series_is_sound(checkpoint->address_space);
+                    series_is_sound(checkpoint->address_space) && series_is_sound(checkpoint->tmpfs) &&
+                    series_is_sound(checkpoint->other_processes) && series_is_sound(checkpoint->malloc_kept);
     for (size_t i = 0; is_sound && i < checkpoint->n_tracks; i++) {
         is_sound = series_is_sound(checkpoint->tracks[i]->kept) && series_is_sound(checkpoint->tracks[i]->occupied);
     }

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Bounds on the memory's lists. The oldest or smallest entries give way. */
-enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_OWNERS = 128, MOST_HISTORIES = 112 };
+enum { MOST_ALERTS = 64, MOST_EPISODES = 12, MOST_OWNERS = 128, MOST_HISTORIES = 128 };
 
 /* Failures of one area that are further apart than this get a verdict each. */
 enum { EPISODE_GAP_S = 60 };

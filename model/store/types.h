@@ -24,8 +24,14 @@ struct model_site {
 };
 
 /* The areas that have a forecast and alerts. Native stands for all resident memory outside the heap. */
-enum { MODEL_FORECAST_AREA_COUNT = 7 };
+enum { MODEL_FORECAST_AREA_COUNT = 9 };
 extern const Oomen__Area MODEL_FORECAST_AREAS[MODEL_FORECAST_AREA_COUNT];
+
+/* These two have no limit of their own, and share the process's. */
+static inline bool area_is_charged(Oomen__Area area)
+{
+    return area == OOMEN__AREA__AREA_NATIVE || area == OOMEN__AREA__AREA_CONTAINER;
+}
 
 /* Amounts are bytes, or threads. NAN means unknown. */
 struct model_forecast {

@@ -45,6 +45,19 @@ START_TEST(version_2_takes_the_tightest_ancestor_without_its_page_cache)
 }
 END_TEST
 
+START_TEST(memory_high_is_the_limit_where_it_comes_first)
+{
+    put("unified/pod/memory.max", "7000\n");
+    put("unified/pod/memory.high", _i ? "max\n" : "6000\n");
+    put("unified/pod/memory.stat", "anon 2400\nanon_thp 7\nshmem 300\n");
+    const struct cgroup_usage usage = read_fixture("0::/pod\n", "30 20 0:25 / HERE/unified rw - cgroup2 cgroup2 rw\n");
+    ck_assert_uint_eq(usage.limit_bytes, _i ? 7000 : 6000);
+    ck_assert_int_eq(usage.is_throttled_first, !_i);
+    ck_assert_uint_eq(usage.anonymous_bytes, 2400);
+    ck_assert_uint_eq(usage.shared_bytes, 300);
+}
+END_TEST
+
 START_TEST(version_2_in_a_namespace_is_at_the_mount)
 {
     put("unified/memory.max", "7000\n");
@@ -107,6 +120,7 @@ Suite *test_suite(void)
     TCase *all = test_case(suite, "fixtures", NULL);
     tcase_add_test(all, version_2_takes_the_tightest_ancestor_without_its_page_cache);
     tcase_add_test(all, version_2_in_a_namespace_is_at_the_mount);
+    tcase_add_loop_test(all, memory_high_is_the_limit_where_it_comes_first, 0, 2);
     tcase_add_test(all, version_1_wins_on_a_hybrid_machine);
     tcase_add_loop_test(all, version_1_tells_of_an_ancestor_that_cannot_be_seen, 0, 2);
     tcase_add_loop_test(all, what_is_missing_or_garbled_is_no_limit, 0, 2);

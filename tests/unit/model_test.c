@@ -18,7 +18,7 @@
         model_apply(model, &record);                                                                                   \
     } while (0)
 
-enum { AREAS = AREA(PROCESS) + 1 };
+enum { AREAS = AREA(CONTAINER) + 1 };
 
 static struct model *model;
 static double clock_s;
@@ -51,7 +51,7 @@ static void tick(void)
     Oomen__Gauge gauges[AREAS];
     Oomen__Snapshot snapshot = counters;
     snapshot.gauges = (Oomen__Gauge *[AREAS]){0};
-    for (Oomen__Area area = AREA(HEAP); area <= AREA(PROCESS); area++) {
+    for (Oomen__Area area = AREA(HEAP); area <= AREA(CONTAINER); area++) {
         Oomen__Gauge *gauge = snapshot.gauges[snapshot.n_gauges] = &gauges[area];
         snapshot.n_gauges += used[area] > 0;
         oomen__gauge__init(gauge);
@@ -167,6 +167,60 @@ START_TEST(a_kill_is_blamed_on_the_area_that_filled_the_process)
     ck_assert_int_eq(warnings, 1);
     ck_assert(model_wants_attribution(model, culprits[_i]));
     ASSERT_HAS(assert_verdict(false, culprits[_i], PATTERN(LEAK))->summary, "probably by its memory limit");
+}
+END_TEST
+
+/* The JVM stays at 40 MB beside 30 MB of another process, while files or that process grow. */
+static void fill_container(double limit_mb, double last_mb, bool is_tmpfs)
+{
+    static Oomen__Account account = OOMEN__ACCOUNT__INIT;
+    counters.account = &account;
+    account.tmpfs_mount = "/spool";
+    account.program = "convert";
+    used[AREA(PROCESS)] = 40;
+    for (used[AREA(CONTAINER)] = 30; used[AREA(CONTAINER)] < last_mb; tick()) {
+        const double others_mb = used[AREA(CONTAINER)] += 2;
+        limit[AREA(PROCESS)] = limit_mb - others_mb;
+        limit[AREA(CONTAINER)] = limit_mb - used[AREA(PROCESS)];
+        SET(account, tmpfs_bytes, (uint64_t)((is_tmpfs ? others_mb - 30 : 0) * MEGABYTE));
+        SET(account, other_process_bytes, (uint64_t)((is_tmpfs ? 30 : others_mb) * MEGABYTE));
+    }
+}
+
+START_TEST(a_kill_is_blamed_on_the_neighbour_that_filled_the_container)
+{
+    start(NULL);
+    fill_container(200, 155, _i);
+    ck_assert_int_eq(warnings, 1);
+    const Oomen__Verdict *verdict = assert_verdict(false, AREA(CONTAINER), PATTERN(LEAK));
+    ASSERT_HAS(verdict->summary, "of 200 MB");
+    ck_assert_uint_eq(verdict->n_suspects, 1);
+    ck_assert_str_eq(verdict->suspects[0]->class_name, _i ? "tmpfs" : "process");
+    ck_assert_str_eq(verdict->suspects[0]->label, _i ? "/spool" : "convert");
+}
+END_TEST
+
+START_TEST(neighbours_that_grow_far_from_the_limit_are_no_trouble)
+{
+    start(NULL);
+    fill_container(8000, 600, false);
+    ck_assert_uint_eq(model_state(model)->n_alerts, 0);
+    assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+}
+END_TEST
+
+START_TEST(growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it)
+{
+    static Oomen__Account account = OOMEN__ACCOUNT__INIT;
+    start(NULL);
+    counters.account = &account;
+    limit[AREA(PROCESS)] = 400;
+    for (used[AREA(PROCESS)] = 200; used[AREA(PROCESS)] < 395; tick()) {
+        used[AREA(PROCESS)] += 2;
+        SET(account, malloc_kept_bytes, (uint64_t)((_i ? used[AREA(PROCESS)] - 200 : 150) * MEGABYTE));
+    }
+    const Oomen__Verdict *verdict = assert_verdict(false, AREA(NATIVE), _i ? PATTERN(FRAGMENTATION) : PATTERN(LEAK));
+    ck_assert_int_eq(strstr(verdict->advice, "MALLOC_ARENA_MAX") != NULL, _i);
 }
 END_TEST
 
@@ -511,6 +565,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, the_collectors_reserve_is_no_room_for_the_program, 0, 2);
     tcase_add_test(rules, metaspace_is_full_when_its_committed_size_is);
     tcase_add_loop_test(rules, a_kill_is_blamed_on_the_area_that_filled_the_process, 0, 3);
+    tcase_add_loop_test(rules, a_kill_is_blamed_on_the_neighbour_that_filled_the_container, 0, 2);
+    tcase_add_test(rules, neighbours_that_grow_far_from_the_limit_are_no_trouble);
+    tcase_add_loop_test(rules, growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it, 0, 2);
     tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
     tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);
