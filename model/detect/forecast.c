@@ -53,9 +53,9 @@ static double part_grown_bytes(const struct model *model, Oomen__Area part, cons
 static bool is_warm_up(const struct model *model, const struct area_view *view, const Oomen__Growth *growth)
 {
     const Oomen__Area area = view->track->area;
-    /* Neighbours come and go, and files are mapped by the gigabyte: either matters only with the limit in reach. */
+    /* Neighbours come and go, and files are mapped by the gigabyte: either matters only past half of its room. */
     if (area == OOMEN__AREA__AREA_CONTAINER || area == OOMEN__AREA__AREA_MAPPED) {
-        return !area_view_is_in_reach(view, growth);
+        return !area_view_is_in_reach(view, growth) || growth->peak < view->limit / 2;
     }
     const bool warms_up =
         area != OOMEN__AREA__AREA_HEAP && area != OOMEN__AREA__AREA_DIRECT && area != OOMEN__AREA__AREA_THREADS;
