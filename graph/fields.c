@@ -177,8 +177,8 @@ static void enter_collection(struct survey *survey, struct pending it)
             objects = objects_along(survey, it.node, edge);
             raise_to(is_nested ? &field->inner_entries : &field->entries, objects);
         }
-        survey->stack[survey->depth++] = (struct pending){
-            child, it.has_multiplied || (objects > survey->collections && !is_segment(&tree->nodes[child])), is_nested};
+        const bool multiplies = objects > survey->collections && !is_segment(node) && !is_segment(&tree->nodes[child]);
+        survey->stack[survey->depth++] = (struct pending){child, it.has_multiplied || multiplies, is_nested};
     }
 }
 

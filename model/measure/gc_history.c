@@ -9,7 +9,8 @@ static const double STRAINED_CYCLE_SHARE = 0.8;
 /* The strain lasts for as long as another such pause would keep the collector's share of time notable. */
 static void note_strain(struct model *model, const Oomen__Gc *gc)
 {
-    const double lasts_s = fmax(state_seconds(gc->pause_us) / NOTABLE_SHARE, LEAST_GROWTH_S);
+    const double least_s = gc->kind == OOMEN__GC_KIND__GC_CYCLE_END ? LEAST_GROWTH_S : LEAST_GROWTH_S / 4;
+    const double lasts_s = fmax(state_seconds(gc->pause_us) / NOTABLE_SHARE, least_s);
     model->memory->gc->has_strained_until_us = true;
     model->memory->gc->strained_until_us = message_uint((state_now_s(model) + lasts_s) * 1e6);
 }
