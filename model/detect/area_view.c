@@ -6,6 +6,13 @@
 #include "model/store/alerts.h"
 #include "model/store/thresholds.h"
 
+/* A busy collector may hide a growth, but not from a walk that has just found room. */
+static bool is_seen_to_have_room(const struct model *model, const struct area_view *view)
+{
+    return model->memory->walk && view->now_s - state_seconds(model->memory->walk_at_us) < LEAST_GROWTH_S &&
+           view->kept.value < (WARNING_SHARE + NOTABLE_SHARE) * view->limit;
+}
+
 struct area_view area_view_of(const struct model *model, const Oomen__Track *track)
 {
     const Oomen__Area area = track->area;
@@ -18,7 +25,8 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
         .open_level = alerts_level(model, area),
     };
     view.is_gc_bound = area == OOMEN__AREA__AREA_HEAP && view.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
-                       thrashing_is_strained(model);
+                       thrashing_is_strained(model) &&
+                       (thrashing_goes_on(model) || !is_seen_to_have_room(model, &view));
     view.scale = area_is_charged(area) ? area_history_charge_limit(model) : state_limit(model, area);
     if (isnan(view.scale)) {
         view.scale = view.limit;
