@@ -43,6 +43,7 @@ enum reason {
     REASON_BOUND_TOO_LARGE,  /* an overload */
     REASON_LEVEL,            /* an overload: the area was about as full for as long as it was seen */
     REASON_KEPT_BY_MALLOC,   /* fragmentation */
+    REASON_SUDDEN_AND_KEPT,  /* probably a leak: too fast for a trend, but a lasting owner was seen to take it */
     REASON_TOO_SUDDEN,       /* probably an overload: it filled before any trend could show */
 };
 

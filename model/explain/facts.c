@@ -86,4 +86,7 @@ void facts_gather(const struct model *model, struct diagnosis *diagnosis)
                            : state_walks_heap(model) ? WALK_LACK_NOT_IN_TIME
                                                      : WALK_LACK_NOT_POSSIBLE;
     diagnosis->around = circumstances_of(model);
+    if (diagnosis->suspects.count > 0) {
+        diagnosis->around.promoted_per_s = 0; /* what is kept is promoted too, so that says nothing more */
+    }
 }

@@ -20,6 +20,7 @@ static const struct {
     [REASON_BOUND_TOO_LARGE] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_LEVEL] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_KEPT_BY_MALLOC] = {OOMEN__PATTERN__PATTERN_FRAGMENTATION, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
+    [REASON_SUDDEN_AND_KEPT] = {OOMEN__PATTERN__PATTERN_LEAK, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_TOO_SUDDEN] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
 };
 
@@ -95,6 +96,10 @@ static enum reason reason_for_objects(const struct model *model, const struct di
     if (suspects->bound_bytes <= NOMINAL_BOUND_LIMITS * state_limit(model, diagnosis->area) &&
         owner->bound > owner->entries) {
         return REASON_BOUND_TOO_LARGE;
+    }
+    if (!diagnosis->growth && owner->tenure == OOMEN__TENURE__TENURE_LASTING && !suspects->is_by_size &&
+        owner->entries > 0 && owner->root != OOMEN__ROOT_KIND__ROOT_THREAD) {
+        return REASON_SUDDEN_AND_KEPT;
     }
     const bool is_told = diagnosis->growth || owner->tenure == OOMEN__TENURE__TENURE_WORK;
     return is_told ? pattern_reason_of_owner(owner) : reason_without_growth(model, diagnosis);

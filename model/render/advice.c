@@ -95,7 +95,8 @@ static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Call remove() on the thread-local when each piece of work ends, or clear %s then.",
                  names_short_field(owner->field).text);
     } else {
-        text_add(text, "Bound %s, or remove from it what is no longer needed.", names_short_field(owner->field).text);
+        text_add(text, "Put a limit on %s, or remove from it what is no longer needed.",
+                 names_short_field(owner->field).text);
     }
 }
 
@@ -113,6 +114,8 @@ static void add_relief(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Nothing is leaking: each class is a different one.");
     } else if (diagnosis->area == OOMEN__AREA__AREA_CONTAINER) {
         add_for_tenant(text, suspect);
+    } else if (suspect && suspect->owner) {
+        text_add(text, "Keep less in %s, or put a limit on it.", names_short_field(suspect->owner->field).text);
     } else {
         text_add(text, "Bound the work in flight, or keep less.");
     }

@@ -127,7 +127,7 @@ static void tell_of_growth(const struct diagnosis *diagnosis, struct sentences *
 {
     const Oomen__Growth *growth = diagnosis->growth;
     const Oomen__Area area = diagnosis->limited_area;
-    text_add(sentences_next(evidence), "Growth was under way by %s into the run, from %s, and added %s in %s.",
+    text_add(sentences_next(evidence), "The growth can be traced back to %s into the run, at %s. It added %s in %s.",
              text_duration(growth->began_s).text, text_amount(area, growth->from).text,
              text_amount(area, growth->grown).text, text_duration(growth->seen_s - growth->began_s).text);
 }
