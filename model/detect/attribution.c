@@ -339,7 +339,10 @@ static void add_to_group(struct site_groups *groups, const struct model_site *si
 static double rise_of_area(const struct model *model, Oomen__Area area, struct baseline baseline)
 {
     const Oomen__Track *track = state_track(model, area);
-    return track && area != OOMEN__AREA__AREA_THREADS ? rise_of(track->kept, baseline).amount : 0;
+    /* Heap samples that began with the JVM are a fair draw from all of it, even while their sizes lag behind. */
+    const bool is_sampled_whole =
+        area == OOMEN__AREA__AREA_HEAP && model->memory->jvm && !model->memory->jvm->has_attached_at_us;
+    return track && !is_sampled_whole && area != OOMEN__AREA__AREA_THREADS ? rise_of(track->kept, baseline).amount : 0;
 }
 
 void attribution_by_sites(const struct model *model, Oomen__Area area, const Oomen__Growth *growth,
