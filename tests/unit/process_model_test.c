@@ -1,0 +1,104 @@
+/* The rules for the memory of the whole process and of its container, on gauges that are set by hand. */
+#include "tests/unit/model_rig.h"
+
+static void fill_process(double heap_mb_per_tick, double outside_mb_per_tick, Oomen__Area outside)
+{
+    used[AREA(HEAP)] = heap_resident = 5;
+    limit[AREA(PROCESS)] = 300;
+    for (used[outside] = 1; used[AREA(PROCESS)] < 295; tick()) {
+        heap_resident += heap_mb_per_tick;
+        used[outside] += outside_mb_per_tick;
+        used[AREA(PROCESS)] = 40 + heap_resident + used[outside];
+    }
+}
+
+START_TEST(a_kill_is_blamed_on_the_area_that_filled_the_process)
+{
+    static const Oomen__Area culprits[] = {AREA(NATIVE), AREA(METASPACE), AREA(DIRECT)};
+    start(NULL);
+    fill_process(0, 2, culprits[_i]);
+    ck_assert_int_eq(warnings, 1);
+    ck_assert(model_wants_attribution(model, culprits[_i]));
+    ASSERT_HAS(assert_verdict(false, culprits[_i], PATTERN(LEAK))->summary, "probably by its memory limit");
+}
+END_TEST
+
+/* The JVM stays at 40 MB beside 30 MB of another process, while files or that process grow. */
+static void fill_container(double limit_mb, double last_mb, bool is_tmpfs)
+{
+    static Oomen__Account account = OOMEN__ACCOUNT__INIT;
+    counters.account = &account;
+    account.tmpfs_mount = "/spool";
+    account.program = "convert";
+    used[AREA(PROCESS)] = 40;
+    for (used[AREA(CONTAINER)] = 30; used[AREA(CONTAINER)] < last_mb; tick()) {
+        const double others_mb = used[AREA(CONTAINER)] += 2;
+        limit[AREA(PROCESS)] = limit_mb - others_mb;
+        limit[AREA(CONTAINER)] = limit_mb - used[AREA(PROCESS)];
+        SET(account, tmpfs_bytes, (uint64_t)((is_tmpfs ? others_mb - 30 : 0) * MEGABYTE));
+        SET(account, other_process_bytes, (uint64_t)((is_tmpfs ? 30 : others_mb) * MEGABYTE));
+    }
+}
+
+START_TEST(a_kill_is_blamed_on_the_neighbour_that_filled_the_container)
+{
+    start(NULL);
+    fill_container(200, 155, _i);
+    ck_assert_int_eq(warnings, 1);
+    const Oomen__Verdict *verdict = assert_verdict(false, AREA(CONTAINER), PATTERN(LEAK));
+    ASSERT_HAS(verdict->summary, "of 200 MB");
+    ck_assert_uint_eq(verdict->n_suspects, 1);
+    ck_assert_str_eq(verdict->suspects[0]->class_name, _i ? "tmpfs" : "process");
+    ck_assert_str_eq(verdict->suspects[0]->label, _i ? "/spool" : "convert");
+}
+END_TEST
+
+START_TEST(neighbours_that_grow_far_from_the_limit_are_no_trouble)
+{
+    start(NULL);
+    fill_container(8000, 600, false);
+    ck_assert_uint_eq(model_state(model)->n_alerts, 0);
+    assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+}
+END_TEST
+
+START_TEST(growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it)
+{
+    static Oomen__Account account = OOMEN__ACCOUNT__INIT;
+    start(NULL);
+    counters.account = &account;
+    limit[AREA(PROCESS)] = 400;
+    for (used[AREA(PROCESS)] = 200; used[AREA(PROCESS)] < 395; tick()) {
+        used[AREA(PROCESS)] += 2;
+        SET(account, malloc_kept_bytes, (uint64_t)((_i ? used[AREA(PROCESS)] - 200 : 150) * MEGABYTE));
+    }
+    const Oomen__Verdict *verdict = assert_verdict(false, AREA(NATIVE), _i ? PATTERN(FRAGMENTATION) : PATTERN(LEAK));
+    ck_assert_int_eq(strstr(verdict->advice, "MALLOC_ARENA_MAX") != NULL, _i);
+}
+END_TEST
+
+START_TEST(first_touch_warns_only_if_the_heap_cannot_fit)
+{
+    start(NULL);
+    committed[AREA(HEAP)] = limit[AREA(HEAP)] = _i ? 512 : 256;
+    fill_process(2, 0, AREA(NATIVE));
+    ck_assert_int_eq(warnings, _i);
+    if (_i) {
+        ASSERT_HAS(assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD))->advice, "Lower -Xmx");
+    } else {
+        assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
+    }
+}
+END_TEST
+
+Suite *test_suite(void)
+{
+    Suite *suite = suite_create("process_model");
+    TCase *rules = test_case(suite, "rules", NULL);
+    tcase_add_loop_test(rules, a_kill_is_blamed_on_the_area_that_filled_the_process, 0, 3);
+    tcase_add_loop_test(rules, a_kill_is_blamed_on_the_neighbour_that_filled_the_container, 0, 2);
+    tcase_add_test(rules, neighbours_that_grow_far_from_the_limit_are_no_trouble);
+    tcase_add_loop_test(rules, growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it, 0, 2);
+    tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
+    return suite;
+}
