@@ -42,6 +42,7 @@ enum {
     BUSY_PERIOD_MS = 800,
     IDLE_PERIOD_MS = 900,
     EARLY_S = 3,            /* a JVM this young may fail before the model has a trend */
+    CHECK_WAIT_MS = 200,    /* to learn which of the last samples before a failure were garbage */
     EVIDENCE_WAIT_MS = 500, /* the model judges a failure at the next Snapshot, so that waits for the walk */
     SYMBOLS_DELAY_MS = 90,  /* out of the way of the JVM's start */
     FLEETING_MS = 1000,
@@ -153,6 +154,8 @@ static void write_failure(Oomen__Record *record, bool awaits_walk)
     recorder.has_failed = true;
     if ((failure->count <= 1 || awaits_walk) && !recorder.has_ended) {
         trace_output_make_room(2 * inbox_record_limit_bytes());
+        if (failure->area == OOMEN__AREA__AREA_HEAP)
+            sample_slots_await_check(clock_us() + MS_US(CHECK_WAIT_MS));
         observe(true);
         recorder.hold_until_us = clock_us() + MS_US(EVIDENCE_WAIT_MS) + walk_budget_at_failure_us();
     }

@@ -2,7 +2,9 @@
 
 #include "agent/hotspot/hotspot.h"
 #include "agent/hotspot/objects.h"
+#include "agent/os/clock.h"
 #include "agent/shared/gc_epoch.h"
+#include "agent/shared/worker_requests.h"
 
 enum {
     ADDRESS_TAG = 4, /* handles use the two bits below it, and objects are aligned to 8 */
@@ -15,6 +17,7 @@ static _Atomic size_t heap_extent;
 /* What the JVM worker learnt from JNI: the occupant that it found cleared. */
 static _Atomic uintptr_t found_cleared[SAMPLE_SLOTS];
 static _Atomic uint32_t checked_cycles;
+static _Atomic uint32_t checks_asked, checks_done;
 
 /* From the recorder to the JVM worker. */
 static uintptr_t released[RELEASED_MAX];
@@ -54,6 +57,16 @@ uint32_t sample_slots_known_cycles(void)
     return hotspot_has(HOTSPOT_OBJECTS) ? gc_progress().cycles_ended : checked_cycles;
 }
 
+void sample_slots_await_check(uint64_t deadline_us)
+{
+    if (hotspot_has(HOTSPOT_OBJECTS))
+        return;
+    const uint32_t asked = ++checks_asked;
+    worker_request(WORKER_UPKEEP);
+    for (uint32_t done; (done = checks_done) != asked && wait_while(&checks_done, done, deadline_us);) {
+    }
+}
+
 size_t sample_slots_heap_extent(void)
 {
     return heap_extent;
@@ -87,7 +100,8 @@ void sample_slots_keep_up(JNIEnv *jni)
     for (; deleted_count < released_count; deleted_count++)
         (*jni)->DeleteWeakGlobalRef(jni, (jweak)released[deleted_count % RELEASED_MAX]);
     const uint32_t cycles = gc_progress().cycles_ended;
-    if (hotspot_has(HOTSPOT_OBJECTS) || cycles == checked_cycles)
+    const uint32_t asked = checks_asked;
+    if (hotspot_has(HOTSPOT_OBJECTS) || (cycles == checked_cycles && asked == checks_done))
         return;
     /* Only this thread deletes handles, so one that it reads from a slot stays valid. From JDK 11, IsSameObject does
      * not keep the object alive. */
@@ -97,5 +111,7 @@ void sample_slots_keep_up(JNIEnv *jni)
             found_cleared[slot] = occupant;
     }
     checked_cycles = cycles;
+    checks_done = asked;
+    wake_all(&checks_done);
     inbox_wake();
 }

@@ -22,6 +22,10 @@ bool sample_slots_release(uintptr_t weak_handle);
 /* The number of completed collections that sample_slots_is_gone reflects. */
 uint32_t sample_slots_known_cycles(void);
 
+/* Where only JNI can tell which samples are gone, waits for the JVM worker to have asked about all that are here now.
+ */
+void sample_slots_await_check(uint64_t deadline_us);
+
 /* One more than the highest heap slot ever used. */
 size_t sample_slots_heap_extent(void);
 
