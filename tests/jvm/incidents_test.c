@@ -180,7 +180,11 @@ static const char *wrong_log(const struct incident *incident, const json_t *repo
         return "silence before the failure";
     }
     const bool agrees = strstr(log, format("[oomen] verdict: %s\n", json_text_at(report, "verdict.summary")));
-    return agrees || incident->was_killed ? NULL : "verdict in the log";
+    /* Thrashing gets the log's one verdict, and the error that may follow it leads the report. */
+    const char *owner = json_string_value(json_at(report, "verdict.suspects.0.owner.field"));
+    const bool agrees_early = verdict && strstr(verdict, "the collector is thrashing:") &&
+                              (!owner || strstr(verdict, strrchr(owner, '.') ? strrchr(owner, '.') : owner));
+    return agrees || agrees_early || incident->was_killed ? NULL : "verdict in the log";
 }
 
 static void run_together(const char *const *batch, int count, const char *options)
