@@ -28,7 +28,10 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
                        thrashing_is_strained(model) &&
                        (thrashing_goes_on(model) || !is_seen_to_have_room(model, &view));
     view.scale = area_is_charged(area) ? area_history_charge_limit(model) : state_limit(model, area);
-    if (isnan(view.scale)) {
+    /* Addresses may run out long before the memory that the process may be charged for. */
+    const bool lacks_addresses =
+        area == OOMEN__AREA__AREA_NATIVE && state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) < view.scale;
+    if (isnan(view.scale) || lacks_addresses) {
         view.scale = view.limit;
     }
     const double floor = area == OOMEN__AREA__AREA_THREADS ? WATCH_GROWTH_THREADS : WATCH_GROWTH_BYTES;

@@ -91,6 +91,21 @@ START_TEST(first_touch_warns_only_if_the_heap_cannot_fit)
 }
 END_TEST
 
+START_TEST(addresses_that_run_out_warn_on_a_machine_with_memory_to_spare)
+{
+    start(NULL);
+    limit[AREA(PROCESS)] = 20000;
+    limit[AREA(ADDRESS_SPACE)] = 1000;
+    used[AREA(HEAP)] = heap_resident = 10;
+    for (int step = 0; step < 24; step++) {
+        used[AREA(PROCESS)] = 40 + 4 * step;
+        used[AREA(ADDRESS_SPACE)] = 900 + 4 * step;
+        tick();
+    }
+    ck_assert_int_eq(warnings, 1);
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("process_model");
@@ -100,5 +115,6 @@ Suite *test_suite(void)
     tcase_add_test(rules, neighbours_that_grow_far_from_the_limit_are_no_trouble);
     tcase_add_loop_test(rules, growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it, 0, 2);
     tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
+    tcase_add_test(rules, addresses_that_run_out_warn_on_a_machine_with_memory_to_spare);
     return suite;
 }
