@@ -52,6 +52,7 @@ int main(int argc, char **argv)
         for (int i = 0; i < COUNT_OF(COLLECTORS); i++) {
             jvms[story][i] = jvm_start(&(struct jvm){
                 .main = "SlowService",
+                .sources = "bench/SlowService.java",
                 .classpath = "/usr/share/java/caffeine.jar",
                 .flags = format("-Xmx128m -XX:+ExitOnOutOfMemoryError %s", jdk_gc_flags(COLLECTORS[i])),
                 .options = format("file=%s-%s.trace", STORIES[story].name, GC_NAMES[COLLECTORS[i]]),
