@@ -36,14 +36,6 @@ static bool is_inside(const struct node *node)
     return node->type && (node->type->is_collection || class_is_array(node->type));
 }
 
-static bool is_same_field(const struct tree *tree, uint32_t edge, uint32_t other_edge)
-{
-    const struct node *from = &tree->nodes[tree->edges[edge].from];
-    const struct node *other = &tree->nodes[tree->edges[other_edge].from];
-    return edge == other_edge ||
-           (from->type && from->type == other->type && edge - from->first_edge == other_edge - other->first_edge);
-}
-
 static bool has_edge(const struct survey *survey, const struct field *field, uint32_t edge)
 {
     for (uint32_t node = field->nodes; node != NO_NODE; node = survey->fields->next_node[node])
@@ -63,7 +55,7 @@ static struct field *child_field(struct survey *survey, uint32_t edge)
     struct fields_tree *fields = survey->fields;
     const struct tree *tree = &survey->t->tree;
     for (uint32_t i = survey->first_child; i < fields->count; i++)
-        if (is_same_field(tree, fields->list[i].edge, edge))
+        if (tree_edges_match(tree, fields->list[i].edge, edge))
             return &fields->list[i];
     if (fields->count == FIELDS_MAX)
         return NULL;

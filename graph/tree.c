@@ -80,8 +80,7 @@ uint32_t tree_static_edge(struct tree *tree, const struct node *mirror, uint64_t
     return tree->nodes[index].first_edge;
 }
 
-/* The same field of the same class of object. */
-static bool edges_match(const struct tree *tree, uint32_t a, uint32_t b)
+bool tree_edges_match(const struct tree *tree, uint32_t a, uint32_t b)
 {
     const struct node *from_a = &tree->nodes[tree->edges[a].from];
     const struct node *from_b = &tree->nodes[tree->edges[b].from];
@@ -107,8 +106,8 @@ static uint32_t find_fold(const struct tree *tree, uint32_t edge, const struct h
     for (uint32_t up = 0; tree->nodes[ancestor].type && up < ANCESTORS_SEARCHED;
          up++, ancestor = tree_parent(tree, ancestor)) {
         const struct node *node = &tree->nodes[ancestor];
-        if (node->type == type && edges_match(tree, node->edge, edge) &&
-            edges_match(tree, owning_edge(tree, node->edge), owning_edge(tree, edge)))
+        if (node->type == type && tree_edges_match(tree, node->edge, edge) &&
+            tree_edges_match(tree, owning_edge(tree, node->edge), owning_edge(tree, edge)))
             return ancestor;
     }
     return NO_NODE;

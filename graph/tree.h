@@ -57,6 +57,9 @@ uint32_t tree_root_edge(struct tree *tree, uint64_t key, const struct root *root
 /* The same for a static field of a class that can be unloaded, which hangs below the node of its class's object. */
 uint32_t tree_static_edge(struct tree *tree, const struct node *mirror, uint64_t key, const struct root *root);
 
+/* True for the same field of the same class of object. */
+bool tree_edges_match(const struct tree *tree, uint32_t a, uint32_t b);
+
 /* NO_NODE only when even the flat nodes are used up. */
 uint32_t tree_follow(struct tree *tree, uint32_t edge, const struct heap_class *type);
 
