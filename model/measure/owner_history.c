@@ -52,7 +52,6 @@ static double unseen_rise(const struct model *model, const Oomen__History *histo
     return at_pace > 0 && by_area > 0 ? fmin(at_pace, by_area) : 0;
 }
 
-/* Only a drain that goes about as deep as the deepest counts. So an owner whose floor rises outgrows its past. */
 static void note_drain(const struct model *model, Oomen__History *history, double size)
 {
     history->has_cycle_s = history->drains++ > 0;
