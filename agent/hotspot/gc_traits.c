@@ -52,5 +52,6 @@ void gc_traits_choose(void)
     while ((rows[i].flag && !vm_flag_is_on(rows[i].flag)) || (rows[i].holds && !rows[i].holds()))
         i++;
     gc_traits = rows[i].traits;
+    gc_traits.eden_may_fill_young = gc_traits.layout == LAYOUT_SERIAL && jdk.feature >= 26;
     gc_traits.may_hang_in_death = gc_traits.layout == LAYOUT_G1 && jdk.feature == 8;
 }

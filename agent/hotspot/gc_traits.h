@@ -17,6 +17,7 @@ struct gc_traits {
     bool frees_humongous_early; /* at a young pause, unless a weak handle points to the object */
     bool weak_handles_pin;      /* they keep young garbage alive until an old collection */
     bool heap_is_shared_memory; /* which the kernel does not count as anonymous */
+    bool eden_may_fill_young;   /* the survivor spaces then shrink to almost nothing */
 
     /* These are for the model, and CollectorTraits in the schema says what they mean. */
     bool frees_old_in_steps, leaves_garbage, has_region_size_flag, resizes_eden;

@@ -5,12 +5,12 @@
 #include <string.h>
 
 enum generation_space { OLD, EDEN, FROM, TO, SPACE_COUNT };
-enum { TAG_COUNT = 64, WORD = sizeof(uintptr_t) };
+enum { TAG_COUNT = 64, WORD = sizeof(uintptr_t), SERIAL_GRAIN_BYTES = 64 * 1024, PARALLEL_GRAIN_BYTES = 512 * 1024 };
 
 static struct {
     uintptr_t collections;
-    uint64_t least_survivor_ratio;
-    uintptr_t bottom, top, end; /* of a space or a region */
+    uint64_t survivor_limit_bytes; /* when the young generation is at its largest; 0 if they keep their size */
+    uintptr_t bottom, top, end;    /* of a space or a region */
 
     uintptr_t spaces[SPACE_COUNT]; /* where each is pointed to: from and to swap */
     uint64_t young_limit_bytes, old_limit_bytes;
@@ -44,6 +44,9 @@ static void open_serial(struct vm_lookup *lookup)
     at.top = vm_field(lookup, "ContiguousSpace::_top");
     at.young_limit_bytes = WORD * peek_word(young + reserved + WORD);
     at.old_limit_bytes = WORD * peek_word(old + reserved + WORD);
+    at.survivor_limit_bytes =
+        most(rounded_down(at.young_limit_bytes / (vm_flag_u32("SurvivorRatio") + 2ULL), SERIAL_GRAIN_BYTES),
+             SERIAL_GRAIN_BYTES);
 }
 
 static void open_parallel(struct vm_lookup *lookup)
@@ -65,9 +68,11 @@ static void open_parallel(struct vm_lookup *lookup)
     const uintptr_t old_limit = vm_field(lookup, "PSOldGen::_max_gen_size");
     if (lookup->missing)
         return;
-    at.least_survivor_ratio = vm_flag_is_on("UseAdaptiveSizePolicy") ? vm_flag_u32("MinSurvivorRatio") : 0;
     at.young_limit_bytes = peek_word(young + young_limit);
     at.old_limit_bytes = peek_word(old + old_limit);
+    if (vm_flag_is_on("UseAdaptiveSizePolicy"))
+        at.survivor_limit_bytes =
+            rounded_down(at.young_limit_bytes / most(vm_flag_u32("MinSurvivorRatio"), 1), PARALLEL_GRAIN_BYTES);
 }
 
 static uintptr_t region(size_t index)
@@ -299,13 +304,10 @@ static void read_generations(struct heap_usage *usage)
     usage->old.limit_bytes = at.old_limit_bytes;
     usage->from.limit_bytes = usage->from.committed_bytes;
     usage->to.limit_bytes = usage->to.committed_bytes;
-    if (gc_traits.layout == LAYOUT_SERIAL) {
-        /* Serial keeps the proportions of its young spaces as they grow. */
-        const uint64_t young_bytes = most(usage->eden.committed_bytes + 2 * usage->from.committed_bytes, 1);
-        usage->from.limit_bytes = usage->to.limit_bytes =
-            (uint64_t)((double)at.young_limit_bytes * (double)usage->from.committed_bytes / (double)young_bytes);
-    }
-    usage->eden.limit_bytes = excess(at.young_limit_bytes, usage->from.limit_bytes + usage->to.limit_bytes);
+    if (gc_traits.layout == LAYOUT_SERIAL)
+        usage->from.limit_bytes = usage->to.limit_bytes = at.survivor_limit_bytes;
+    usage->eden.limit_bytes = excess(
+        at.young_limit_bytes, gc_traits.eden_may_fill_young ? 0 : usage->from.limit_bytes + usage->to.limit_bytes);
 }
 
 static void read_regions(struct heap_usage *usage, span_visitor *visitor, void *argument)
@@ -368,9 +370,9 @@ uint64_t spaces_heap_limit_bytes(const struct heap_usage *usage)
 {
     if (usage->to.limit_bytes == UNKNOWN)
         return heap_shape.max_bytes;
-    const bool adapts = gc_traits.layout == LAYOUT_PARALLEL && at.least_survivor_ratio;
-    const uint64_t survivor_bytes =
-        adapts ? rounded_down(at.young_limit_bytes / at.least_survivor_ratio, KIB(512)) : usage->to.limit_bytes;
+    const uint64_t survivor_bytes = gc_traits.eden_may_fill_young ? SERIAL_GRAIN_BYTES
+                                    : at.survivor_limit_bytes     ? at.survivor_limit_bytes
+                                                                  : usage->to.limit_bytes;
     return most(at.young_limit_bytes + at.old_limit_bytes - survivor_bytes, usage->all.committed_bytes);
 }
 
