@@ -55,8 +55,8 @@ json_t *analysis_path_value(const struct analysis *analysis, uint32_t object)
 {
     uint32_t fields[STEPS_SHOWN];
     size_t count = 0;
-    for (; object; object = analysis->paths.holder_of[object]) {
-        const uint32_t field = analysis->paths.field_of[object];
+    for (; object; object = first_paths_holder(&analysis->paths, object)) {
+        const uint32_t field = first_paths_field(&analysis->paths, object);
         size_t known = 0;
         while (known < count && fields[known] != field)
             known++;

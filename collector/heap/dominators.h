@@ -1,8 +1,9 @@
 /* Finds each object's immediate dominator: the last object that every strong path to it goes through.
  *
  * This is the Semi-NCA algorithm of Georgiadis, Tarjan and Werneck, without recursion, and with jump pointers so that a
- * long chain does not make its last step quadratic. At its peak it takes 20 bytes for each object, and 8 for each
- * reference that leads back to an object that the search had met earlier. The result keeps 4. */
+ * long chain does not make its last step quadratic. The result takes 4 bytes for each object. The search touches
+ * 16 more for each object that is on the way to a shared one, and 8 for each reference that leads back to an object
+ * that it had met earlier. */
 #ifndef OOMEN_COLLECTOR_HEAP_DOMINATORS_H
 #define OOMEN_COLLECTOR_HEAP_DOMINATORS_H
 

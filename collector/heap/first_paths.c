@@ -35,11 +35,38 @@ static bool goes_on_structure(const struct first_paths *paths, const struct obje
     return graph_type(graph, object)->is_part || (!holds_entries && type_is_inside(graph_type(graph, object)));
 }
 
+static uint32_t *holder_of_shared(const struct first_paths *paths, uint32_t object)
+{
+    const uint64_t earlier = paths->dominators->is_shared[object / 64] & ((1ULL << object % 64) - 1);
+    return &paths->holders_of_shared[paths->shared_before[object / 64] + (uint32_t)__builtin_popcountll(earlier)];
+}
+
+uint32_t first_paths_holder(const struct first_paths *paths, uint32_t object)
+{
+    return bits_has(paths->dominators->is_shared, object) ? *holder_of_shared(paths, object)
+                                                          : paths->dominators->of[object];
+}
+
+static bool make_room_for_shared(struct first_paths *paths, uint32_t object_count)
+{
+    const uint32_t word_count = object_count / 64 + 1;
+    uint32_t shared_count = 0;
+    paths->shared_before = BULK_NEW(uint32_t, word_count);
+    for (uint32_t word = 0; paths->shared_before && word < word_count; word++) {
+        paths->shared_before[word] = shared_count;
+        shared_count += (uint32_t)__builtin_popcountll(paths->dominators->is_shared[word]);
+    }
+    return paths->shared_before && (paths->holders_of_shared = BULK_NEW(uint32_t, shared_count));
+}
+
 static void reach(struct first_paths *paths, uint32_t object, uint32_t holder, uint32_t field, unsigned place)
 {
     paths->order[paths->count++] = object;
-    paths->holder_of[object] = holder;
-    paths->field_of[object] = field;
+    if (bits_has(paths->dominators->is_shared, object))
+        *holder_of_shared(paths, object) = holder;
+    paths->field_lows[object] = (uint16_t)field;
+    if (paths->field_highs)
+        paths->field_highs[object] = (uint16_t)(field >> 16U);
     paths->place_of[object] = (uint8_t)(PLACE_REACHED | place);
 }
 
@@ -59,20 +86,23 @@ static void follow(struct first_paths *paths, const struct object_graph *graph, 
         if (!type_is_inside(type))
             reach(paths, target, holder, graph->field_names[type->first_field + i], place_in_field(graph, target));
         else
-            reach(paths, target, holder, paths->field_of[holder],
+            reach(paths, target, holder, first_paths_field(paths, holder),
                   paths->place_of[holder] & PLACE_STRUCTURE && goes_on_structure(paths, graph, holder, target)
                       ? PLACE_STRUCTURE
                       : 0);
     }
 }
 
-bool first_paths_find(const struct object_graph *graph, struct first_paths *paths)
+bool first_paths_find(const struct object_graph *graph, const struct dominators *dominators, struct first_paths *paths)
 {
     const uint32_t count = graph->count;
-    *paths = (struct first_paths){BULK_NEW(uint32_t, count), 0,
-                                  BULK_NEW(uint32_t, count), BULK_NEW(uint32_t, count),
-                                  BULK_NEW(uint8_t, count),  BULK_NEW(uint8_t, graph->type_count)};
-    if (!paths->order || !paths->holder_of || !paths->field_of || !paths->place_of || !paths->part_of_type)
+    *paths = (struct first_paths){BULK_NEW(uint32_t, count), .dominators = dominators,
+                                  .field_lows = BULK_NEW(uint16_t, count), .place_of = BULK_NEW(uint8_t, count),
+                                  .part_of_type = BULK_NEW(uint8_t, graph->type_count)};
+    if (!paths->order || !paths->field_lows || !paths->place_of || !paths->part_of_type ||
+        !make_room_for_shared(paths, count))
+        return false;
+    if (graph->name_count > UINT16_MAX && !(paths->field_highs = BULK_NEW(uint16_t, count)))
         return false;
     for (uint32_t type = 0; type < graph->type_count; type++)
         paths->part_of_type[type] = (uint8_t)part_of(graph, &graph->types[type]);
@@ -95,7 +125,8 @@ bool first_paths_find(const struct object_graph *graph, struct first_paths *path
 
 void first_paths_free(struct first_paths *paths)
 {
-    void *const arrays[] = {paths->order, paths->holder_of, paths->field_of, paths->place_of, paths->part_of_type};
+    void *const arrays[] = {paths->order,       paths->shared_before, paths->holders_of_shared, paths->field_lows,
+                            paths->field_highs, paths->place_of,      paths->part_of_type};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         bulk_free(arrays[i]);
     *paths = (struct first_paths){0};

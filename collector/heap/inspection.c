@@ -37,16 +37,14 @@ static json_t *class_totals_value(const struct analysis *analysis)
     return classes;
 }
 
-static bool add_tree(const struct analysis *analysis, bool wants_fields, json_t *answer)
+/* The last use of the dominators, since the tree is grown in their place. */
+static bool add_tree(struct analysis *analysis, bool wants_fields, json_t *answer)
 {
     struct retained_tree tree = {0};
-    uint32_t *node_of = BULK_NEW(uint32_t, analysis->graph->count);
-    bool is_added =
-        node_of && retained_tree_grow(analysis->graph, &analysis->dominators, &analysis->paths, node_of, &tree);
-    bulk_free(node_of);
-    is_added = is_added && put(answer, "retained", retained_tree_value(&tree, analysis->graph)) &&
-               (!wants_fields || (put(answer, "fields", retained_tree_fields(&tree, analysis->graph)) &&
-                                  put(answer, "class_totals", class_totals_value(analysis))));
+    const bool is_added = retained_tree_grow(analysis->graph, &analysis->paths, analysis->dominators.of, &tree) &&
+                          put(answer, "retained", retained_tree_value(&tree, analysis->graph)) &&
+                          (!wants_fields || (put(answer, "fields", retained_tree_fields(&tree, analysis->graph)) &&
+                                             put(answer, "class_totals", class_totals_value(analysis))));
     retained_tree_free(&tree);
     return is_added;
 }
@@ -60,11 +58,11 @@ static bool add_exact_answers(struct heap_input *input, const struct heap_questi
     const char *owner = json_string_value(json_object_get(json_object_get(suspect, "owner"), "field"));
     const char *under = questions->under || !input->read_texts ? questions->under : owner;
     bool is_added = dominators_find(input->graph, &analysis.dominators);
-    is_added = is_added && first_paths_find(input->graph, &analysis.paths) &&
-               add_tree(&analysis, questions->wants_fields, answer) &&
+    is_added = is_added && first_paths_find(input->graph, &analysis.dominators, &analysis.paths) &&
                put(answer, "waste", waste_value(input->graph, &analysis.paths, is_duplicate)) &&
                (!under || put(answer, "under", under_value(&analysis, under))) &&
-               (!questions->paths_to || put(answer, "paths_to", paths_to_value(&analysis, questions->paths_to)));
+               (!questions->paths_to || put(answer, "paths_to", paths_to_value(&analysis, questions->paths_to))) &&
+               add_tree(&analysis, questions->wants_fields, answer);
     dominators_free(&analysis.dominators);
     first_paths_free(&analysis.paths);
     return is_added;

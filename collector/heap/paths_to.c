@@ -57,10 +57,10 @@ static bool follow(struct survey *survey, uint32_t holder)
     for (uint32_t i = 0; i < references.count; i++) {
         const uint32_t target = references.targets[i];
         if (!is_target(survey, target) ||
-            (bits_has(survey->is_below, holder) && analysis->paths.holder_of[target] != holder))
+            (bits_has(survey->is_below, holder) && first_paths_holder(&analysis->paths, target) != holder))
             continue;
-        const uint32_t field =
-            type_is_inside(type) ? analysis->paths.field_of[holder] : graph->field_names[type->first_field + i];
+        const uint32_t field = type_is_inside(type) ? first_paths_field(&analysis->paths, holder)
+                                                    : graph->field_names[type->first_field + i];
         if (!arrive(survey, survey->node_of[holder], field, target))
             return false;
     }
@@ -110,9 +110,10 @@ json_t *paths_to_value(const struct analysis *analysis, const char *class_name)
     struct survey survey = {analysis, analysis_match_names(analysis, class_name, NAME_OF_CLASS), bits_new(graph->count),
                             BULK_NEW(uint32_t, graph->count)};
     /* With each object below its holder, and not its dominator, the tree is that of the first paths. */
-    const struct dominators holders = {analysis->paths.holder_of, analysis->dominators.is_shared};
+    for (uint32_t object = 1; survey.node_of && object < graph->count; object++)
+        survey.node_of[object] = first_paths_holder(&analysis->paths, object);
     bool has_memory = survey.is_class && survey.is_below && survey.node_of &&
-                      retained_tree_grow(graph, &holders, &analysis->paths, survey.node_of, &survey.tree);
+                      retained_tree_grow(graph, &analysis->paths, survey.node_of, &survey.tree);
     for (uint32_t i = 0; has_memory && i < graph->root_count; i++)
         has_memory = !is_target(&survey, graph->roots[i].object) ||
                      arrive(&survey, 0, graph->roots[i].name, graph->roots[i].object);

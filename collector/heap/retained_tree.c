@@ -55,8 +55,8 @@ static void count_value(struct retained_node *node, uint32_t class_name)
     node->class_lead += node->class_name == class_name ? 1 : UINT32_MAX;
 }
 
-bool retained_tree_grow(const struct object_graph *graph, const struct dominators *dominators,
-                        const struct first_paths *paths, uint32_t *node_of, struct retained_tree *tree)
+bool retained_tree_grow(const struct object_graph *graph, const struct first_paths *paths, uint32_t *node_of,
+                        struct retained_tree *tree)
 {
     *tree = (struct retained_tree){0};
     struct growth growth = {tree, .node_limit = FREE_NODES + graph->count / OBJECTS_FOR_A_NODE};
@@ -64,20 +64,19 @@ bool retained_tree_grow(const struct object_graph *graph, const struct dominator
     for (uint32_t i = 0; i < paths->count && !growth.lacks_memory; i++) {
         if (paths->count - i > LOOK_AHEAD) {
             const uint32_t later = paths->order[i + LOOK_AHEAD];
-            __builtin_prefetch(&dominators->of[later]);
-            __builtin_prefetch(&paths->field_of[later]);
+            __builtin_prefetch(&paths->field_lows[later]);
             __builtin_prefetch(&graph->type_of[later]);
             __builtin_prefetch(&graph->start_of[later]);
             __builtin_prefetch(&node_of[later]);
         }
         const uint32_t object = paths->order[i];
-        const uint32_t above = node_of[dominators->of[object]];
-        node_of[object] = node_under(&growth, above, paths->field_of[object]);
+        const uint32_t above = node_of[node_of[object]];
+        node_of[object] = node_under(&growth, above, first_paths_field(paths, object));
         struct retained_node *node = &tree->nodes[node_of[object]];
         node->objects++;
         node->bytes += graph_bytes(graph, object);
-        node->is_shared |= node_of[object] != above && bits_has(dominators->is_shared, object);
-        if (node->field != paths->field_of[object])
+        node->is_shared |= node_of[object] != above && bits_has(paths->dominators->is_shared, object);
+        if (node->field != first_paths_field(paths, object))
             continue;
         node->entries += first_paths_entries(paths, graph, object);
         if (paths->place_of[object] & PLACE_IN_FIELD)

@@ -5,7 +5,6 @@
 #ifndef OOMEN_COLLECTOR_HEAP_RETAINED_TREE_H
 #define OOMEN_COLLECTOR_HEAP_RETAINED_TREE_H
 
-#include "collector/heap/dominators.h"
 #include "collector/heap/first_paths.h"
 
 #include <jansson.h>
@@ -23,10 +22,10 @@ struct retained_tree {
     uint32_t count;
 };
 
-/* Fills node_of, which is zeroed and has a place for each object. False when out of memory. Free the tree either way.
- */
-bool retained_tree_grow(const struct object_graph *graph, const struct dominators *dominators,
-                        const struct first_paths *paths, uint32_t *node_of, struct retained_tree *tree);
+/* node_of comes with each object's dominator, and leaves with its node. It may be the dominators' own array, after
+ * which neither they nor the paths' holders can be used. False when out of memory. Free the tree either way. */
+bool retained_tree_grow(const struct object_graph *graph, const struct first_paths *paths, uint32_t *node_of,
+                        struct retained_tree *tree);
 void retained_tree_free(struct retained_tree *tree);
 
 /* The nodes that retain at least a thousandth of the heap, largest first. NULL when out of memory. */

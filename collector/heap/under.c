@@ -34,10 +34,10 @@ static bool assign(struct survey *survey, uint32_t object)
 {
     const struct first_paths *paths = &survey->analysis->paths;
     const struct object_graph *graph = survey->analysis->graph;
-    const bool is_in_field = bits_has(survey->is_field, paths->field_of[object]);
+    const bool is_in_field = bits_has(survey->is_field, first_paths_field(paths, object));
     uint32_t place = survey->instance_of[survey->analysis->dominators.of[object]];
     if (!place && is_in_field && !(paths->place_of[object] & PLACE_IN_FIELD))
-        place = survey->instance_of[paths->holder_of[object]];
+        place = survey->instance_of[first_paths_holder(paths, object)];
     if (!place && is_in_field) {
         if (!BULK_APPEND(survey->instances, survey->count, (struct instance){object}))
             return false;
@@ -90,9 +90,9 @@ static size_t choose_largest(const struct survey *survey, uint32_t chosen[INSTAN
 static json_t *instance_value(const struct analysis *analysis, const struct instance *instance)
 {
     const struct object_graph *graph = analysis->graph;
-    const uint32_t holder = analysis->paths.holder_of[instance->value];
+    const uint32_t holder = first_paths_holder(&analysis->paths, instance->value);
     return json_pack("{so so so so so so}", "field",
-                     json_name(graph_name(graph, analysis->paths.field_of[instance->value])), "holder_class",
+                     json_name(graph_name(graph, first_paths_field(&analysis->paths, instance->value))), "holder_class",
                      json_name(holder ? graph_name(graph, graph_type(graph, holder)->name) : NULL), "class",
                      json_name(graph_name(graph, graph_type(graph, instance->value)->name)), "entries",
                      json_count(instance->entries), "retained_bytes", json_count(instance->bytes), "path",
@@ -107,11 +107,12 @@ static bool add_values(const struct survey *survey, const uint32_t *chosen, size
         return false;
     for (size_t i = 0; i < count; i++) {
         const uint32_t value = survey->instances[chosen[i] - 1].value;
-        requests[i].object = analysis->paths.holder_of[value] ? analysis->paths.holder_of[value] : value;
+        const uint32_t holder = first_paths_holder(&analysis->paths, value);
+        requests[i].object = holder ? holder : value;
         requests[i].into = json_array_get(listed, i);
     }
     for (uint32_t object = 1; object < analysis->graph->count; object++) {
-        if (!bits_has(survey->is_field, analysis->paths.field_of[object]) ||
+        if (!bits_has(survey->is_field, first_paths_field(&analysis->paths, object)) ||
             !first_paths_is_entry(&analysis->paths, analysis->graph, object))
             continue;
         for (size_t i = 0; i < count; i++)

@@ -84,7 +84,7 @@ static struct naming find_name(const struct analysis *analysis, uint32_t object)
             found = own_name(graph, neighbours.targets[i]);
     for (int steps = 0; !found.object && object && steps < HOLDERS_SEARCHED; steps++) {
         const uint32_t below = object;
-        object = analysis->paths.holder_of[object];
+        object = first_paths_holder(&analysis->paths, object);
         /* An entry that only leads to the next one has another's key. */
         if (!graph_type(graph, object)->is_part || !graph_type(graph, below)->is_part)
             found = own_name(graph, object);

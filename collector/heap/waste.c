@@ -86,7 +86,7 @@ static uint64_t bytes_if_empty(const struct object_graph *graph, const struct fi
         const bool is_view = type->is_collection && its.count == 1 && its.targets[0] == collection;
         if (target && !is_view && (type->role != ROLE_REFERENCE_ARRAY || used_slots(graph, target) > 0))
             return 0;
-        bytes += target && paths->holder_of[target] == collection ? graph_bytes(graph, target) : 0;
+        bytes += target && first_paths_holder(paths, target) == collection ? graph_bytes(graph, target) : 0;
     }
     return bytes;
 }
@@ -127,7 +127,7 @@ json_t *waste_value(const struct object_graph *graph, const struct first_paths *
         if (is_judged(graph, &graph->types[type]))
             bits_set(is_type_judged, type);
     for (uint32_t object = 1; is_type_judged && object < graph->count; object++) {
-        const uint32_t holder = paths->holder_of[object];
+        const uint32_t holder = first_paths_holder(paths, object);
         enum kind kind = EMPTY;
         uint64_t bytes = 0;
         if (is_duplicate && bits_has(is_duplicate, object)) {
@@ -141,8 +141,8 @@ json_t *waste_value(const struct object_graph *graph, const struct first_paths *
             bytes = bytes_if_empty(graph, paths, object);
         }
         if (bytes > 0) {
-            tallies[kind * names + paths->field_of[object]].count++;
-            tallies[kind * names + paths->field_of[object]].bytes += bytes;
+            tallies[kind * names + first_paths_field(paths, object)].count++;
+            tallies[kind * names + first_paths_field(paths, object)].bytes += bytes;
         }
     }
     json_t *value =

@@ -35,7 +35,7 @@ static uint64_t *find_retained_bytes(const struct object_graph *graph)
     struct dominators dominators;
     struct first_paths paths;
     uint64_t *retained = calloc(graph->count, sizeof *retained);
-    if (!retained || !dominators_find(graph, &dominators) || !first_paths_find(graph, &paths))
+    if (!retained || !dominators_find(graph, &dominators) || !first_paths_find(graph, &dominators, &paths))
         test_fail("out of memory");
     for (uint32_t i = paths.count; i-- > 0;)
         retained[dominators.of[paths.order[i]]] += retained[paths.order[i]] += graph_bytes(graph, paths.order[i]);

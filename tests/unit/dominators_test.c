@@ -68,14 +68,23 @@ static bool has_sole_reference(const struct object_graph *graph, uint32_t object
     return is_found;
 }
 
+static bool holds(const struct object_graph *graph, uint32_t holder, uint32_t object)
+{
+    bool is_found = false;
+    for (uint32_t i = 0; i < (holder ? FIELDS : graph->root_count); i++)
+        is_found |= (holder ? *field_at(graph, holder, i) : graph->roots[i].object) == object;
+    return is_found;
+}
+
 static void check_against_definition(const struct object_graph *graph, uint64_t seed)
 {
     struct dominators dominators;
     struct first_paths paths;
     struct retained_tree tree;
     uint32_t node_of[MOST_OBJECTS + 1] = {0};
-    ck_assert(dominators_find(graph, &dominators) && first_paths_find(graph, &paths) &&
-              retained_tree_grow(graph, &dominators, &paths, node_of, &tree));
+    ck_assert(dominators_find(graph, &dominators) && first_paths_find(graph, &dominators, &paths));
+    memcpy(node_of, dominators.of, graph->count * sizeof *node_of);
+    ck_assert(retained_tree_grow(graph, &paths, node_of, &tree));
     uint64_t retained[MOST_OBJECTS + 1] = {0};
     uint64_t of_node[MOST_OBJECTS + 1] = {0};
     for (uint32_t i = paths.count; i-- > 0;) {
@@ -83,6 +92,7 @@ static void check_against_definition(const struct object_graph *graph, uint64_t 
         retained[dominators.of[object]] += retained[object] += graph_bytes(graph, object);
         of_node[node_of[object]] += node_of[object] != node_of[dominators.of[object]] ? retained[object] : 0;
         if (retained[object] != reachable_bytes(graph, NOTHING) - reachable_bytes(graph, object) ||
+            !holds(graph, first_paths_holder(&paths, object), object) ||
             bits_has(dominators.is_shared, object) == has_sole_reference(graph, object))
             test_fail("seed %lu: object %u is wrong", seed, object);
     }
@@ -100,7 +110,7 @@ START_TEST(retained_sizes_are_what_removing_the_object_would_free)
     for (uint64_t first_seed = 1; first_seed <= 1500; first_seed++) {
         uint64_t seed = first_seed;
         const uint32_t count = 1 + (uint32_t)random_below(&seed, MOST_OBJECTS);
-        const uint64_t density = 3 + random_below(&seed, 6);
+        const uint64_t density = 2 + random_below(&seed, 7);
         const uint64_t reach = first_seed % 2 ? count : 5; /* near targets make deep trees */
         struct object_graph *graph = new_graph(count, &seed);
         for (uint64_t i = 0; i < graph->word_count; i++)
@@ -142,12 +152,15 @@ START_TEST(an_orphan_is_never_the_first_path_to_what_a_real_root_holds)
     *field_at(graph, 2, 0) = *field_at(graph, 4, 0) = 3;
     graph_add_root(
         graph, (struct graph_root){1, graph_add_name(graph, "class loader A"), .kind = OOMEN__ROOT_KIND__ROOT_CLASS});
+    for (int i = 0; i < _i * UINT16_MAX; i++) /* past this many, a name takes more than 16 bits */
+        graph_add_name(graph, "B.f%d", i);
     graph_roots_adopt_orphans(graph, "lost");
     graph_roots_settle(graph);
+    struct dominators dominators;
     struct first_paths paths;
-    ck_assert(first_paths_find(graph, &paths));
-    ck_assert_uint_eq(paths.holder_of[3], 2);
-    ck_assert_str_eq(graph_name(graph, paths.field_of[4]), "lost");
+    ck_assert(dominators_find(graph, &dominators) && first_paths_find(graph, &dominators, &paths));
+    ck_assert_uint_eq(first_paths_holder(&paths, 3), 2);
+    ck_assert_str_eq(graph_name(graph, first_paths_field(&paths, 4)), "lost");
 }
 END_TEST
 
@@ -157,6 +170,6 @@ Suite *test_suite(void)
     TCase *tests = test_case(suite, "dominators", NULL);
     tcase_add_test(tests, retained_sizes_are_what_removing_the_object_would_free);
     tcase_add_test(tests, a_long_chain_whose_items_are_shared_is_no_trouble);
-    tcase_add_test(tests, an_orphan_is_never_the_first_path_to_what_a_real_root_holds);
+    tcase_add_loop_test(tests, an_orphan_is_never_the_first_path_to_what_a_real_root_holds, 0, 2);
     return suite;
 }
