@@ -128,6 +128,10 @@ static void note_limits(struct survey *survey, const struct node *node)
         survey->used += node->used;
         field->lifetime_s = node->lifetime_s > 0 ? node->lifetime_s : field->lifetime_s;
     }
+    if (node->type->role == ROLE_REFERENCE_ARRAY) {
+        field->slots += node->used;
+        field->longest = node->longest > field->longest ? node->longest : field->longest;
+    }
     if (class_is_array(node->type) && node->objects == 1 && node->bytes > field->array_bytes)
         field->array_bytes = node->bytes;
 }

@@ -22,8 +22,9 @@ struct field {
     uint64_t inner_entries; /* of the collections that are its entries */
     double fill;            /* the share of its bound that is in use; 0 if it has none */
     double lifetime_s;
-    uint64_t array_bytes; /* of its largest single array */
-    bool is_copy;         /* it lies in one of many loaders, or in a class that has been loaded many times */
+    double slots, longest; /* of all its collections' tables, and of the longest one */
+    uint64_t array_bytes;  /* of its largest single array */
+    bool is_copy;          /* it lies in one of many loaders, or in a class that has been loaded many times */
 };
 
 struct fields_tree {

@@ -7,12 +7,16 @@ static const double LEAST_SHARE = 0.005;
  */
 enum { FEW_INSTANCES = 16, FEW_OF_ENTRIES = 4 };
 
+/* A table may be twice as long as it need be, so one with this share of a field's slots has most of its entries. */
+static const double LOPSIDED_SHARE = 0.75;
+
 /* Smaller collections may be of one size by chance. */
 enum { LEAST_INDEXED = 200 };
 
 /* What a field's children say about it. */
 struct below {
     double share_in_few;
+    double share_in_one; /* in single collections, at any depth, that dwarf the others of their field */
     double largest_share;
     uint32_t largest;  /* the child with that share */
     double widest_fan; /* down the children that hold most of their parents */
@@ -37,6 +41,8 @@ static struct below *look_below(const struct fields_tree *fields, struct travers
         struct below *below = &belows[field->parent];
         if (field->instances < FEW_INSTANCES && field->instances * FEW_OF_ENTRIES <= parent->entries)
             below->share_in_few += field->share;
+        const bool is_lopsided = field->instances >= FEW_INSTANCES && field->longest > LOPSIDED_SHARE * field->slots;
+        below->share_in_one += is_lopsided ? field->share : belows[index].share_in_one;
         if (field->share > below->largest_share) {
             below->largest_share = field->share;
             below->largest = index;
@@ -68,7 +74,7 @@ static void join_indexes(struct fields_tree *fields, struct below *belows, struc
         if (!has_entries(field) && entries >= LEAST_INDEXED * field->instances && largest->share < 0.9 * field->share &&
             shares_in_step[index] >= 0.9 * field->share) {
             field->entries = entries;
-            belows[index].share_in_few = belows[index].widest_fan = 0;
+            belows[index].share_in_few = belows[index].share_in_one = belows[index].widest_fan = 0;
         }
         const struct field *sibling = &fields->list[belows[field->parent].largest];
         const uint64_t expected = indexed_count(sibling);
@@ -130,7 +136,9 @@ static void describe(void *argument)
     SET_UNLESS_0(owner, mapped_bytes, field->amounts.mapped_bytes);
     SET_UNLESS_0(owner, classes, field->amounts.classes);
     SET_UNLESS_0(owner, loaders, field->amounts.loaders);
-    SET_UNLESS_0(owner, is_spread, has_entries(field) && 2 * it->below->share_in_few < field->share);
+    SET_UNLESS_0(owner, is_spread,
+                 has_entries(field) && 2 * it->below->share_in_few < field->share &&
+                     2 * it->below->share_in_one < field->share);
     SET_UNLESS_0(owner, fans_out, owner->is_spread && fan_of(field) >= it->below->widest_fan);
     SET_UNLESS_0(owner, bound,
                  field->fill > 1e-9 && field->instances < FEW_INSTANCES

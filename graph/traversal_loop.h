@@ -98,10 +98,12 @@ LOOP_INLINE void loop_visit(struct traversal *t, const struct heap_source *sourc
     if (type->role == ROLE_REFERENCE_ARRAY) {
         const uint32_t length = source->length(t, object);
         node->used += (float)length;
-        if (length > LONG_ARRAY)
+        if (length > LONG_ARRAY) {
+            node->longest = (float)length > node->longest ? (float)length : node->longest;
             traversal_defer(t, &t->long_arrays, object, node->first_edge);
-        else
+        } else {
             loop_scan_elements(t, source, node, object, 0, length);
+        }
     } else if (type->role != ROLE_PRIMITIVE_ARRAY) {
         loop_scan_fields(t, source, index, object);
         if (type->role != ROLE_PLAIN)

@@ -22,8 +22,11 @@ struct node {
         object_id last_object;
         uint64_t root_key;
     };
-    float used;       /* of that maximum; an array of references counts its length */
-    float lifetime_s; /* of a bounded collection's entries; 0 if they do not expire */
+    float used; /* of that maximum; an array of references counts its length */
+    union {
+        float lifetime_s; /* of a bounded collection's entries; 0 if they do not expire */
+        float longest;    /* of its arrays of references, if one is long */
+    };
     uint32_t next_in_bucket;
     bool is_flat;
     bool is_chain;  /* its objects link to one another */

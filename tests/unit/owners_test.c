@@ -91,6 +91,30 @@ START_TEST(a_short_list_above_a_long_one_is_only_on_the_path)
 }
 END_TEST
 
+static uint32_t first_group_rows;
+
+static object_id group(void)
+{
+    static const struct toy_class *row;
+    static const struct toy_class *cell;
+    const uint32_t count = row ? 10 : first_group_rows;
+    row = row ? row : toy_class("job.Group", "cell", NULL);
+    cell = cell ? cell : toy_class("job.Cell", "rows", NULL);
+    return holding(row, holding(cell, list_of(count, kilobyte)));
+}
+
+/* Only a field that is spread can be blamed for having gained entries between two walks. */
+START_TEST(a_map_is_not_spread_if_one_entry_holds_most_of_it)
+{
+    first_group_rows = _i ? 5000 : 10;
+    toy_root(OOMEN__ROOT_KIND__ROOT_STATIC, "static job.Main.groups", list_of(30, group));
+    const struct owners *owners = find_owners();
+    ck_assert_str_eq(owners->list[0]->field, "static job.Main.groups");
+    ck_assert_int_eq(owners->list[0]->is_spread, !_i);
+    ck_assert_str_eq(fanning_out(owners)->field, _i ? "job.Cell.rows" : "static job.Main.groups");
+}
+END_TEST
+
 START_TEST(the_links_of_a_chain_are_the_entries_of_its_head)
 {
     const struct toy_class *link = toy_class("a.Link", "next", "value", NULL);
@@ -162,6 +186,7 @@ Suite *test_suite(void)
     TCase *shapes = test_case(suite, "shapes", NULL);
     tcase_add_test(shapes, it_is_the_many_sessions_and_not_the_few_items_of_each);
     tcase_add_test(shapes, a_short_list_above_a_long_one_is_only_on_the_path);
+    tcase_add_loop_test(shapes, a_map_is_not_spread_if_one_entry_holds_most_of_it, 0, 2);
     tcase_add_test(shapes, the_links_of_a_chain_are_the_entries_of_its_head);
     tcase_add_test(shapes, entries_that_are_reached_by_a_second_index_count_too);
     tcase_add_test(shapes, a_library_map_inside_another_keeps_the_field_between_them);
