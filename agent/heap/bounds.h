@@ -5,9 +5,7 @@
 #define OOMEN_AGENT_HEAP_BOUNDS_H
 
 #include "agent/hotspot/objects.h"
-#include "graph/tree.h"
-
-enum { BOUND_FIELDS = 4 };
+#include "graph/figures.h"
 
 struct bound_layout {
     uint32_t offsets[BOUND_FIELDS];

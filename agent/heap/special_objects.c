@@ -53,7 +53,6 @@ static bool owns_direct_memory(const struct traversal *t, const struct node *nod
     return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
 }
 
-/* Where one field holds both kinds, its node counts those of the kind that came first. */
 static void count_buffer(struct traversal *t, struct node *node, uintptr_t buffer)
 {
     const uint32_t *offsets = layout_of_type(node->type)->role_offsets;
@@ -63,9 +62,7 @@ static void count_buffer(struct traversal *t, struct node *node, uintptr_t buffe
         return;
     const uint32_t capacity_bytes = peek_u32(buffer + offsets[0]);
     *(is_mapped ? &live_heap_of(t)->mapped_bytes : &live_heap_of(t)->direct_bytes) += capacity_bytes;
-    if (node->owned == 0)
-        node->is_mapped = is_mapped;
-    node->owned += node->is_mapped == is_mapped ? capacity_bytes : 0;
+    figures_add_buffer(node, capacity_bytes, is_mapped);
 }
 
 void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object)

@@ -36,6 +36,7 @@ struct graph_source {
     uint32_t *class_of_type;
     struct id_map classes_of_loader;
     uint64_t references[ROLE_FINAL - ROLE_SOFT + 1];
+    uint64_t direct_bytes, mapped_bytes;
     struct holders holders;
 };
 
@@ -121,6 +122,27 @@ static void add_statics(struct traversal *t, const struct node *node, object_id 
     }
 }
 
+/* As in the agent, a buffer with no cleaner counts only if Netty holds it. */
+static void count_buffer(struct graph_source *source, struct node *node, const uint64_t *values)
+{
+    struct traversal *t = &source->traversal;
+    const struct heap_class *holder = t->tree.nodes[t->tree.edges[node->edge].from].type;
+    const bool is_mapped = values[BUFFER_IS_MAPPED];
+    if (!is_mapped && !values[BUFFER_HAS_CLEANER] && !(holder && strstr(t->source->class_name(t, holder), "netty.")))
+        return;
+    *(is_mapped ? &source->mapped_bytes : &source->direct_bytes) += values[BUFFER_CAPACITY_BYTES];
+    figures_add_buffer(node, values[BUFFER_CAPACITY_BYTES], is_mapped);
+}
+
+static void add_figures(struct graph_source *source, struct node *node, uint32_t object)
+{
+    const struct object_figures *figures = graph_figures(source->graph, object);
+    if (figures && node->type->role == ROLE_BOUNDED)
+        figures_add_bound(node, figures->values, figures->has_first);
+    else if (figures)
+        count_buffer(source, node, figures->values);
+}
+
 static void scan_special(struct traversal *t, struct node *node, object_id object)
 {
     struct graph_source *source = (struct graph_source *)t;
@@ -129,6 +151,8 @@ static void scan_special(struct traversal *t, struct node *node, object_id objec
         add_statics(t, node, object);
     else if (role == ROLE_LOADER && t->pass == PASS_STRONG)
         node->owned += id_map_get(&source->classes_of_loader, number_of(object));
+    else if ((role == ROLE_BOUNDED || role == ROLE_DIRECT_BUFFER) && t->pass == PASS_STRONG)
+        add_figures(source, node, number_of(object));
     if (role < ROLE_SOFT)
         return;
     source->references[role - ROLE_SOFT]++;
@@ -341,6 +365,8 @@ static struct model *walk_all(struct graph_source *source, Oomen__ClassTotal **t
             bits_set(is_strong, object);
     SET(&walk, strong_bytes, t->totals.bytes);
     SET(&walk, strong_objects, t->totals.objects);
+    SET(&walk, direct_bytes, source->direct_bytes);
+    SET(&walk, mapped_bytes, source->mapped_bytes);
     take_census(source, &census, totals);
     holders_choose(&source->holders, t);
     walk.census = &census;

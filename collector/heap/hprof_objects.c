@@ -1,6 +1,7 @@
 #include "collector/heap/hprof_objects.h"
 
 #include "collector/heap/bulk.h"
+#include "collector/heap/hprof_figures.h"
 #include "collector/heap/hprof_sizes.h"
 
 #include <inttypes.h>
@@ -23,6 +24,7 @@ static void read_instance(struct hprof_file *file, struct object_graph *graph, s
     if (!bytes)
         return;
     hprof_sizes_note_instance(sizes, &file->tables, class - 1, record->id);
+    hprof_figures_read(&file->tables, &file->cursor, layout, bytes, object, graph);
     for (uint32_t i = 0; i < layout->offset_count; i++)
         words[i + (layout->can_unload && i >= layout->link_slot)] = address_index_find(
             addresses, hprof_id(&file->cursor, bytes + file->types.offsets[layout->first_offset + i]));
@@ -92,6 +94,7 @@ bool hprof_objects_read(struct hprof_file *file, struct object_graph *graph)
     }
     if (has_memory) {
         hprof_types_add_classes(&file->types, &file->tables, graph);
+        hprof_figures_settle(graph);
         hprof_sizes_apply(&sizes, &file->tables, &file->types, cursor, graph);
     }
     hprof_sizes_free(&sizes);

@@ -45,20 +45,24 @@ static void find_lasting_loaders(struct making *making)
 
 static enum role role_named(const char *name)
 {
-    static const char *const NAMES[] = {
-        [ROLE_LOADER] = "java.lang.ClassLoader",           [ROLE_THREAD_LOCAL] = "java.lang.ThreadLocal",
-        [ROLE_SOFT] = "java.lang.ref.SoftReference",       [ROLE_WEAK] = "java.lang.ref.WeakReference",
-        [ROLE_PHANTOM] = "java.lang.ref.PhantomReference", [ROLE_FINAL] = "java.lang.ref.FinalReference"};
+    static const char *const NAMES[] = {[ROLE_LOADER] = "java.lang.ClassLoader",
+                                        [ROLE_THREAD_LOCAL] = "java.lang.ThreadLocal",
+                                        [ROLE_DIRECT_BUFFER] = "java.nio.DirectByteBuffer",
+                                        [ROLE_SOFT] = "java.lang.ref.SoftReference",
+                                        [ROLE_WEAK] = "java.lang.ref.WeakReference",
+                                        [ROLE_PHANTOM] = "java.lang.ref.PhantomReference",
+                                        [ROLE_FINAL] = "java.lang.ref.FinalReference"};
     for (size_t role = 0; role < sizeof NAMES / sizeof *NAMES; role++)
         if (NAMES[role] && strcmp(name, NAMES[role]) == 0)
             return (enum role)role;
-    return ROLE_PLAIN;
+    return figures_bound_fields(name) ? ROLE_BOUNDED : ROLE_PLAIN;
 }
 
 /* An instance's type while its fields are gone through, its own first and then its ancestors'. */
 struct survey {
     struct hprof_layout *layout;
     struct heap_class traits;
+    const char *const *figure_names; /* NULL if it has no figures */
     uint32_t count;
     uint32_t referent_name, referent_offset;
 };
@@ -74,6 +78,12 @@ static void add_field(struct making *making, struct survey *survey, const struct
     struct hprof_layout *layout = survey->layout;
     const uint32_t offset = layout->record_bytes;
     layout->record_bytes += hprof_type_bytes(making->cursor, field->type);
+    for (size_t i = 0; survey->figure_names && i < BOUND_FIELDS; i++) {
+        if (!layout->figure_types[i] && survey->figure_names[i] && is_named(making, field, survey->figure_names[i])) {
+            layout->figure_offsets[i] = offset;
+            layout->figure_types[i] = field->type;
+        }
+    }
     if (field->type != HPROF_OBJECT) {
         layout->primitive_bytes += layout->record_bytes - offset;
         if (strncmp(declarer_name, "java.lang.", strlen("java.lang.")) == 0 &&
@@ -96,19 +106,38 @@ static void add_field(struct making *making, struct survey *survey, const struct
     }
 }
 
+/* Before the fields, since a cache's maximum may be declared below the class that makes it a cache. */
+static void learn_traits(const struct making *making, const struct hprof_class *class, struct survey *survey)
+{
+    static const char *const BUFFER_FIELDS[BOUND_FIELDS] = {[BUFFER_CAPACITY_BYTES] = "capacity",
+                                                            [BUFFER_IS_SLICE] = "att",
+                                                            [BUFFER_IS_MAPPED] = "fd",
+                                                            [BUFFER_HAS_CLEANER] = "cleaner"};
+    for (uint32_t depth = 0; class && depth < DEEPEST_ANCESTOR && making->fields_seen < MOST_FIELDS;
+         depth++, class = hprof_class(making->tables, class->super)) {
+        struct name name;
+        class_name(making->tables, class, &name);
+        if (!survey->traits.is_collection)
+            collections_classify(&survey->traits, name.text);
+        if (survey->traits.role != ROLE_PLAIN)
+            continue;
+        survey->traits.role = (uint8_t)role_named(name.text);
+        survey->figure_names =
+            survey->traits.role == ROLE_DIRECT_BUFFER ? BUFFER_FIELDS : figures_bound_fields(name.text);
+    }
+}
+
 static void make_instance_type(struct making *making, const struct hprof_class *class, struct hprof_layout *layout)
 {
     struct hprof_types *types = making->types;
     struct survey survey = {layout};
     struct name name;
     layout->first_offset = types->offset_count;
+    learn_traits(making, class, &survey);
     const struct hprof_class *ancestor = class;
     for (uint32_t depth = 0; ancestor && depth < DEEPEST_ANCESTOR && making->fields_seen < MOST_FIELDS;
          depth++, ancestor = hprof_class(making->tables, ancestor->super)) {
         class_name(making->tables, ancestor, &name);
-        if (!survey.traits.is_collection)
-            collections_classify(&survey.traits, name.text);
-        survey.traits.role = survey.traits.role ? survey.traits.role : (uint8_t)role_named(name.text);
         for (uint32_t i = 0; i < ancestor->field_count; i++)
             add_field(making, &survey, ancestor, name.text,
                       &making->tables->fields[ancestor->first_field + ancestor->static_count + i]);

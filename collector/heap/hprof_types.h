@@ -15,6 +15,8 @@ struct hprof_layout {
     uint32_t primitive_bytes, reference_count; /* of an instance, with inherited fields */
     uint32_t value_offset;                     /* of a String's coder, or of a boxed number */
     uint8_t value_type;                        /* 0 if it has neither */
+    uint32_t figure_offsets[BOUND_FIELDS];
+    uint8_t figure_types[BOUND_FIELDS]; /* 0 for one that it lacks */
 };
 
 struct hprof_types {

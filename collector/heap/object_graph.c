@@ -29,8 +29,8 @@ void graph_free(struct object_graph *graph)
 {
     if (!graph)
         return;
-    void *const arrays[] = {graph->type_of, graph->start_of,   graph->words,        graph->types, graph->field_names,
-                            graph->roots,   graph->name_texts, graph->name_offsets, graph->hashes};
+    void *const arrays[] = {graph->type_of, graph->start_of,   graph->words,        graph->types,  graph->field_names,
+                            graph->roots,   graph->name_texts, graph->name_offsets, graph->hashes, graph->figures};
     for (size_t i = 0; i < sizeof arrays / sizeof *arrays; i++)
         bulk_free(arrays[i]);
     id_map_clear(&graph->names_by_hash);
@@ -114,6 +114,26 @@ uint32_t *graph_add_object(struct object_graph *graph, uint32_t object, uint32_t
     if (type_is_array(&graph->types[type]))
         *words++ = length;
     return words;
+}
+
+static int by_object(const void *left, const void *right)
+{
+    const uint32_t a = ((const struct object_figures *)left)->object;
+    const uint32_t b = ((const struct object_figures *)right)->object;
+    return (a > b) - (a < b);
+}
+
+const struct object_figures *graph_figures(const struct object_graph *graph, uint32_t object)
+{
+    return graph->figures ? bsearch(&(struct object_figures){object}, graph->figures, graph->figure_count,
+                                    sizeof *graph->figures, by_object)
+                          : NULL;
+}
+
+void graph_sort_figures(struct object_graph *graph)
+{
+    if (graph->figures)
+        qsort(graph->figures, graph->figure_count, sizeof *graph->figures, by_object);
 }
 
 uint32_t graph_follow(const struct object_graph *graph, uint32_t object, uint32_t field_name)

@@ -1,4 +1,5 @@
-/* A heap's objects and the references between them, with no other data: what every source is read into.
+/* A heap's objects and the references between them, with no data but bounds and capacities: what every source is read
+ * into.
  *
  * Objects are numbered from 1, and 0 stands both for null and for the set of all roots. An object costs 8 bytes, and 4
  * for each of its references, null or not. Names are kept once each, so equal names have equal numbers. */
@@ -6,7 +7,7 @@
 #define OOMEN_COLLECTOR_HEAP_OBJECT_GRAPH_H
 
 #include "collector/heap/id_map.h"
-#include "graph/heap_source.h"
+#include "graph/figures.h"
 
 enum {
     NO_NAME = 0,
@@ -46,6 +47,16 @@ struct array_hash {
     uint32_t halves[2];
 };
 
+/* What a buffer's figures mean. Without a cleaner, it was made over memory that is someone else's. */
+enum buffer_figure { BUFFER_CAPACITY_BYTES, BUFFER_IS_SLICE, BUFFER_IS_MAPPED, BUFFER_HAS_CLEANER };
+
+/* Of a bounded collection or a direct buffer. */
+struct object_figures {
+    uint32_t object;
+    bool has_first; /* its class has the field for the first value */
+    uint64_t values[BOUND_FIELDS];
+};
+
 struct object_graph {
     uint32_t count; /* one more than the last object */
     uint32_t *type_of;
@@ -70,6 +81,9 @@ struct object_graph {
     struct array_hash *hashes; /* of the contents of what may be strings; only a dump has them */
     size_t hash_count;
 
+    struct object_figures *figures; /* in the order of the objects; a running JVM's graph has none */
+    uint32_t figure_count;
+
     char note[GRAPH_NOTE_BYTES]; /* what is missing, in a sentence, or "" */
     bool is_only_strong;         /* it has no objects that are only softly or weakly reachable */
     bool lacks_memory;           /* set by any call here that failed for that */
@@ -91,6 +105,12 @@ uint32_t *graph_add_object(struct object_graph *graph, uint32_t object, uint32_t
 
 /* NO_NAME if no type, field or root has it. */
 uint32_t graph_find_name(const struct object_graph *graph, const char *text);
+
+/* NULL if it has none. */
+const struct object_figures *graph_figures(const struct object_graph *graph, uint32_t object);
+
+/* After the last is added. */
+void graph_sort_figures(struct object_graph *graph);
 
 /* What the field with that name holds, or 0. */
 uint32_t graph_follow(const struct object_graph *graph, uint32_t object, uint32_t field_name);

@@ -101,6 +101,11 @@ bool saved_graph_write(const struct object_graph *graph, FILE *out)
         if (object % PROGRESS_EVERY == 0)
             cli_progress("saving", object, graph->count);
     }
+    put_number(&writer, graph->figure_count);
+    for (uint32_t i = 0; i < graph->figure_count; i++) {
+        PUT(&writer, graph->figures[i].object, graph->figures[i].has_first);
+        put_numbers(&writer, graph->figures[i].values, BOUND_FIELDS);
+    }
     flush(&writer);
     int error;
     gzerror(writer.file, &error);
@@ -183,6 +188,17 @@ static void take_object(struct parser *parser, uint32_t object)
     }
 }
 
+static void take_figures(struct parser *parser)
+{
+    struct object_graph *graph = parser->graph;
+    struct object_figures figures = {take_index(parser, graph->count)};
+    figures.has_first = take_number(parser, 1);
+    for (size_t i = 0; i < BOUND_FIELDS; i++)
+        figures.values[i] = take_number(parser, INT64_MAX / 2);
+    parser->is_unsound |= graph->figure_count > 0 && figures.object <= graph->figures[graph->figure_count - 1].object;
+    graph->lacks_memory |= !BULK_APPEND(graph->figures, graph->figure_count, figures);
+}
+
 static bool goes_on(const struct parser *parser)
 {
     return !parser->is_unsound && !parser->graph->lacks_memory;
@@ -222,6 +238,9 @@ const char *saved_graph_read(struct byte_reader *reader, struct object_graph *gr
         take_root(&parser);
     for (uint32_t object = 1; object < graph->count && goes_on(&parser); object++)
         take_object(&parser, object);
+    for (uint64_t left = goes_on(&parser) ? take_number(&parser, object_count) : 0; left > 0 && goes_on(&parser);
+         left--)
+        take_figures(&parser);
     return parser.is_unsound || reader_peek(reader, 1) || reader_is_broken(reader)
                ? "is a saved graph that is cut short or damaged"
                : NULL;

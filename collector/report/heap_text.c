@@ -31,22 +31,9 @@ static struct phrase size_at(const json_t *object, const char *key)
     return text_size((double)number_at(object, key));
 }
 
-struct phrase heap_text_count(json_int_t count)
-{
-    char digits[sizeof "-9223372036854775808"];
-    const int length = snprintf(digits, sizeof digits, "%" JSON_INTEGER_FORMAT, count);
-    struct phrase phrase = {""};
-    for (int i = 0, out = 0; i < length; i++) {
-        if (i > (count < 0) && (length - i) % 3 == 0)
-            phrase.text[out++] = ',';
-        phrase.text[out++] = digits[i];
-    }
-    return phrase;
-}
-
 static struct phrase count_at(const json_t *object, const char *key)
 {
-    return number_at(object, key) > 0 ? heap_text_count(number_at(object, key)) : (struct phrase){"-"};
+    return number_at(object, key) > 0 ? printer_count(number_at(object, key)) : (struct phrase){"-"};
 }
 
 static void print_steps(const struct printer *printer, const char *lead, const json_t *path)
@@ -116,7 +103,7 @@ static void print_waste(const struct printer *printer, const json_t *waste)
         const json_t *fields = json_object_get(total, "fields");
         if (json_is_object(total))
             printer_line(printer, TONE_PLAIN, "  %8s  %s: %s", size_at(total, "bytes").text, KINDS[kind][1],
-                         heap_text_count(number_at(total, "count")).text);
+                         printer_count(number_at(total, "count")).text);
         for (size_t i = 0; i < json_array_size(fields) && i < SHOWN_WASTERS; i++)
             printer_line(printer, TONE_PLAIN, "  %18s  %s", size_at(json_array_get(fields, i), "bytes").text,
                          names_short_field(text_at(json_array_get(fields, i), "field")).text);
@@ -148,7 +135,7 @@ static void print_under(const struct printer *printer, const json_t *under)
     const json_t *classes = json_object_get(under, "classes");
     printer_line(printer, TONE_STRONG, "%s retains %s. Instances: %s. Entries: %s.", text_at(under, "field"),
                  size_at(under, "retained_bytes").text, count_at(under, "instance_count").text,
-                 heap_text_count(number_at(under, "entries")).text);
+                 printer_count(number_at(under, "entries")).text);
     printer_heading(printer, "  retained     entries  the largest instances");
     for (size_t i = 0; i < json_array_size(instances); i++) {
         const json_t *instance = json_array_get(instances, i);

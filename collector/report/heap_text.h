@@ -9,7 +9,4 @@
 /* The answer is from inspection_value, and the model holds its Walk. False if it could not be written. */
 bool heap_text(const struct printer *printer, const json_t *answer, const struct model *model);
 
-/* 1,234,567. */
-struct phrase heap_text_count(json_int_t count);
-
 #endif

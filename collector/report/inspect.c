@@ -3,19 +3,35 @@
 #include "collector/report/printer.h"
 #include "collector/report/report.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-enum { SHOWN_HOLDERS = 12, SHOWN_CLASSES = 15 };
+enum { SHOWN_HOLDERS = 12, SHOWN_CLASSES = 15, LEAST_DIRECT_BYTES = 1 << 20 };
+
+static void print_direct_memory(const struct printer *printer, const Oomen__Walk *walk)
+{
+    if (walk->direct_bytes < LEAST_DIRECT_BYTES)
+        return;
+    const Oomen__Holder *most = NULL;
+    for (size_t i = 0; i < walk->n_holders; i++)
+        most = walk->holders[i]->direct_bytes > (most ? most->direct_bytes : 0) ? walk->holders[i] : most;
+    printer_line(printer, TONE_PLAIN, "Its buffers own %s of direct memory, which the sizes below leave out.",
+                 text_size((double)walk->direct_bytes).text);
+    if (most) {
+        char lead[PRINTER_LINE_BYTES];
+        snprintf(lead, sizeof lead, "  %s of that is held by ", text_size((double)most->direct_bytes).text);
+        printer_path(printer, lead, most->steps, most->n_steps, most->owner_step);
+    }
+}
 
 void inspect_print_totals(const struct printer *printer, const Oomen__Walk *walk)
 {
-    printer_line(printer, TONE_STRONG, "%s in %" PRIu64 " objects is strongly reachable.",
-                 text_size((double)walk->strong_bytes).text, walk->strong_objects);
+    printer_line(printer, TONE_STRONG, "%s in %s objects is strongly reachable.",
+                 text_size((double)walk->strong_bytes).text, printer_count((int64_t)walk->strong_objects).text);
     if (walk->has_soft_bytes)
         printer_line(printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
                      text_size((double)walk->soft_bytes).text, text_size((double)walk->weak_bytes).text);
+    print_direct_memory(printer, walk);
     if (walk->has_duration_us)
         printer_line(printer, TONE_PLAIN,
                      "The walk took %s, paused the JVM for %s and followed %.1f%% of the references.",

@@ -206,7 +206,8 @@ static void print_notes(const struct printer *printer, const struct model *model
                      time_of(jvm->attached_at_us).text);
     }
     if (dropped > 0)
-        printer_line(printer, TONE_PLAIN, "  %" PRIu64 " samples or records were dropped.", dropped);
+        printer_line(printer, TONE_PLAIN, "  %s samples or records were dropped.",
+                     printer_count((int64_t)dropped).text);
 }
 
 bool report_text(FILE *out, struct recording *recording, const struct model *model, bool has_colour)

@@ -4,13 +4,17 @@ import java.io.InputStreamReader;
 import java.lang.management.ManagementFactory;
 import java.net.URL;
 import java.net.URLClassLoader;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedList;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.LinkedBlockingQueue;
 
-/** A heap whose retained sizes are known. Each line of input is "grow", or a file to dump the heap to. */
+/** A heap whose retained sizes are known. Each line of input is "grow", a kind of queue, or a file to dump the heap to. */
 public class Retainers {
     static final class Shop {
         final String name;
@@ -39,7 +43,9 @@ public class Retainers {
     static final LinkedList<Coupon> ISSUED = new LinkedList<>();
     static final List<Object> ROOMY = new ArrayList<>(100_000);
     static final ThreadLocal<int[]> SCRATCH = new ThreadLocal<>();
+    static final List<ByteBuffer> BUFFERS = new ArrayList<>();
     static Object plugin;
+    static Queue<byte[]> backlog;
 
     static void addSessions(Shop shop, int count) {
         for (int i = 0; i < count; i++) {
@@ -62,6 +68,18 @@ public class Retainers {
         plugin = new URLClassLoader(classPath, null).loadClass("Retainers$Plugin").getConstructor().newInstance();
     }
 
+    static void fillBacklog(boolean isLinked) {
+        backlog = isLinked ? new LinkedBlockingQueue<>(9000) : new ArrayBlockingQueue<>(9000);
+        while (backlog.size() < 3000) {
+            backlog.add(new byte[16_000]);
+        }
+        for (int i = 0; i < 6; i++) {
+            ByteBuffer buffer = ByteBuffer.allocateDirect(1 << 20);
+            BUFFERS.add(buffer);
+            BUFFERS.add(buffer.slice());
+        }
+    }
+
     public static void main(String[] arguments) throws Exception {
         Thread.currentThread().setName("main for SECRET");
         fill();
@@ -71,6 +89,8 @@ public class Retainers {
         for (String line; (line = input.readLine()) != null; System.out.println("done " + line)) {
             if (line.equals("grow")) {
                 addSessions(SHOPS.get(1), 3000);
+            } else if (line.endsWith(" queue")) {
+                fillBacklog(line.startsWith("linked"));
             } else {
                 ManagementFactory.getPlatformMXBean(HotSpotDiagnosticMXBean.class).dumpHeap(line, true);
             }

@@ -68,6 +68,25 @@ START_TEST(three_sources_give_the_same_true_answer)
 }
 END_TEST
 
+START_TEST(bounds_and_direct_memory_are_read_from_every_source)
+{
+    struct process *jvm = start_and_dump("");
+    puppet_do(jvm, _i ? "linked queue" : "array queue");
+    puppet_do(jvm, "b.hprof");
+    const char *const sources[] = {format("%d", jvm->pid), "b.hprof --save b.graph", "b.graph"};
+    for (int i = 0; i < COUNT_OF(sources); i++) {
+        const json_t *answer = oomen_json(format("inspect --json %s", sources[i]));
+        ck_assert_str_eq(json_text_at(answer, "verdict.suspects.0.owner.field"), "static Retainers.backlog");
+        ASSERT_NEAR(json_number_at(answer, "verdict.suspects.0.owner.bound"), 9000, 9);
+        ck_assert_double_eq(json_number_at(json_find(json_at(answer, "holders"), "Retainers.BUFFERS"), "direct_bytes"),
+                            6 * MB);
+    }
+    const char *text = oomen("inspect b.graph")->out;
+    ASSERT_HAS(text, "6 MB of that is held by [static Retainers.BUFFERS]");
+    ASSERT_HAS(text, " 10,000        -        -  Retainers$Session\n");
+}
+END_TEST
+
 static const char *const FORMATS[] = {"-XX:-UseCompressedOops",
                                       "-XX:-UseCompressedOops -XX:-UseCompressedClassPointers",
                                       "-XX:ObjectAlignmentInBytes=32", "-XX:+UseCompactObjectHeaders", "-XX:+UseZGC"};
@@ -195,6 +214,7 @@ Suite *test_suite(void)
     tcase_add_loop_test(quick, questions_about_a_field_and_a_class_are_answered, 0, 2);
     TCase *rest = test_case(suite, "the rest", NULL);
     tcase_add_loop_test(rest, a_dumps_sizes_are_the_jvms_own_in_every_format, 0, COUNT_OF(FORMATS));
+    tcase_add_loop_test(rest, bounds_and_direct_memory_are_read_from_every_source, 0, 2);
     tcase_add_test(rest, heaps_are_compared_and_reported);
     tcase_add_test(rest, too_little_memory_gets_the_walk_alone_or_a_refusal);
     tcase_add_test(rest, a_cut_dump_gives_what_is_sound_and_other_files_are_refused);
