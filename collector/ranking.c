@@ -1,5 +1,6 @@
 #include "collector/ranking.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -50,6 +51,18 @@ const Oomen__Holder **ranking_holders(const Oomen__Walk *walk)
 const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state)
 {
     return state->walk && state->walk->census ? state->walk->census : state->heap_census;
+}
+
+size_t ranking_history_count(const Oomen__Suspect *suspect)
+{
+    const Oomen__Series *history = suspect->history;
+    return !history ? 0 : history->n_at_ms < history->n_low ? history->n_at_ms : history->n_low;
+}
+
+uint64_t ranking_history_bytes(const Oomen__Suspect *suspect, size_t point)
+{
+    static const double MOST_BYTES = 0x1p62;
+    return (uint64_t)fmin(fmax((double)suspect->history->low[point] * suspect->history_unit_bytes, 0), MOST_BYTES);
 }
 
 const char *ranking_owner_of_site(const Oomen__Walk *walk, const Oomen__Verdict *verdict, uint32_t site_id)

@@ -14,6 +14,10 @@ const Oomen__Holder **ranking_holders(const Oomen__Walk *walk);
  * one that the walk alone points to. NULL if none was found. The verdict may be NULL. */
 const char *ranking_owner_of_site(const Oomen__Walk *walk, const Oomen__Verdict *verdict, uint32_t site_id);
 
+/* How many points the suspect's history has, and its bytes at one of them. */
+size_t ranking_history_count(const Oomen__Suspect *suspect);
+uint64_t ranking_history_bytes(const Oomen__Suspect *suspect, size_t point);
+
 /* The latest walk's classes, or else those of the sliced census. Borrowed, and may be NULL. */
 const Oomen__Census *ranking_classes(const Oomen__Checkpoint *state);
 

@@ -228,6 +228,9 @@ bool recording_resolve(struct recording *recording, struct moment moment, uint64
         *at_us = RECORDING_END;
     } else {
         const uint64_t end_us = recording_end_us(recording);
+        if (moment.offset_us > end_us + NEAR_US)
+            cli_note("%s goes back only %s: taking its start", recording->path,
+                     text_duration((double)end_us / 1e6).text);
         *at_us = end_us > moment.offset_us ? end_us - moment.offset_us : 0;
     }
     return true;

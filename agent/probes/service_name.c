@@ -120,14 +120,39 @@ static bool take_workload(struct name *service)
     return service->length > 0;
 }
 
+static bool is_directly_in(const char *path, const char *folder)
+{
+    size_t length = folder ? strlen(folder) : 0;
+    while (length > 0 && folder[length - 1] == '/')
+        length--;
+    if (length == 0 || strncmp(path, folder, length) != 0 || path[length] != '/')
+        return false;
+    const char *name = path + length + strspn(path + length, "/");
+    const char *rest = name + strcspn(name, "/");
+    return rest[strspn(rest, "/")] == '\0';
+}
+
+/* Such a folder has another name in each run. */
+static bool is_temporary(property_reader *read_property, const char *path)
+{
+    struct name java_folder;
+    read_property("java.io.tmpdir", name_clear(&java_folder));
+    return is_directly_in(path, "/tmp") || is_directly_in(path, "/var/tmp") || is_directly_in(path, getenv("TMPDIR")) ||
+           is_directly_in(path, java_folder.text);
+}
+
 static bool take_server_home(property_reader *read_property, struct name *service)
 {
-    static const char *const KEYS[] = {"catalina.base", "jetty.base", "jboss.home.dir"};
-    for (size_t i = 0; i < COUNT_OF(KEYS) && service->length == 0; i++) {
+    static const struct {
+        const char *key, *product;
+    } SERVERS[] = {{"catalina.base", "tomcat"}, {"jetty.base", "jetty"}, {"jboss.home.dir", "jboss"}};
+    for (size_t i = 0; i < COUNT_OF(SERVERS) && service->length == 0; i++) {
         struct name home;
-        read_property(KEYS[i], name_clear(&home));
-        if (strspn(home.text, "./") < home.length)
+        read_property(SERVERS[i].key, name_clear(&home));
+        if (strspn(home.text, "./") < home.length && !is_temporary(read_property, home.text))
             take_last_part(raw_text_of(home.text), service);
+        else if (home.length > 0)
+            name_add(service, SERVERS[i].product);
     }
     return service->length > 0;
 }

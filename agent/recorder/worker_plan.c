@@ -20,11 +20,23 @@ static uint32_t wanted_walk(const struct model *model)
     return need == MODEL_WALK_USEFUL || host.options.audit ? WORKER_WALK : 0;
 }
 
+/* True each time that there are half as many threads again as at the last such time, which is seldom in any run. */
+static bool have_threads_surged(const struct model *model)
+{
+    enum { THREADS_OF_ANY_JVM = 32 };
+    static uint64_t listed_count = THREADS_OF_ANY_JVM;
+    const Oomen__Gauge *threads = model_gauge(model, OOMEN__AREA__AREA_THREADS);
+    if (!threads || threads->used <= listed_count + listed_count / 2)
+        return false;
+    listed_count = threads->used;
+    return true;
+}
+
 void worker_plan(const struct model *model, bool has_new_alert, uint64_t next_us)
 {
     static uint32_t armed;
     worker_expect_snapshot(next_us);
-    uint32_t wanted = (has_new_alert ? WORKER_THREADS : 0) | wanted_walk(model);
+    uint32_t wanted = (have_threads_surged(model) || has_new_alert ? WORKER_THREADS : 0) | wanted_walk(model);
     wanted |= wants_attribution(model, OOMEN__AREA__AREA_DIRECT) ? WORKER_ARM_DIRECT : 0;
     wanted |= wants_attribution(model, OOMEN__AREA__AREA_NATIVE) ? WORKER_ARM_DIRECT | WORKER_ARM_NATIVE : 0;
     wanted |= wants_attribution(model, OOMEN__AREA__AREA_MAPPED) ? WORKER_ARM_NATIVE : 0;

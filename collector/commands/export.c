@@ -76,6 +76,7 @@ static int run(const struct command *command, int argc, char **argv)
     const char *at = NULL;
     const char *area = NULL;
     const char *measure = NULL;
+    struct export_request request = {0};
     const struct cli_option options[] = {
         {.name = "format", .letter = 'f', .value_name = "FORMAT", .help = FORMAT_NAMES, .value = &format_name},
         {.name = "output",
@@ -92,12 +93,14 @@ static int run(const struct command *command, int argc, char **argv)
          .value_name = "KIND",
          .help = "collapsed: " MEASURE_NAMES " (default: live)",
          .value = &measure},
+        {.name = "owners",
+         .help = "collapsed: start each stack with its owner; csv: the owners' histories",
+         .flag = &request.is_by_owner},
         {0},
     };
     char **operands = cli_parse(command, argc, argv, options);
     const struct moment moment = moment_from_option(command, at);
     const struct format *format = find_format(format_name);
-    struct export_request request = {0};
     if (!format)
         return cli_misuse(command, "--format must be " FORMAT_NAMES);
     if (!parse_area(area, &request.area))
@@ -111,6 +114,8 @@ static int run(const struct command *command, int argc, char **argv)
                                   : "--area",
                           format->name);
     }
+    if (request.is_by_owner && format->write != export_collapsed && format->write != export_csv)
+        return cli_misuse(command, "--owners does not apply to %s, which always has them", format->name);
     request.recording = recording_open(operands[0]);
     struct model *model = request.recording ? recording_load_moment(request.recording, moment) : NULL;
     Oomen__Verdict *verdict = model ? report_verdict(request.recording, model) : NULL;

@@ -1,4 +1,5 @@
-/* One line for each site: its frames root first and then its class, joined by ';', then a space and a number. */
+/* One line for each site: its frames root first and then its class, joined by ';', then a space and a number.
+ * By owner, the first frame is the field that keeps the site's objects. */
 #include "collector/export/export.h"
 #include "collector/ranking.h"
 #include "model/model.h"
@@ -25,6 +26,11 @@ bool export_collapsed(FILE *out, const struct export_request *request)
                                                                     : model_site_growth_bytes(request->model, site);
         if (site->area != request->area || bytes < 1)
             continue;
+        if (request->is_by_owner) {
+            const char *owner = ranking_owner_of_site(model_state(request->model)->walk, request->verdict, site->id);
+            write_name(out, owner ? owner : "no known owner");
+            fputc(';', out);
+        }
         for (size_t frame = site->frame_count; frame-- > 0;) {
             write_name(out, site->frames[frame]);
             fputc(';', out);

@@ -14,6 +14,7 @@ struct export_request {
     const Oomen__Verdict *verdict; /* the model's; may be NULL */
     Oomen__Area area;              /* whose sites a profile shows */
     enum export_measure measure;   /* for collapsed stacks, which have one number */
+    bool is_by_owner;              /* for collapsed stacks and CSV, which have no other place for owners */
 };
 
 bool export_pprof(FILE *out, const struct export_request *request);

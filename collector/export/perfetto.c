@@ -2,6 +2,7 @@
  * instants. It is written event by event, so a full trace takes no more memory than a short one. */
 #include "collector/export/export.h"
 #include "collector/json.h"
+#include "collector/ranking.h"
 #include "model/model.h"
 
 #include <inttypes.h>
@@ -103,10 +104,9 @@ static void write_owners(struct writer *writer, const Oomen__Verdict *verdict)
 {
     for (size_t rank = 0; verdict && rank < verdict->n_suspects; rank++) {
         const Oomen__Suspect *suspect = verdict->suspects[rank];
-        const Oomen__Series *history = suspect->owner ? suspect->history : NULL;
-        for (size_t i = 0; history && i < history->n_at_ms && i < history->n_low; i++)
-            write_event(writer, "C", TRACK_PAUSES, json_name(suspect->owner->field), history->at_ms[i] * 1000, 0,
-                        json_pack("{so}", "kept", json_count(history->low[i])));
+        for (size_t i = 0; suspect->owner && i < ranking_history_count(suspect); i++)
+            write_event(writer, "C", TRACK_PAUSES, json_name(suspect->owner->field), suspect->history->at_ms[i] * 1000,
+                        0, json_pack("{so}", "kept", json_count(ranking_history_bytes(suspect, i))));
     }
 }
 

@@ -124,8 +124,8 @@ class Charts {
     }
     const owners = ownerHistories(this.data);
     if (owners.lines.length > 0) {
-      const spell = (/** @type {number} */ value) => amount(blamed, value);
-      this.add(part("owner-chart"), { ...owners, title: "what the suspects keep", marks: marksOf(this.data, blamed), spell, isBytes: blamed !== "threads" });
+      const title = blamed === "threads" ? "what the suspects' stacks reserve" : "what the suspects keep";
+      this.add(part("owner-chart"), { ...owners, title, marks: marksOf(this.data, blamed), spell: size, isBytes: true });
     }
     const areas = CHARTED_AREAS.filter((area) => timeline.gauges.some(([, gauges]) => gauges[area]?.[0]));
     // Every tile is in place before any chart measures its width.

@@ -9,6 +9,7 @@ const AREA_LINES = [
   { label: "limit", colour: "bad", options: { strokePattern: [5, 4] } },
   { label: "forecast", colour: "caution", options: { strokeWidth: 2, strokePattern: [2, 3] } },
   { label: "committed, which the limit bounds", colour: "humongous", options: {} },
+  { label: "remembered", text: "kept, as far as it is remembered", colour: "kept", options: { strokeWidth: 0, drawPoints: true, pointSize: 1.5 } },
 ];
 
 /** @type {ChartLine[]} */
@@ -37,7 +38,7 @@ function forecastRows(report, area) {
   }
   const { seconds_left, growth_per_s, limit } = forecast;
   return [0, Math.min(seconds_left, report.duration_s / 2)].map((ahead) => [
-    report.duration_s + ahead, null, null, limit, limit - (seconds_left - ahead) * growth_per_s, null,
+    report.duration_s + ahead, null, null, limit, limit - (seconds_left - ahead) * growth_per_s, null, null,
   ]);
 }
 
@@ -47,8 +48,8 @@ function inTimeOrder(rows) {
 }
 
 /**
- * In dygraphs a line passes over a null and breaks at a NaN. What is kept goes on through a gap, as the trace's later
- * parts remember it.
+ * In dygraphs a line passes over a null and breaks at a NaN. In a gap, what the trace's later parts remember of kept
+ * memory is shown as single points.
  * @param {PageData} data @param {string} area @returns {ChartRow[]}
  */
 function areaRows({ report, timeline }, area) {
@@ -56,22 +57,35 @@ function areaRows({ report, timeline }, area) {
   /** @type {ChartRow[]} */
   const rows = timeline.gauges.flatMap(([at, gauges]) => {
     const gauge = gauges[area];
-    return gauge && gauge[0] !== null ? [[at, gauge[0], null, gauge[2], null, isBoundByCommitted ? gauge[1] : null]] : [];
+    return gauge && gauge[0] !== null ? [[at, gauge[0], null, gauge[2], null, isBoundByCommitted ? gauge[1] : null, null]] : [];
   });
   if (rows.length === 0) {
     return rows;
   }
-  timeline.gaps.forEach(([from, to]) => rows.push([(from + to) / 2, NaN, null, null, null, isBoundByCommitted ? NaN : null]));
+  timeline.gaps.forEach(([from, to]) => rows.push([(from + to) / 2, NaN, NaN, NaN, null, NaN, null]));
   // Where nothing waits for a collector, kept is the same as used.
   const kept = ["heap", "metaspace", "class_space", "direct"].includes(area) ? timeline.kept[area] : undefined;
-  kept?.at_ms?.forEach((ms, i) => rows.push([ms / 1000, null, kept.low?.[i] ?? null, null, null, null]));
+  kept?.at_ms?.forEach((ms, i) => {
+    const [at, bytes] = [ms / 1000, kept.low?.[i] ?? null];
+    rows.push(isInGap(timeline, at) ? [at, null, null, null, null, null, bytes] : [at, null, bytes, null, null, null, null]);
+  });
   return inTimeOrder([...rows, ...forecastRows(report, area)]);
+}
+
+/** @param {Point[]} points @param {Timeline} timeline @returns {Point[]} with a NaN between any two that a gap parts */
+function brokenAtGaps(points, timeline) {
+  return points.flatMap((point, i) => {
+    const [at, next] = [point[0], points[i + 1]?.[0]];
+    /** @type {Point} */
+    const hole = [(at + next) / 2, NaN];
+    return timeline.gaps.some(([from, to]) => at < to && from < next) ? [point, hole] : [point];
+  });
 }
 
 /** @param {PageData} data @returns {{rows: ChartRow[], lines: ChartLine[]}} a line for each suspect that has a history */
 function ownerHistories({ report, timeline }) {
   const suspects = report.verdict.suspects.map((suspect, rank) => ({ suspect, history: timeline.histories[rank] }))
-    .filter(({ history }) => (history?.at_ms?.length ?? 0) > 1).slice(0, OWNER_COLOURS.length);
+    .filter(({ history }) => (history?.length ?? 0) > 1).slice(0, OWNER_COLOURS.length);
   const lines = suspects.map(({ suspect }, i) => ({
     label: `suspect ${i + 1}`,
     text: shortField(suspect.owner?.field ?? suspect.stack?.[suspect.own_frame ?? 0] ?? suspect.class ?? "unknown"),
@@ -79,7 +93,7 @@ function ownerHistories({ report, timeline }) {
     options: { strokeWidth: 2, drawPoints: true, pointSize: 2 },
   }));
   const rows = suspects.flatMap(({ history }, column) =>
-    (history.at_ms ?? []).map((ms, i) => [ms / 1000, ...lines.map((_, other) => (other === column ? history.low?.[i] ?? null : null))]));
+    brokenAtGaps(history, timeline).map(([at, bytes]) => [at, ...lines.map((_, other) => (other === column ? bytes : null))]));
   return { rows: inTimeOrder(rows), lines };
 }
 

@@ -125,7 +125,7 @@ interface Timeline {
   jvm: { region_bytes?: number; header_bytes?: number; object_alignment_bytes?: number; compressed_oops?: boolean };
   kept: Record<string, Series | undefined>;
   /** Of the verdict's suspects, in their order. */
-  histories: Series[];
+  histories: Point[][];
   /** The times, from and to, that were thinned or lost. */
   gaps: [number, number][];
   /** Of the report's classes. */
@@ -144,6 +144,8 @@ interface PageData {
   timeline: Timeline;
 }
 
+/** Seconds and bytes. */
+type Point = [number, number];
 type ChartRow = (number | null)[];
 
 interface ChartLine {

@@ -27,7 +27,9 @@ function styled(element, style) {
 
 /** @param {string} name of a class, a frame or a path @returns {(Node | string)[]} text that may break after its dots */
 function breakable(name) {
-  return name.split(/(?<=\w[./$])(?=[^\d\s])/).flatMap((piece, i) => (i > 0 ? [make("wbr"), piece] : [piece]));
+  const atDots = (/** @type {string} */ text) => text.split(/(?<=\w[./$])(?=[^\d\s])/).flatMap((piece, i) => (i > 0 ? [make("wbr"), piece] : [piece]));
+  // A browser would part a flag such as -Xmx from its hyphen.
+  return name.split(/((?<!\S)-[A-Za-z])/).flatMap((text, i) => (i % 2 ? [styled(make("span", text), { whiteSpace: "nowrap" })] : atDots(text)));
 }
 
 /** @type {Map<string, string>} to be cleared when the colour scheme changes */

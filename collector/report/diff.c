@@ -256,6 +256,13 @@ bool diff_text(FILE *out, const struct model *before, const struct model *after,
     return is_whole && !ferror(out);
 }
 
+/* Sums of counts, so they are whole. */
+static json_t *whole_value(double amount)
+{
+    static const double MOST = 0x1p62;
+    return json_integer(llround(fmin(fmax(amount, -MOST), MOST)));
+}
+
 static json_t *changes_value(const struct changes *changes, const char *names_key)
 {
     json_t *pool = json_object();
@@ -265,9 +272,9 @@ static json_t *changes_value(const struct changes *changes, const char *names_ke
         json_array_append_new(values, json_pack("{ss so so so so so}", "area", text_area_key(change->area), "class",
                                                 json_name(change->class_name), names_key,
                                                 json_pooled_names(pool, change->names, change->name_count),
-                                                "before_bytes", json_measure(change->bytes[BEFORE]), "after_bytes",
-                                                json_measure(change->bytes[AFTER]), "growth_bytes",
-                                                json_measure(growth_of(change))));
+                                                "before_bytes", whole_value(change->bytes[BEFORE]), "after_bytes",
+                                                whole_value(change->bytes[AFTER]), "growth_bytes",
+                                                whole_value(growth_of(change))));
     }
     json_decref(pool);
     return values;
@@ -281,8 +288,8 @@ static json_t *owners_value(const Oomen__Verdict *owners)
         if (owner_change(owners->suspects[i], &change))
             json_array_append_new(
                 values, json_pack("{so so so so}", "field", json_name(owners->suspects[i]->owner->field),
-                                  "before_bytes", json_measure(change.bytes[BEFORE]), "after_bytes",
-                                  json_measure(change.bytes[AFTER]), "growth_bytes", json_measure(growth_of(&change))));
+                                  "before_bytes", whole_value(change.bytes[BEFORE]), "after_bytes",
+                                  whole_value(change.bytes[AFTER]), "growth_bytes", whole_value(growth_of(&change))));
     }
     return values;
 }
@@ -296,8 +303,8 @@ bool diff_json(FILE *out, const struct model *before, const struct model *after)
         struct change change;
         if (area_change(&comparison, MODEL_FORECAST_AREAS[i], &change)) {
             json_object_set_new(areas, text_area_key(change.area),
-                                json_pack("{so so}", "before", json_measure(change.bytes[BEFORE]), "after",
-                                          json_measure(change.bytes[AFTER])));
+                                json_pack("{so so}", "before", whole_value(change.bytes[BEFORE]), "after",
+                                          whole_value(change.bytes[AFTER])));
         }
     }
     json_t *value =

@@ -3,6 +3,7 @@
 #include "collector/cli.h"
 #include "collector/json.h"
 #include "collector/json_message.h"
+#include "collector/ranking.h"
 #include "collector/report/report.h"
 #include "model/model.h"
 
@@ -197,15 +198,19 @@ static void add_latest(struct timeline *timeline)
         add(timeline, GAUGES, timeline->seen_us[GAUGES], gauges_value(state->snapshot));
 }
 
-/* Of the verdict's suspects, in their order. */
+/* Of the verdict's suspects, in their order: each a list of [seconds, bytes]. */
 static json_t *histories_value(struct recording *recording, const struct model *model)
 {
     Oomen__Verdict *verdict = model_verdict(model, report_is_live(recording, model));
     json_t *histories = verdict ? json_array() : NULL;
-    for (size_t i = 0; verdict && i < verdict->n_suspects; i++)
-        json_array_append_new(histories, verdict->suspects[i]->history
-                                             ? json_message(&verdict->suspects[i]->history->base)
-                                             : json_object());
+    for (size_t rank = 0; verdict && rank < verdict->n_suspects; rank++) {
+        const Oomen__Suspect *suspect = verdict->suspects[rank];
+        json_t *points = json_array();
+        for (size_t i = 0; i < ranking_history_count(suspect); i++)
+            json_array_append_new(points, json_pack("[oo]", json_measure((double)suspect->history->at_ms[i] / 1e3),
+                                                    json_count(ranking_history_bytes(suspect, i))));
+        json_array_append_new(histories, points);
+    }
     model_verdict_free(verdict);
     return histories;
 }

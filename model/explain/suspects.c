@@ -144,7 +144,9 @@ static void describe(const struct inquiry *inquiry, const struct share *share, O
     suspect->bytes = message_uint(unit * share->size);
     suspect->has_growth_bytes_per_s = isfinite(per_s);
     suspect->growth_bytes_per_s = isfinite(per_s) ? per_s : 0;
-    suspect->history = share->history && unit == 1 ? share->history->size : NULL;
+    suspect->history = share->history ? share->history->size : NULL;
+    suspect->has_history_unit_bytes = unit != 1;
+    suspect->history_unit_bytes = unit;
     if (site) {
         suspect->class_name = (char *)site->class_name;
         suspect->stack = (char **)site->frames;

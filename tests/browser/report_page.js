@@ -112,6 +112,21 @@ async function checkLongRun(browser) {
     assert.equal(await textOf(page, "#areas .number"), "");
     assert.match(await textOf(page, "#marks"), /not in the trace/);
   });
+  await check("no line is drawn through a gap", async () => {
+    /** @type {{gaps: number[][], area: (number | null)[][], owner: number[][]}} */
+    const { gaps, area, owner } = await page.evaluate(`(() => {
+      const data = JSON.parse(part("data").textContent);
+      const owner = brokenAtGaps([[1, 10], [2, 20], [4, 30], [8, 40], [9, 50]], { gaps: [[3, 5]] });
+      return { gaps: data.timeline.gaps, area: areaRows(data, "heap"), owner };
+    })()`);
+    assert.deepEqual(owner.map(([, bytes]) => bytes), [10, 20, NaN, 30, NaN, 40, 50]);
+    const inGaps = gaps.map(([from, to]) => area.filter(([at]) => from < Number(at) && Number(at) < to));
+    for (const rows of inGaps) {
+      const usedKeptAndLimit = rows.flatMap((row) => row.slice(1, 4)).filter((value) => value !== null);
+      assert.deepEqual(usedKeptAndLimit, [NaN, NaN, NaN]);
+    }
+    assert.ok(inGaps.flat().some((row) => row[6]), "what is remembered is not shown");
+  });
   await check("the copied verdict says who and when", async () => {
     await page.click("#copy");
     await page.focus("#flame-search");
@@ -132,6 +147,10 @@ async function checkRealFailures(browser) {
     assert.match(await textOf(page, "#thread-count"), /listed at \d/);
     assert.match(await textOf(page, "#classes .hint"), /(counted|garbage included,) at \d/);
     await assertReadable(page);
+  });
+  await check("a surge of threads has a list of its own", async () => {
+    const surge = await open(browser, "surge.html");
+    assert.match(await textOf(surge, "#thread-count"), /^\d{3} Java threads, listed at ([\d.]+ ms|[1-5]?\d(\.\d)? s)/, "it waited for the minute's list");
   });
   await check("a stack overflow leads with its cycle", async () => {
     const overflow = await open(browser, "overflow.html");

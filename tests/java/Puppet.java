@@ -12,6 +12,7 @@ import java.util.List;
  * churn              makes garbage from thousands of different stacks, from now on
  * spin MB            makes that much garbage, as fast as it can
  * overflow           overflows its stack, and catches the error
+ * park COUNT         starts that many threads, which wait for ever
  * threads            starts threads from a compiled method
  * oom                leaks until the heap is gone
  * exit STATUS
@@ -52,6 +53,17 @@ public class Puppet {
                 case "threads":
                     for (int i = 0; i < 100_000; i++) {
                         startThreadIf(i % 10_000 == 0);
+                    }
+                    break;
+                case "park":
+                    for (int i = Integer.parseInt(words[1]); i > 0; i--) {
+                        Thread parked = new Thread(() -> {
+                            while (true) {
+                                java.util.concurrent.locks.LockSupport.park();
+                            }
+                        });
+                        parked.setDaemon(true);
+                        parked.start();
                     }
                     break;
                 case "launch":

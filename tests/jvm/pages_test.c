@@ -35,6 +35,21 @@ static void record_puppet(bool runs_out)
     process_finish(jvm);
 }
 
+static size_t listed_threads(void)
+{
+    return json_array_size(json_at(oomen_json("replay --json --at end run.trace"), "threads"));
+}
+
+/* A list may be made while they are still starting, but not before two thirds of them have. */
+static void record_surge_of_threads(void)
+{
+    struct process *jvm = puppet_start((struct jvm){0});
+    WAIT_UNTIL(trace_end_s("run.trace") > 0 && listed_threads() > 0);
+    puppet_do(jvm, "park 400");
+    WAIT_UNTIL(listed_threads() >= 100);
+    process_finish(jvm);
+}
+
 START_TEST(the_report_page_tells_the_truth_and_answers_its_controls)
 {
     if (!browser_is_there())
@@ -49,6 +64,8 @@ START_TEST(the_report_page_tells_the_truth_and_answers_its_controls)
     make_page("overflow");
     record_puppet(true);
     make_page("both");
+    record_surge_of_threads();
+    make_page("surge");
     write_spellings();
     browser_finish(browser_start("report_page.js", ""));
 }

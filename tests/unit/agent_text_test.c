@@ -124,7 +124,9 @@ static void read_from_environment(const char *key, struct name *value)
     name_add(value, getenv(key) ? getenv(key) : "");
 }
 
-#define TOMCAT "sun.java.command=org.apache.catalina.startup.Bootstrap start|catalina.base=/srv/billing/"
+#define TOMCAT                                                                                                         \
+    "sun.java.command=org.apache.catalina.startup.Bootstrap "                                                          \
+    "start|catalina.base=/srv/billing/|java.class.path=bootstrap.jar"
 #define IN_POD "KUBERNETES_SERVICE_HOST=api|sun.java.command=/app.jar|HOSTNAME="
 
 static const char *const SERVICES[][2] = {
@@ -135,7 +137,12 @@ static const char *const SERVICES[][2] = {
     {"sun.java.command=app.jar|spring.application.name=cart", "cart"},
     {"sun.java.command=org.springframework.boot.loader.launch.JarLauncher|java.class.path=.",
      "com.shop.CartApplication"},
-    {TOMCAT "|java.class.path=bootstrap.jar", "billing"},
+    {TOMCAT, "billing"},
+    {TOMCAT "|catalina.base=/tmp/tmp.x7Yq2/", "tomcat"},
+    {TOMCAT "|catalina.base=/tmp/tmp.x7Yq2/billing", "billing"},
+    {TOMCAT "|TMPDIR=/srv/", "tomcat"},
+    {TOMCAT "|java.io.tmpdir=/srv/billing/temp", "billing"},
+    {"sun.java.command=org.eclipse.jetty.start.Main|java.class.path=start.jar|jetty.base=.", "jetty"},
     {IN_POD "web-shop-7d9f8c6b54-x2k9p|java.class.path=/app.jar", "web-shop"},
     {IN_POD "web-shop-x2k9p|java.class.path=/app.jar", "web-shop"},
     {IN_POD "web-shop-12|java.class.path=/app.jar", "web-shop"},

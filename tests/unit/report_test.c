@@ -120,6 +120,10 @@ START_TEST(diff_names_what_grew_between_moments_and_runs)
     ck_assert_str_eq(json_text_at(moments, "owners.0.field"), "static app.Leak.ALL");
     ck_assert_double_eq(json_number_at(moments, "owners.0.growth_bytes"),
                         json_number_at(moments, "holders.0.growth_bytes"));
+    ck_assert(json_is_integer(json_at(moments, "sites.0.growth_bytes")));
+    ck_assert(json_is_integer(json_at(moments, "areas.heap.before")));
+    ASSERT_HAS(oomen("diff run.trace --from -1h")->err, "run.trace goes back only 70 s: taking its start");
+    ck_assert_str_eq(oomen("diff run.trace --from -70s")->err, "");
 
     struct scenario fixed = late_leak(70);
     fixed.leak_per_s = 0;
@@ -160,6 +164,12 @@ START_TEST(text_exports_hold_the_run)
     ck_assert_str_eq(stacks, "app.Main.main:7;app.Leak.add:20;byte[] 52428800\n"
                              "app.Main.main:7;app.Cache.load:10;byte[] 41943040\n");
     ASSERT_LACKS(process_must(OOMEN_PATH " export run.trace -f collapsed --bytes grown")->out, "Cache");
+    ASSERT_HAS(oomen("export run.trace -f collapsed --owners")->out,
+               "static_app.Leak.ALL;app.Main.main:7;app.Leak.add:20;byte[] ");
+    const char *owners = oomen("export run.trace -f csv --owners")->out;
+    ASSERT_HAS(owners, "at_s,area,owner,kept_bytes\n");
+    ASSERT_HAS(owners, format(",heap,\"static app.Leak.ALL\",%.0f\n",
+                              json_number_at(oomen_json("report --json run.trace"), "verdict.suspects.0.bytes")));
     const char *csv = process_must(OOMEN_PATH " export run.trace --format csv")->out;
     ASSERT_HAS(csv, "at_s,area,unit,used,committed,limit\n");
     ASSERT_HAS(csv, "\n10.000,heap,bytes,41943040,,104857600\n");
@@ -217,6 +227,7 @@ static const struct {
     {"export run.trace --format csv --at 5s", 2, "--at does not apply"},
     {"export run.trace --format pprof --area eden", 2, "heap, direct"},
     {"export run.trace --format pprof -o /dev/full", 1, "No space left"},
+    {"export run.trace --format pprof --owners", 2, "--owners does not apply"},
     {"diff run.trace", 2, "two traces"},
 };
 
