@@ -5,7 +5,6 @@
 #include "collector/heap/graph_roots.h"
 #include "collector/heap/hprof_roots.h"
 #include "collector/heap/outline_drain.h"
-#include "collector/heap/outline_reader.h"
 #include "collector/heap/saved_graph.h"
 #include "collector/host/procfs.h"
 #include "collector/spool.h"
@@ -86,7 +85,7 @@ static bool read_live_texts(void *source, const struct object_graph *graph, cons
 {
     struct heap_input *input = source;
     (void)graph;
-    return outline_read_texts(&input->reader, &input->addresses, objects, count, texts);
+    return outline_read_texts(&input->reader, &input->outlined, objects, count, texts);
 }
 
 static void forget_dump(struct heap_input *input)
@@ -196,7 +195,7 @@ static void read_outline(const struct outline_drain *drain, struct heap_input *i
     struct object_graph *graph = is_sent && reader_open(&input->reader, input->fd) ? graph_new() : NULL;
     input->reader.task = "reading the outline";
     const bool is_read = graph && __builtin_popcount(drain->alignment_bytes) == 1 &&
-                         outline_read(&input->reader, &input->addresses, graph);
+                         outline_read(&input->reader, &input->outlined, graph);
     input->reader.task = NULL;
     if (is_read) {
         graph->alignment_bytes = drain->alignment_bytes;
@@ -247,7 +246,7 @@ static bool open_jvm(pid_t pid, const struct heap_request *request, struct heap_
     if (request->wants_texts)
         input->read_texts = read_live_texts;
     else
-        address_index_clear(&input->addresses);
+        outline_index_clear(&input->outlined);
     return true;
 }
 
@@ -265,7 +264,7 @@ bool heap_input_open(const char *operand, const struct heap_request *request, st
 void heap_input_close(struct heap_input *input)
 {
     forget_dump(input);
-    address_index_clear(&input->addresses);
+    outline_index_clear(&input->outlined);
     reader_close(&input->reader);
     if (input->fd >= 0)
         close(input->fd);

@@ -4,6 +4,7 @@
 
 #include "collector/heap/analysis.h"
 #include "collector/heap/hprof_objects.h"
+#include "collector/heap/outline_reader.h"
 #include "model/model.h"
 
 struct heap_request {
@@ -21,7 +22,7 @@ struct heap_input {
     int fd;
     struct byte_reader reader;
     struct hprof_file *dump;
-    struct address_index addresses;
+    struct outline_index outlined;
 };
 
 /* True for a dump; for that or a saved graph; and for those or a process id. None of them reads standard input. */

@@ -22,6 +22,7 @@ struct class
 struct reading {
     struct byte_reader *reader;
     struct address_index *addresses;
+    uint32_t *number_of, added_count;
     struct object_graph *graph;
     struct class *classes;
     uint32_t *names;
@@ -150,6 +151,18 @@ static uint32_t chunk_type(struct reading *reading, const struct class *class, u
     return type;
 }
 
+/* NULL for one that has come before. */
+static uint32_t *add_next(struct reading *reading, uint32_t type, uint32_t length)
+{
+    const uint32_t rank = address_index_find(reading->addresses, reading->record.words[0]);
+    uint32_t *words = type && rank && !reading->number_of[rank]
+                          ? graph_add_object(reading->graph, reading->added_count + 1, type, length)
+                          : NULL;
+    if (words)
+        reading->number_of[rank] = ++reading->added_count;
+    return words;
+}
+
 static void add_object(struct reading *reading)
 {
     const struct record *record = &reading->record;
@@ -162,9 +175,7 @@ static void add_object(struct reading *reading)
     const uint32_t type = role == ROLE_MIRROR        ? mirror_type(reading, class, amount)
                           : role == ROLE_STACK_CHUNK ? chunk_type(reading, class, amount)
                                                      : instance_type(reading, class, is_linked);
-    uint32_t *words = type ? graph_add_object(reading->graph, address_index_find(reading->addresses, record->words[0]),
-                                              type, role == ROLE_STACK_CHUNK ? given : amount)
-                           : NULL;
+    uint32_t *words = add_next(reading, type, role == ROLE_STACK_CHUNK ? given : amount);
     const uint32_t count = !words                     ? 0
                            : role == ROLE_STACK_CHUNK ? given
                                                       : (uint32_t)graph_min(given, class->type.field_count);
@@ -180,11 +191,10 @@ static void add_object(struct reading *reading)
     reading->element_count = words && role == ROLE_REFERENCE_ARRAY ? amount : 0;
 }
 
-/* The second reading fills in the graph. */
+/* The second reading fills in the graph, with references by the rank of their addresses. */
 static void build(struct reading *reading)
 {
     const struct record *record = &reading->record;
-    const uint32_t first = record->count > 0 ? address_index_find(reading->addresses, record->words[0]) : 0;
     uint32_t *link;
     switch (record->kind) {
     case OUTLINE_OBJECT:
@@ -196,22 +206,27 @@ static void build(struct reading *reading)
         break;
     case OUTLINE_STATIC:
         if (reading->static_count < TYPE_FIELDS_MAX) {
-            reading->static_values[reading->static_count] = first;
+            reading->static_values[reading->static_count] = address_index_find(reading->addresses, record->words[0]);
             reading->static_names[reading->static_count++] = name_at(reading, 1);
         }
         break;
     case OUTLINE_MOVED:
-        if ((link = graph_add_object(reading->graph, first, reading->moved_type, 0)))
+        if ((link = add_next(reading, reading->moved_type, 0)))
             *link = address_index_find(reading->addresses, record->words[1]);
         break;
     case OUTLINE_ROOT:
-        graph_add_root(reading->graph,
-                       (struct graph_root){first, name_at(reading, ROOT_WORDS), reading->graph->root_count,
-                                           (uint8_t)record->words[1], (uint8_t)record->words[2]});
+        graph_add_root(reading->graph, (struct graph_root){address_index_find(reading->addresses, record->words[0]),
+                                                           name_at(reading, ROOT_WORDS), reading->graph->root_count,
+                                                           (uint8_t)record->words[1], (uint8_t)record->words[2]});
         break;
     default:
         break;
     }
+}
+
+static uint32_t number_of_rank(const struct reading *reading, uint32_t rank)
+{
+    return reading->number_of[rank];
 }
 
 /* An object may have been moved once by each of several collections. */
@@ -224,8 +239,8 @@ static uint32_t latest_copy(const struct reading *reading, uint32_t object)
     return graph->type_of[object] == reading->moved_type ? 0 : object;
 }
 
-/* Afterwards nothing refers to an old address, which is left as an object of no type. */
-static void follow_moves(const struct reading *reading)
+/* A root that would be left with no object keeps the one that it has. */
+static inline void map_references(const struct reading *reading, uint32_t (*map)(const struct reading *, uint32_t))
 {
     struct object_graph *graph = reading->graph;
     for (uint32_t object = 1; object < graph->count; object++) {
@@ -233,18 +248,26 @@ static void follow_moves(const struct reading *reading)
         uint32_t *words = graph->words + graph->start_of[object];
         for (uint64_t i = type_is_array(type), count = type_word_count(type, graph_length(graph, object)); i < count;
              i++)
-            words[i] = latest_copy(reading, words[i]);
+            words[i] = map(reading, words[i]);
     }
     for (uint32_t i = 0; i < graph->root_count; i++) {
-        const uint32_t copy = latest_copy(reading, graph->roots[i].object);
+        const uint32_t copy = map(reading, graph->roots[i].object);
         graph->roots[i].object = copy ? copy : graph->roots[i].object;
     }
+}
+
+/* Afterwards nothing refers to an old address, which is left as an object of no type. */
+static void follow_moves(const struct reading *reading)
+{
+    struct object_graph *graph = reading->graph;
+    map_references(reading, latest_copy);
     for (uint32_t object = 1; object < graph->count; object++)
         graph->type_of[object] = graph->type_of[object] == reading->moved_type ? 0 : graph->type_of[object];
 }
 
-bool outline_read(struct byte_reader *reader, struct address_index *addresses, struct object_graph *graph)
+bool outline_read(struct byte_reader *reader, struct outline_index *index, struct object_graph *graph)
 {
+    struct address_index *addresses = &index->addresses;
     struct reading *reading = BULK_NEW(struct reading, 1);
     graph->lacks_memory |= !reading;
     if (!reading)
@@ -261,11 +284,14 @@ bool outline_read(struct byte_reader *reader, struct address_index *addresses, s
         has_moves |= reading->record.kind == OUTLINE_MOVED;
     }
     is_sound &= !reader_peek(reader, 1);
-    graph->lacks_memory |= !address_index_seal(addresses);
+    graph->lacks_memory |= !address_index_seal(addresses) ||
+                           !(reading->number_of = index->number_of = BULK_NEW(uint32_t, addresses->count + 1));
     if (is_sound && !graph->lacks_memory && graph_make_room(graph, addresses->count, reading->word_count) &&
         reader_seek(reader, 0))
         while (!graph->lacks_memory && next_record(reader, &reading->record))
             build(reading);
+    if (is_sound && !graph->lacks_memory)
+        map_references(reading, number_of_rank);
     if (is_sound && !graph->lacks_memory && has_moves)
         follow_moves(reading);
     bulk_free(reading->classes);
@@ -275,7 +301,14 @@ bool outline_read(struct byte_reader *reader, struct address_index *addresses, s
     return is_sound && !graph->lacks_memory;
 }
 
-bool outline_read_texts(struct byte_reader *reader, const struct address_index *addresses, const uint32_t *objects,
+void outline_index_clear(struct outline_index *index)
+{
+    address_index_clear(&index->addresses);
+    bulk_free(index->number_of);
+    index->number_of = NULL;
+}
+
+bool outline_read_texts(struct byte_reader *reader, const struct outline_index *index, const uint32_t *objects,
                         size_t count, struct name *texts)
 {
     struct id_map places = {0};
@@ -288,7 +321,9 @@ bool outline_read_texts(struct byte_reader *reader, const struct address_index *
     reader_seek(reader, 0);
     for (struct record record; has_memory && next_record(reader, &record);) {
         const uint32_t place =
-            record.kind == OUTLINE_TEXT ? id_map_get(&places, address_index_find(addresses, record.words[0])) : 0;
+            record.kind == OUTLINE_TEXT
+                ? id_map_get(&places, index->number_of[address_index_find(&index->addresses, record.words[0])])
+                : 0;
         if (place)
             name_add(name_clear(&texts[place - 1]), (const char *)&record.words[1]);
     }

@@ -1,5 +1,5 @@
 /* `oomen inspect` on heap dumps, beside VisualVM's heap library, which also checks its retained sizes.
- * Usage: ./build.sh bench dump [DUMP...]. Without dumps it makes its own. */
+ * Usage: ./build.sh bench dump [DUMP...]. Without dumps it makes its own. OOMEN_TEST_LONG=1 adds one of 10 GB. */
 #include "collector/heap/heap_input.h"
 #include "tests/support/cost.h"
 #include "tests/support/workloads.h"
@@ -106,6 +106,10 @@ int main(int argc, char **argv)
         measure("maps", "heap.hprof");
         make_dump("BigHeap", "-Xmx4500m -Dscale=3");
         measure("maps", "heap.hprof");
+        if (getenv("OOMEN_TEST_LONG")) {
+            make_dump("BigHeap", "-Xmx10g -Dscale=8.4");
+            measure("maps", "heap.hprof");
+        }
         make_dump("Chain", "-Xmx1g -Dlinks=10000000");
         measure("one chain", "heap.hprof");
     }

@@ -154,7 +154,7 @@ static bool read_as_outline(struct heap_input *input)
 {
     input->graph = graph_new();
     input->read_texts = NULL;
-    if (!reader_seek(&input->reader, 0) || !outline_read(&input->reader, &input->addresses, input->graph))
+    if (!reader_seek(&input->reader, 0) || !outline_read(&input->reader, &input->outlined, input->graph))
         return false;
     graph_roots_adopt_orphans(input->graph, "orphans");
     graph_roots_settle(input->graph);
