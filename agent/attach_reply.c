@@ -59,8 +59,8 @@ static struct walk_outcome walk_until_sound(const char *reply_path, bool *has_ou
     for (uint32_t attempt = 0; attempt < WALK_ATTEMPTS && !outcome.result && walker_is_possible(); attempt++) {
         usleep(attempt * (uint32_t)MS_US(RETRY_MS));
         *has_outline = ring && attempt < OUTLINE_ATTEMPTS;
-        outcome = walker_run(
-            &(struct walk_order){WALK_BESIDE, SECONDS_US(WALK_MAX_S), true, .ring = *has_outline ? ring : NULL});
+        outcome = walker_run(&(struct walk_order){WALK_BESIDE, SECONDS_US(WALK_MAX_S), true,
+                                                  .ring = *has_outline ? ring : NULL, .is_awaited = true});
     }
     if (ring)
         munmap(ring, sizeof *ring);

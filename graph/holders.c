@@ -9,7 +9,7 @@ enum {
     TESTED_SHARE = 20,     /* nor one of less than this tested */
     OWNER_SHARE = 50,      /* an owner of less than this need not have a holder */
     TESTS_MAX = 4,
-    TEST_TIME_US = 40000, /* besides three quarters of the first pass's */
+    TEST_TIME_US = 40000, /* besides what the caller allows */
 };
 
 static const struct root *root_of(const struct tree *tree, uint32_t node)
@@ -236,9 +236,9 @@ static void note_test(void *argument)
 }
 
 void holders_test_ownership(struct holders *holders, struct traversal *t, uint64_t strong_bytes,
-                            uint64_t strong_pass_us)
+                            uint64_t strong_pass_us, uint64_t allowed_us)
 {
-    t->deadline_us = graph_min(t->deadline_us, t->source->now_us() + strong_pass_us * 3 / 4 + TEST_TIME_US);
+    t->deadline_us = graph_min(t->deadline_us, t->source->now_us() + allowed_us + TEST_TIME_US);
     const uint64_t stack_bytes = t->stack_bytes;
     for (size_t i = 0, tests = 0; i < holders->count && tests < TESTS_MAX; i++) {
         const Oomen__Holder *holder = &holders->messages[i];

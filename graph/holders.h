@@ -22,6 +22,6 @@ Oomen__Holder *holders_find(struct holders *holders, uint32_t node);
 /* An object belongs to the path that reached it first, which need not be the only one. This walks again without the
  * owning field of each large holder, while the time lasts, to see what is freed and who else holds it. */
 void holders_test_ownership(struct holders *holders, struct traversal *t, uint64_t strong_bytes,
-                            uint64_t strong_pass_us);
+                            uint64_t strong_pass_us, uint64_t allowed_us);
 
 #endif

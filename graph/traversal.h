@@ -37,6 +37,7 @@ struct heap_extent {
     uint64_t max_bytes; /* of all objects together */
 };
 
+enum { PREFETCH_AHEAD = 48 }; /* visits: about as many as it takes for memory to answer */
 enum { WATCH_FILTER_BITS = 1 << 17, WATCH_SLOTS = 1 << 14, VISIT_OFFSET_BITS = 64 - EDGE_BITS };
 
 struct traversal {
@@ -59,7 +60,9 @@ struct traversal {
     visit *queue;
     uint64_t head, tail, queue_mask;
     struct visit_list long_arrays;
-    uint32_t long_array_index;
+    visit fed_array; /* the long array that is being read, a piece at a time */
+    uint32_t fed_count;
+    bool is_feeding;
 
     struct watch *watches;
     uint16_t *watch_slots; /* by address: one more than the index */
@@ -112,6 +115,8 @@ static inline bool traversal_has_marked(const struct traversal *t, object_id obj
 
 /* The rest is for graph/traversal_loop.h. */
 
+#define LOOP_INLINE static inline __attribute__((always_inline))
+
 static inline visit visit_of(const struct traversal *t, object_id object, uint32_t edge)
 {
     return (object - t->low) / 8 | (uint64_t)edge << VISIT_OFFSET_BITS;
@@ -132,9 +137,24 @@ static inline uint64_t watch_hash(object_id object)
     return object * 0x9e3779b97f4a7c15ULL >> 40U;
 }
 
+static inline void traversal_prefetch(object_id object)
+{
+    __builtin_prefetch((const void *)object);
+    __builtin_prefetch((const void *)(object + 24));
+}
+
+/* It changes places with a visit whose object has been fetched already, to give its own the time to come. */
+static inline void traversal_push_in_front(struct traversal *t, object_id object, uint32_t edge)
+{
+    const uint64_t head = --t->head;
+    visit *place = &t->queue[(head + graph_min(t->tail - head - 1, PREFETCH_AHEAD)) & t->queue_mask];
+    t->queue[head & t->queue_mask] = *place;
+    *place = visit_of(t, object, edge);
+}
+
 /* A link in a chain goes to the front, to be followed before a consumer unlinks it. So does everything when the queue
  * is getting full, as depth first needs less room. */
-static inline void traversal_push(struct traversal *t, object_id object, uint32_t edge, bool is_link)
+LOOP_INLINE void traversal_push(struct traversal *t, object_id object, uint32_t edge, bool is_link)
 {
     if (!traversal_spans(t, object)) {
         t->totals.bad_references += object != 0;
@@ -149,9 +169,11 @@ static inline void traversal_push(struct traversal *t, object_id object, uint32_
     if (length > t->queue_mask)
         t->spoiled = "the heap is wider than the walker's queue";
     else if (is_link || length > t->queue_mask / 2)
-        t->queue[--t->head & t->queue_mask] = visit_of(t, object, edge);
+        traversal_push_in_front(t, object, edge);
     else
         t->queue[t->tail++ & t->queue_mask] = visit_of(t, object, edge);
+    if (is_link || length <= PREFETCH_AHEAD || length > t->queue_mask / 2)
+        traversal_prefetch(object);
 }
 
 void traversal_note_watched(struct traversal *t, object_id object, uint32_t node);

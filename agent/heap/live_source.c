@@ -2,6 +2,7 @@
 
 #include "agent/heap/roots.h"
 #include "agent/heap/special_objects.h"
+#include "agent/heap/walk_budget.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
@@ -74,11 +75,6 @@ LOOP_INLINE bool is_changing(const struct traversal *t)
     return atomic_load_explicit(&gc_pauses, memory_order_relaxed) % 2;
 }
 
-static void loop(void *traversal)
-{
-    traversal_loop(traversal, &LIVE_SOURCE);
-}
-
 static const struct heap_class *admit(struct traversal *t, class_id klass, object_id *mirror)
 {
     struct class_table *classes = &live_heap_of(t)->classes;
@@ -111,6 +107,16 @@ static void traverse(struct traversal *t, bool with_stacks)
     roots_traverse(live_heap_of(t)->roots, live_heap_of(t), with_stacks);
 }
 
+/* How long a heap dump would take is judged by the size of the objects that have been met so far. */
+static bool has_held_too_long(const struct live_heap *heap)
+{
+    const struct traversal *t = &heap->traversal;
+    return heap->held_bytes && t->pass == PASS_STRONG &&
+           clock_us() - heap->held_since_us >
+               walk_budget_for_objects_us(heap->held_bytes,
+                                          (double)t->totals.objects / (double)most(t->totals.bytes, 1));
+}
+
 /* Stands still through a pause, in which objects are half moved. */
 static void check(struct traversal *t)
 {
@@ -120,10 +126,59 @@ static void check(struct traversal *t)
         pauses = gc_pauses;
     if (gc_progress().compactions != heap->compactions_seen)
         t->spoiled = "the collector moved the heap during the walk";
-    else if (clock_us() >= t->deadline_us)
+    else if (clock_us() >= t->deadline_us || has_held_too_long(heap))
         t->spoiled = LIVE_SOURCE_OUT_OF_TIME;
     else if (live_heap_is_called_off(heap))
         t->spoiled = "the walk was called off";
+}
+
+/* Nearly every heap has compressed references and classes. Its loop is compiled apart, knowing that. */
+LOOP_INLINE struct object_format compressed_format(void)
+{
+    struct object_format format = object_format;
+    format.compressed_references = format.compressed_classes = true;
+    format.reference_bytes = sizeof(uint32_t);
+    return format;
+}
+
+LOOP_INLINE class_id compressed_class_of(const struct traversal *t, object_id object)
+{
+    (void)t;
+    const struct object_format format = compressed_format();
+    return object_class(&format, object);
+}
+
+LOOP_INLINE object_id compressed_field(const struct traversal *t, const struct heap_class *type, object_id object,
+                                       uint32_t index)
+{
+    (void)t;
+    return reference_decode(&object_format, peek_u32(object + layout_of_type(type)->offsets[index]));
+}
+
+LOOP_INLINE object_id compressed_element(const struct traversal *t, const struct heap_class *type, object_id array,
+                                         uint32_t index)
+{
+    (void)t;
+    return reference_decode(
+        &object_format, peek_u32(array + array_header_bytes(layout_of_type(type)->helper) + index * sizeof(uint32_t)));
+}
+
+static void loop(void *traversal)
+{
+    static const struct heap_source compressed = {moved_to,
+                                                  compressed_class_of,
+                                                  size_of,
+                                                  compressed_field,
+                                                  length,
+                                                  compressed_element,
+                                                  is_changing,
+                                                  .class_of_candidate = class_of_candidate,
+                                                  .scan_special = special_objects_scan,
+                                                  .check = check};
+    if (object_format.compressed_references && object_format.compressed_classes)
+        traversal_loop(traversal, &compressed);
+    else
+        traversal_loop(traversal, &LIVE_SOURCE);
 }
 
 static bool may_have_moved(const struct traversal *t)

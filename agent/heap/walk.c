@@ -2,7 +2,6 @@
 
 #include "agent/heap/class_totals.h"
 #include "agent/heap/live_source.h"
-#include "agent/hotspot/jdk.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
@@ -111,8 +110,6 @@ static void sum_up_strong(struct job *job)
     SET(walk, waste_bytes, job->heap.waste_bytes);
     SET(walk, direct_bytes, job->heap.direct_bytes);
     SET(walk, mapped_bytes, job->heap.mapped_bytes);
-    if (jdk.feature >= FIRST_JDK_WITH_ARENAS)
-        SET(walk, tracked_mapped_bytes, job->heap.tracked_mapped_bytes);
     SET(walk, coverage, (double)totals->objects / (double)most(totals->objects + totals->bad_references, 1));
     for (uint32_t i = 1; i < traversal->tree.node_count; i++) {
         const struct node *node = &traversal->tree.nodes[i];
@@ -170,6 +167,8 @@ static bool read_stacks(struct job *job)
         return false;
     job->result.began_us = clock_us();
     job->heap.traversal.deadline_us = least(job->heap.traversal.deadline_us, clock_us() + job->order.longest_us);
+    job->heap.held_since_us = clock_us();
+    job->heap.held_bytes = job->order.mode == WALK_BESIDE ? 0 : job->used_bytes;
     job->heap.pauses_seen = gc_pauses;
     job->heap.compactions_seen = gc_progress().compactions;
     roots_read_stacks(&job->roots, pauses != gc_pauses);
@@ -231,5 +230,6 @@ void walk_in_helper(void *argument)
         helper_try(judge_unseen_samples, job);
     job->is_complete = true;
     if (job->order.tests_ownership && !traversal->spoiled)
-        holders_test_ownership(&job->holders, traversal, job->result.walk.strong_bytes, strong_pass_us);
+        holders_test_ownership(&job->holders, traversal, job->result.walk.strong_bytes, strong_pass_us,
+                               job->order.is_awaited ? 0 : strong_pass_us / 2);
 }

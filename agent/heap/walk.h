@@ -18,9 +18,10 @@ enum walk_mode {
 struct walk_order {
     enum walk_mode mode;
     uint64_t longest_us;
-    bool tests_ownership; /* also finds what the largest holders retain, for up to three quarters as long again */
+    bool tests_ownership;        /* also finds what the largest holders retain, for up to half as long again */
     void (*while_waiting)(void); /* may be NULL; called ten times a second, and between tries to stop the threads */
     struct outline_ring *ring;   /* where to pass on the graph; may be NULL */
+    bool is_awaited; /* by someone who can ask for exact sizes, so ownership is tested only if that takes no time */
 };
 
 /* At the start of the walk's own arena. */
@@ -30,6 +31,7 @@ struct job {
     struct walk_order order;
     struct gate *gate;
     uint32_t node_limit;
+    uint64_t used_bytes; /* of the heap, when the walk was ordered */
     struct live_heap heap;
     struct roots roots;
     struct holders holders;

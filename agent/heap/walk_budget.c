@@ -11,14 +11,18 @@ enum {
     CPU_SHARE = 100, /* the credit is refilled at one part in this many of a core */
     BESIDE_MIN_S = 30,
     BESIDE_S_PER_GIB = 10,
-    /* A walk at a failure ends when it is done, which takes about half a second for each gigabyte. These only stop one
-     * that has met a starved machine. */
+    /* A walk at a failure ends when it is done, or has taken its share of a heap dump's time. These bound the waiting
+     * of others for it. */
     HOLD_MIN_MS = 2000,
     HOLD_MS_PER_GIB = 2000,
+    DUMP_NS_PER_OBJECT = 100,
+    DUMP_SHARE = 6, /* one part in this many; a fifth with the summing up */
     SPOILED_FORGIVEN = 2,
     REST_MS = 250, /* for each spoiled walk beyond those, as every try costs the application a pause */
     RESTS_MAX = 40,
 };
+
+static const double DUMP_NS_PER_BYTE = 0.8;
 
 bool walk_credit_allows(struct walk_credit *credit, uint64_t now_us, bool is_urgent)
 {
@@ -52,6 +56,12 @@ uint64_t walk_budget_at_failure_us(void)
     if (vm_flag_is_on("AbortVMOnVMOperationTimeout"))
         longest_ms = least(longest_ms, vm_flag_u32("AbortVMOnVMOperationTimeoutDelay") / 2);
     return MS_US(longest_ms);
+}
+
+uint64_t walk_budget_for_objects_us(uint64_t used_bytes, double objects_per_byte)
+{
+    const double dump_us = (double)used_bytes * (DUMP_NS_PER_BYTE + DUMP_NS_PER_OBJECT * objects_per_byte) / 1000;
+    return host.options.hold_ms ? UINT64_MAX : most(MS_US(HOLD_MIN_MS), (uint64_t)(dump_us / DUMP_SHARE));
 }
 
 bool walk_budget_is_rested(void)

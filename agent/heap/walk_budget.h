@@ -23,6 +23,9 @@ uint64_t walk_budget_beside_us(void);
 /* How long the walk at a failure may hold the JVM. */
 uint64_t walk_budget_at_failure_us(void);
 
+/* Within that, how long a failing JVM may be held while its strongly reachable objects are counted. */
+uint64_t walk_budget_for_objects_us(uint64_t used_bytes, double objects_per_byte);
+
 /* False while a walk is open, and for a while after many were spoiled. */
 bool walk_budget_is_rested(void);
 

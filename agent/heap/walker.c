@@ -51,9 +51,8 @@ bool walker_is_possible(void)
 }
 
 /* 0 if the walk would bring the process too near its limit. */
-static uint32_t affordable_nodes(void)
+static uint32_t affordable_nodes(uint64_t used_bytes)
 {
-    const uint64_t used_bytes = spaces_usage(NULL, NULL).all.used_bytes;
     const uint64_t spare_bytes =
         excess(latest.process_headroom_bytes / 2, traversal_resident_bytes(live_source_extent(), used_bytes));
     const uint64_t wanted = clamped(used_bytes / 64 / TREE_BYTES_PER_NODE, NODES_USUAL, NODES_MAX);
@@ -158,12 +157,14 @@ struct walk_outcome walker_run(const struct walk_order *order)
     /* The helper process counts as two threads, which a running application may be about to need. */
     if (order->mode == WALK_BESIDE && latest.spare_threads < SPARE_THREADS_MIN)
         return (struct walk_outcome){NULL, "the process is too near its limit on threads"};
-    const uint32_t node_limit = affordable_nodes();
+    const uint64_t used_bytes = spaces_usage(NULL, NULL).all.used_bytes;
+    const uint32_t node_limit = affordable_nodes(used_bytes);
     struct job *job = node_limit ? open_job(order, node_limit) : NULL;
     if (!job) {
         notes_add("A search for holders was skipped: its tables would not fit under the process's memory limit.");
         return (struct walk_outcome){NULL, "the walker's tables would not fit under the process's memory limit"};
     }
+    job->used_bytes = used_bytes;
     const struct walk_outcome outcome = run_job(job);
     walk_state.spoiled_in_a_row = outcome.result ? 0 : walk_state.spoiled_in_a_row + 1;
     walk_state.last_ended_us = clock_us();
