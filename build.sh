@@ -13,7 +13,7 @@ Usage: ./build.sh [COMMAND]
   demo                 run a leaking JVM under the agent, and show the warning and the report
   test [NAME...]       run the tests on your JDK; NAME picks programs, as in `test collect`
   test-quick [JDK...]  run the short subset of the JVM tests on each JDK: a version, or a JAVA_HOME
-  test-all             run every test on JDK 8, 11, 17, 21, 25 and 27
+  test-all             run every test, also with Spark and Gradle, on JDK 8, 11, 17, 21, 25 and 27
   sanitize             run the unit tests under ASan with UBSan, and under TSan
   fuzz [SECONDS]       run each fuzzer for that long (default 10)
   lint                 check the layers, formatting, clang-tidy, the shell scripts and the report page's script
@@ -114,6 +114,7 @@ bench() {
     chosen=$(programs build 'bench/*_bench.c' "${@:1:1}")
     need_test_libraries
     build benches
+    [[ $chosen != *agent_bench* ]] || need_large_software
     if [[ $chosen == *dump_bench* ]]; then
         OOMEN_VISUALVM_JAR=${OOMEN_VISUALVM_JAR:-$(find "$(debian_files visualvm)" -name '*-lib-jfluid-heap.jar' -print -quit || true)}
         export OOMEN_VISUALVM_JAR
@@ -138,7 +139,10 @@ test-quick)
     [ $# -gt 0 ] || set -- 8 11 21 25
     CK_INCLUDE_TAGS=quick run_on_jdks "$@"
     ;;
-test-all) run_on_jdks 8 11 17 21 25 27 ;;
+test-all)
+    need_large_software
+    run_on_jdks 8 11 17 21 25 27
+    ;;
 sanitize) sanitize ;;
 fuzz) fuzz "$@" ;;
 bench) bench "$@" ;;

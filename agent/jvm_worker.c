@@ -47,11 +47,9 @@ static void walk_if_affordable(bool is_urgent)
 }
 
 /* Back-to-back collections would spoil a walk beside the application, which is getting nothing done anyway. */
-static void explain_thrashing(void)
+static void walk_thrashing_heap(void)
 {
-    if (host.options.holders)
-        walker_run_and_post(&(struct walk_order){WALK_STOPPING, walk_budget_at_failure_us(), true});
-    inbox_request_verdict(OOMEN__AREA__AREA_HEAP, false);
+    walker_run_and_post(&(struct walk_order){WALK_STOPPING, walk_budget_at_failure_us(), true});
 }
 
 static void record_threads(bool is_asked)
@@ -83,7 +81,7 @@ static void JNICALL run(jvmtiEnv *jvmti, JNIEnv *jni, void *unused)
         if (asked & WORKER_ARM_DIRECT)
             native_arm_unsafe(jni);
         if (asked & WORKER_THRASHING)
-            explain_thrashing();
+            walk_thrashing_heap();
         else if (asked & (WORKER_WALK | WORKER_URGENT_WALK) && !(asked & WORKER_HOLD))
             walk_if_affordable(asked & WORKER_URGENT_WALK);
         if (!worker_is_asked_to_hold())

@@ -36,7 +36,13 @@ bool model_next_alert(const struct model *model, Oomen__Alert *alert);
  * on and on. The agent records it like any other, with its walk and its verdict. It has no count and owns no memory. */
 bool model_next_failure(const struct model *model, Oomen__Failure *failure);
 
+/* True when that failure is near, so that its evidence can be gathered first, and for as long as it lasts. */
+bool model_expects_failure(const struct model *model);
+
 enum model_walk_need model_walk_need(const struct model *model);
+
+/* True while nothing in the heap grows and walks can measure it, so that few samples are needed. */
+bool model_heap_is_calm(const struct model *model);
 
 /* True when the area is growing enough that the agent should start to attribute it to sites. */
 bool model_wants_attribution(const struct model *model, Oomen__Area area);
@@ -59,9 +65,6 @@ bool model_has_recovered(const struct model *model, Oomen__Area area);
 void model_say_warning(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 void model_say_cleared(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
-
-/* One line that starts "note: ", if -Xmx cannot fit the limit that was set on the process. False if it can. */
-bool model_say_misfit(const struct model *model, char *text, size_t size_bytes);
 
 /* The rest is for views. Pointers are borrowed until the next model_apply, and NULL means "not known". Every string in
  * the answers came from the observed program, except a verdict's sentences. */

@@ -61,7 +61,7 @@ need_build_tools() {
 need_test_libraries() {
     command -v apt-get >/dev/null || return 0
     local skipped="The tests that need these packages will be skipped."
-    install_packages curl tmux strace libjemalloc2 libtcmalloc-minimal4 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
+    install_packages curl tmux strace libjemalloc2 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
     # Apart, as older releases lack them.
     install_packages libcaffeine-java libguava-java liblog4j2-java libzookeeper-java || echo "$skipped" >&2
     install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2
@@ -127,17 +127,29 @@ debian_files() {
     echo "$folder"
 }
 
-# conda_prefix NAME SPEC: prints the folder in which conda-forge's SPEC is installed, installing it first if need be.
+# conda_prefix NAME SPEC [OPTION]: prints the folder in which conda-forge's SPEC is installed, installing it first if need be.
 conda_prefix() {
     local prefix=${XDG_CACHE_HOME:-$HOME/.cache}/oomen/$1
     if [ ! -e "$prefix/complete" ]; then
         command -v micromamba >/dev/null || return 1
         echo "Installing $2 from conda-forge in $prefix" >&2
         rm -rf "$prefix"
-        micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "$2" >&2 || return 1
+        micromamba create -y -q -p "$prefix" --override-channels -c conda-forge "${@:2}" >&2 || return 1
         touch "$prefix/complete"
     fi
     echo "$prefix"
+}
+
+# Spark and Gradle, for the longest tests and the benchmarks.
+need_large_software() {
+    local prefix
+    if [ -z "${OOMEN_SPARK_JARS:-}" ] && prefix=$(conda_prefix spark pyspark --no-deps); then
+        OOMEN_SPARK_JARS=$(find "$prefix" -type d -path '*/pyspark/jars' -print -quit)
+    fi
+    if [ -z "${OOMEN_GRADLE:-}" ] && prefix=$(conda_prefix gradle gradle --no-deps); then
+        OOMEN_GRADLE=$(find "$prefix/share" -path '*/bin/gradle' -print -quit)
+    fi
+    export OOMEN_SPARK_JARS OOMEN_GRADLE
 }
 
 # Prints the root of glibc 2.17's headers and libraries for a processor.

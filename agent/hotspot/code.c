@@ -131,6 +131,11 @@ blob_ptr code_blob_at(uintptr_t pc)
     return 0;
 }
 
+bool code_blob_is_in_use(blob_ptr blob)
+{
+    return peek_u8(blob - at.block_bytes + at.block_used);
+}
+
 const char *code_blob_name(blob_ptr blob)
 {
     const uintptr_t name = peek_word(blob + at.blob_name);

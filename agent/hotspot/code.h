@@ -29,6 +29,9 @@ uint64_t code_heap_visit(size_t heap, code_visitor *visitor, void *argument);
 /* The blob that holds an address, or 0. */
 blob_ptr code_blob_at(uintptr_t pc);
 
+/* For what code_blob_at once gave. False if it has been freed, unless something else now lies there. */
+bool code_blob_is_in_use(blob_ptr blob);
+
 /* True if the blob is a compiled Java method, native or not. */
 bool code_blob_is_method(blob_ptr blob);
 method_ptr code_blob_method(blob_ptr blob);

@@ -1,5 +1,6 @@
 #include "agent/hotspot/frames.h"
 
+#include "agent/hotspot/frame_cache.h"
 #include "agent/hotspot/hotspot.h"
 
 #include <string.h>
@@ -142,15 +143,31 @@ static bool step_compiled(struct frame_cursor *cursor, struct machine_frame *fra
     return true;
 }
 
+/* The checks do not hold up the next frame, as the processor guesses their outcome and goes on. A freed blob's block is
+ * marked as unused, and its memory is never unmapped. */
+static bool step_cached(struct frame_cursor *cursor, struct machine_frame *frame)
+{
+    const struct cached_frame cached = frame_cache_find(frame->pc);
+    const uintptr_t sender_sp = frame->sp + (uintptr_t)cached.frame_words * WORD;
+    const blob_ptr blob = frame->pc - cached.code_offset;
+    if (!cached.frame_words || !is_on_stack(cursor, sender_sp) || !code_blob_is_in_use(blob) ||
+        !code_blob_is_method(blob) || peek_u32(blob + at.compile_id) != cached.compile_id)
+        return false;
+    frame->blob = blob;
+    cursor->next = (struct registers){sender_sp, slot(sender_sp, -2), 0};
+    return true;
+}
+
 /* A deoptimised frame returns to a handler, and keeps the address that it would have returned to. */
-static void undo_deoptimisation(const struct frame_cursor *cursor, struct machine_frame *frame)
+static bool undo_deoptimisation(const struct frame_cursor *cursor, struct machine_frame *frame)
 {
     if (frame->pc != part_of(frame->blob, at.deopt_handler) &&
         frame->pc != part_of(frame->blob, at.deopt_handle_handler))
-        return;
+        return false;
     const uintptr_t saved = frame->sp + peek_u32(frame->blob + at.original_pc);
     if (is_on_stack(cursor, saved))
         frame->pc = peek_word(saved);
+    return true;
 }
 
 bool frames_next(struct frame_cursor *cursor, struct machine_frame *frame)
@@ -169,10 +186,15 @@ bool frames_next(struct frame_cursor *cursor, struct machine_frame *frame)
                 break;
             continue;
         }
+        if (step_cached(cursor, frame))
+            return true;
         if (!step_compiled(cursor, frame))
             break;
         if (code_blob_is_method(frame->blob)) {
-            undo_deoptimisation(cursor, frame);
+            if (!undo_deoptimisation(cursor, frame))
+                frame_cache_add(frame->pc, (struct cached_frame){peek_u32(frame->blob + at.compile_id),
+                                                                 (uint32_t)(frame->pc - frame->blob),
+                                                                 (uint32_t)((cursor->next.sp - frame->sp) / WORD)});
             return true;
         }
         /* Below a call from foreign code into Java lie C frames. */

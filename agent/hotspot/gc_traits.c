@@ -19,7 +19,8 @@ static bool has_generations(void)
 #define STOP_THE_WORLD .is_generational = true, .headers_have_ages = true
 #define ZGC                                                                                                            \
     "ZGC", LAYOUT_Z, .heap_is_shared_memory = true, .is_concurrent = true, .colours_references = true,                 \
-                     .counts_cycles = true, .counts_soft_references = true, .stalls_for_cycle = true
+                     .counts_cycles = true, .counts_soft_references = true, .stalls_for_cycle = true,                  \
+                     .keeps_gaps = true
 
 /* The first row is taken whose flag is on, if it has one, and whose condition holds. */
 static const struct {

@@ -20,7 +20,7 @@ struct gc_traits {
     bool eden_may_fill_young;   /* the survivor spaces then shrink to almost nothing */
 
     /* These are for the model, and CollectorTraits in the schema says what they mean. */
-    bool frees_old_in_steps, leaves_garbage, has_region_size_flag, resizes_eden;
+    bool frees_old_in_steps, leaves_garbage, has_region_size_flag, resizes_eden, keeps_gaps;
 
     bool is_concurrent;              /* its cycles run, and move objects, beside the application */
     bool colours_references;         /* a reference may be stale until a thread loads it */

@@ -18,6 +18,7 @@ enum {
     /* Samples in a full heap. A leak of a fifth of it then has a standard error of 3.5%, or at worst 9%. */
     SAMPLES_PER_HEAP = 4096,
     FEWEST_SAMPLES_PER_HEAP = 640,
+    CALM_SAMPLES_PER_HEAP = 128, /* enough to name the line of a heap that fills at once, which a walk then measures */
     INTERVAL_MIN_BYTES = 8 * 1024,
     INTERVAL_MAX_BYTES = 1 << 30,
     DELIVERY_NS = 500,   /* what a sample costs outside the callback: in the JVM, and in the recorder */
@@ -33,6 +34,7 @@ static const double COST_TOLERATED = 0.01;
 
 static _Atomic uint64_t wanted_interval_bytes;
 static _Atomic uint32_t window_number = 1;
+static bool is_heap_calm; /* on the recorder's thread */
 
 static struct {
     uint64_t began_us, cost_ns, samples, threads;
@@ -195,11 +197,12 @@ void allocations_note_cost(const struct sample_message *sample)
     window.threads += sample->first_of_thread;
     /* A storm is not left to run until the next snapshot. */
     if (++window.samples % (16 * WINDOW_SAMPLES_MIN) == 0)
-        allocations_review_interval();
+        allocations_review_interval(is_heap_calm);
 }
 
-void allocations_review_interval(void)
+void allocations_review_interval(bool is_calm)
 {
+    is_heap_calm = is_calm;
     const uint64_t elapsed_us = clock_us() - window.began_us;
     if (!latest.sampling_interval_bytes || host.options.interval_bytes ||
         (elapsed_us < MS_US(WINDOW_MS) && window.samples < (uint64_t)16 * WINDOW_SAMPLES_MIN))
@@ -212,7 +215,8 @@ void allocations_review_interval(void)
         const double load =
             (double)window.cost_ns / (double)(elapsed_us * 1000 * threads) * (double)latest.sampling_interval_bytes;
         wanted = fmax(load / COST_TOLERATED,
-                      fmin(load / COST_WANTED, (double)host.heap_limit_bytes / FEWEST_SAMPLES_PER_HEAP));
+                      fmin(load / COST_WANTED, (double)host.heap_limit_bytes /
+                                                   (is_calm ? CALM_SAMPLES_PER_HEAP : FEWEST_SAMPLES_PER_HEAP)));
     }
     const uint64_t wanted_bytes =
         clamped((uint64_t)fmin(wanted, INTERVAL_MAX_BYTES), usual_interval_bytes(), INTERVAL_MAX_BYTES);

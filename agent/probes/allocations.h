@@ -18,7 +18,7 @@ void JNICALL allocations_on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread,
 
 /* Recorder thread: adds up what sampling costs, and decides. The JVM worker then applies the decision. */
 void allocations_note_cost(const struct sample_message *sample);
-void allocations_review_interval(void);
+void allocations_review_interval(bool is_calm);
 void allocations_apply_interval(void);
 
 /* The number of things that a sample of this size stands for. */

@@ -90,6 +90,7 @@ static void read_traits(struct identity *identity)
     SET(traits, leaves_garbage, gc_traits.leaves_garbage);
     SET(traits, has_region_size_flag, gc_traits.has_region_size_flag);
     SET(traits, resizes_eden, gc_traits.resizes_eden);
+    SET(traits, keeps_gaps, gc_traits.keeps_gaps);
 }
 
 static void read_heap_format(Oomen__Jvm *jvm)

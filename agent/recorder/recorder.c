@@ -26,6 +26,7 @@
 #include "agent/probes/overflows.h"
 #include "agent/recorder/repeats.h"
 #include "agent/recorder/sampled_ages.h"
+#include "agent/recorder/thrashing_verdict.h"
 #include "agent/recorder/thread_labels.h"
 #include "agent/recorder/worker_plan.h"
 #include "agent/shared/latest.h"
@@ -251,6 +252,8 @@ static void take_walk(struct walk_result *result)
     walk_merge_samples(result);
     write_sites(SITES_CHANGED);
     walk_merge_write(result);
+    if (result->walk.held_still)
+        thrashing_verdict_note_walk();
     walker_free(result);
     recorder.next_tick_us = 0; /* a warning may be waiting for it */
 }
@@ -327,10 +330,10 @@ static void tick(void)
         if (model_has_recovered(model, MODEL_FORECAST_AREAS[i]))
             repeats_note_recovery(MODEL_FORECAST_AREAS[i]);
     Oomen__Failure thrashing;
-    if (model_next_failure(model, &thrashing)) {
+    const bool has_failed = model_next_failure(model, &thrashing);
+    thrashing_verdict_review(model_expects_failure(model), has_failed);
+    if (has_failed)
         record_failure(RECORD_OF(failure, FAILURE, &thrashing));
-        worker_request(WORKER_THRASHING | WORKER_THREADS);
-    }
     const bool is_urgent = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_near_limit(model);
     const uint64_t period_ms = is_urgent                     ? NEAR_LIMIT_PERIOD_MS
                                : model_is_rising_fast(model) ? RISING_FAST_PERIOD_MS
@@ -339,7 +342,7 @@ static void tick(void)
     recorder.next_tick_us = clock_us() + MS_US(period_ms);
     recorder.saw_activity = false;
     if (host.is_live) {
-        allocations_review_interval();
+        allocations_review_interval(model_heap_is_calm(model));
         worker_plan(model, has_new_alert, recorder.next_tick_us);
     }
     announce_default_file();
@@ -387,7 +390,7 @@ static void *run(void *unused)
     recorder.next_tick_us = clock_us() + MS_US(NEAR_LIMIT_PERIOD_MS);
     for (;;) {
         const uint64_t due_us = most(recorder.next_tick_us, recorder.hold_until_us);
-        sleep_until(least(due_us, clock_us() + gc_poll_period_us()));
+        sleep_until(least(least(due_us, thrashing_verdict_due_us()), clock_us() + gc_poll_period_us()));
         const bool is_crowded = site_table_is_crowded();
         if (is_crowded)
             inbox_forget_all();
@@ -401,6 +404,7 @@ static void *run(void *unused)
         if (is_due)
             tick();
         inbox_drain(take_message); /* a failure that the tick itself found has its verdict here */
+        recorder.verdicts_due |= (uint32_t)thrashing_verdict_take() << OOMEN__AREA__AREA_HEAP;
         if (recorder.verdicts_due)
             give_verdicts();
         if (is_due || ticket)

@@ -102,6 +102,11 @@ bool repeats_admit_verdict(Oomen__Area area)
     return true;
 }
 
+void repeats_withdraw_verdict(Oomen__Area area)
+{
+    troubles[area].is_judged = false;
+}
+
 uint32_t repeats_judged_areas(void)
 {
     uint32_t areas = 0;

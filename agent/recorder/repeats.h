@@ -27,4 +27,7 @@ bool repeats_admit_verdict(Oomen__Area area);
 /* A bit for each area whose verdict still stands. */
 uint32_t repeats_judged_areas(void);
 
+/* Admits the next one, as there is now evidence that the last one lacked. */
+void repeats_withdraw_verdict(Oomen__Area area);
+
 #endif

@@ -12,7 +12,7 @@ enum worker_task {
     WORKER_HOLD = 1 << 4,
     WORKER_ARM_DIRECT = 1 << 5,
     WORKER_ARM_NATIVE = 1 << 6,
-    WORKER_THRASHING = 1 << 7, /* the walk and the verdict for a failure that no thread is waiting on */
+    WORKER_THRASHING = 1 << 7, /* the walk for a failure that no thread is waiting on */
 };
 
 /* Any context. */

@@ -32,7 +32,6 @@ function showPage(data) {
   showCollectorLinks();
   showVerdicts(report, clock);
   showTimes();
-  showAccount(report);
   showFlame(data);
   showJvm(data);
   charts.show();

@@ -27,6 +27,7 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
     view.is_gc_bound = area == OOMEN__AREA__AREA_HEAP && view.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
                        thrashing_is_strained(model) &&
                        (thrashing_goes_on(model) || !is_seen_to_have_room(model, &view));
+    view.nominal_limit = area == OOMEN__AREA__AREA_HEAP ? area_history_nominal_heap_limit(model) : view.limit;
     view.scale = area_is_charged(area) ? area_history_charge_limit(model) : state_limit(model, area);
     /* Addresses may run out long before the memory that the process may be charged for. */
     const bool lacks_addresses =
@@ -44,7 +45,10 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
 
 bool area_view_is_fresh(const Oomen__Growth *growth, double at_s, double now_s)
 {
-    const double next_gap_s = (growth->will_resize ? 2 : 1) * growth->step_gap_s;
+    /* An array that has doubled takes as long again to fill as all its growth so far. */
+    const double gap_s =
+        growth->will_resize && !growth->has_step_gap_s ? trend_length_s(growth) / 2 : growth->step_gap_s;
+    const double next_gap_s = (growth->will_resize ? 2 : 1) * gap_s;
     return now_s - at_s <= fmax(trend_length_s(growth) / 4, STEP_PATIENCE * next_gap_s);
 }
 
@@ -90,5 +94,8 @@ bool area_walks_are_cheap(const struct model *model)
 
 double area_view_warning_level(const struct area_view *view, const Oomen__Growth *growth)
 {
-    return (growth && growth->outgrows_bound ? EARLY_WARNING_SHARE : WARNING_SHARE) * view->limit;
+    if (growth && growth->outgrows_bound) {
+        return EARLY_WARNING_SHARE * view->limit;
+    }
+    return fmin(WARNING_SHARE * view->nominal_limit, LATEST_WARNING_SHARE * view->limit);
 }

@@ -17,7 +17,8 @@ struct area_view {
     const Oomen__Track *track;
     double now_s;
     double limit;
-    double scale; /* what shares of growth are taken of */
+    double nominal_limit; /* if the collector could use every byte */
+    double scale;         /* what shares of growth are taken of */
     double least_growth;
     double large_growth; /* notable whatever the limit */
     struct point kept;

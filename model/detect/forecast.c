@@ -77,7 +77,7 @@ static bool is_paused(const struct area_view *view)
     const Oomen__Growth *growth = view->track->growth;
     const Oomen__Series *kept = view->track->kept;
     const size_t later = series_index(kept, view->kept.at_s - area_view_second_look_s(growth));
-    if (later == 0 || growth->has_step_gap_s || view->is_gc_bound) {
+    if (later == 0 || growth->has_step_gap_s || growth->will_resize || view->is_gc_bound) {
         return false;
     }
     const Oomen__Series *occupied = view->track->occupied;

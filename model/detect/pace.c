@@ -66,3 +66,17 @@ bool pace_is_rising_fast(const struct model *model)
     }
     return false;
 }
+
+/* Under a concurrent collector the samples also stand in for the walks that it spoils. */
+bool pace_heap_is_calm(const struct model *model)
+{
+    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_HEAP);
+    if (!track || area_history_lack_walks(model) || state_traits(model)->leaves_garbage ||
+        state_traits(model)->keeps_gaps) {
+        return false;
+    }
+    const struct area_view view = area_view_of(model, track);
+    const double risen = view.occupied.value - series_lowest_since(track->occupied, view.now_s - LEAST_GROWTH_S);
+    return view.now_s >= START_UP_S + LEAST_GROWTH_S && risen < view.least_growth && !area_view_grows(&view) &&
+           !(view.kept.value >= WARNING_SHARE * view.limit);
+}

@@ -8,4 +8,6 @@ bool pace_wants_attribution(const struct model *model, Oomen__Area area);
 bool pace_is_near_limit(const struct model *model);
 bool pace_is_rising_fast(const struct model *model);
 
+bool pace_heap_is_calm(const struct model *model);
+
 #endif

@@ -32,6 +32,11 @@ bool thrashing_goes_on(const struct model *model)
     return owes(model, is_warned ? DBL_MIN : THRASHING_DEBT_S);
 }
 
+bool thrashing_is_failing(const struct model *model)
+{
+    return owes(model, (THRASHING_DEBT_S + FAILING_DEBT_S) / 2);
+}
+
 bool thrashing_has_failed(const struct model *model)
 {
     const Oomen__Episode *episode = episodes_latest(model, OOMEN__AREA__AREA_HEAP);

@@ -12,4 +12,7 @@ bool thrashing_goes_on(const struct model *model);
 /* True once it has gone on for so long that it is as good as a failure, until that failure is recorded. */
 bool thrashing_has_failed(const struct model *model);
 
+/* True from halfway between the warning and the failure. */
+bool thrashing_is_failing(const struct model *model);
+
 #endif

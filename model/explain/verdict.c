@@ -9,7 +9,6 @@
 #include "model/explain/suspects.h"
 #include "model/measure/area_history.h"
 #include "model/store/alerts.h"
-#include "model/store/thresholds.h"
 
 #include <string.h>
 
@@ -33,13 +32,6 @@ static void blame_contents(const struct model *model, struct diagnosis *diagnosi
     facts_gather(model, diagnosis);
 }
 
-/* Once mapped files have used up their room, the JVM's own next request is refused too. */
-static bool files_took_addresses(const struct model *model, double outside_heap)
-{
-    const double mapped = state_used(model, OOMEN__AREA__AREA_MAPPED);
-    return mapped >= NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_MAPPED) && mapped > outside_heap;
-}
-
 /* The heap, what lies outside it and the rest of the container share one limit: the one that grew most is to blame. */
 static void blame_process(const struct model *model, struct diagnosis *diagnosis)
 {
@@ -59,10 +51,6 @@ static void blame_process(const struct model *model, struct diagnosis *diagnosis
     if (is_container && diagnosis->stage == STAGE_KILLED) {
         diagnosis->area = OOMEN__AREA__AREA_CONTAINER;
         diagnosis->growth = container;
-    }
-    if (diagnosis->episode && files_took_addresses(model, outside_heap)) {
-        diagnosis->area = OOMEN__AREA__AREA_MAPPED;
-        diagnosis->growth = forecast_growth_to_blame(model, diagnosis->area);
     }
     blame_contents(model, diagnosis);
 }
@@ -116,8 +104,9 @@ static Oomen__Area most_pressing(const struct model *model, Oomen__Level level)
     for (size_t i = 0; i < MODEL_FORECAST_AREA_COUNT; i++) {
         const Oomen__Area area = MODEL_FORECAST_AREAS[i];
         const struct model_forecast forecast = time_left_of(model, area);
-        const bool counts =
-            level == OOMEN__LEVEL__LEVEL_WARNING ? forecast.level == level : state_growth(model, area) != NULL;
+        const bool counts = level == OOMEN__LEVEL__LEVEL_WARNING
+                                ? forecast.level == level
+                                : state_growth(model, area) && !state_is_paused(model, area);
         if (counts && (pressing == OOMEN__AREA__AREA_NONE ||
                        (!isnan(forecast.seconds_left) && !(forecast.seconds_left >= least_s)))) {
             pressing = area;

@@ -12,6 +12,8 @@ static const double LEAST_USABLE_SHARE = 0.4;
 
 /* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
 static const double LEAST_LIVE_SHARE = 0.75;
+static const double LEAST_DENSE_SHARE =
+    0.88; /* more than the rest is garbage that a hard-pressed collector does move */
 static const double MOST_SAMPLING_ERROR = 0.1;
 
 /* With generations a cycle also leaves a young one, and dead samples linger too long to say how much of it is live. */
@@ -109,21 +111,33 @@ static double heap_limit_by_generations(const struct model *model)
                : NAN;
 }
 
+/* The gaps are taken to stay the share that they were when the heap kept most. */
+static double heap_limit_by_gaps(const struct model *model, const Oomen__Track *track)
+{
+    return track && track->most_used > 0 && track->most_committed > track->most_used
+               ? state_limit(model, OOMEN__AREA__AREA_HEAP) *
+                     fmax((double)track->most_used / (double)track->most_committed, LEAST_DENSE_SHARE)
+               : NAN;
+}
+
 /* What is resident outside the heap when the address space runs out, if the two go on rising in the same proportion. */
 static double native_limit_by_addresses(const struct model *model, double outside_heap)
 {
     const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_NATIVE);
     const Oomen__Series *addresses = model->memory->address_space;
+    const double used = series_last(addresses).value;
     const double since_s = track && track->growth ? track->growth->began_s : state_now_s(model) / 2;
-    /* Addresses that files have taken meanwhile are not its doing. */
-    const Oomen__Track *mapped = state_track(model, OOMEN__AREA__AREA_MAPPED);
-    const double by_files =
-        mapped ? series_last(mapped->occupied).value - series_lowest_since(mapped->occupied, since_s) : 0;
-    const double used = series_last(addresses).value - fmax(by_files, 0);
     const double resident_share = (outside_heap - series_lowest_since(track ? track->kept : NULL, since_s)) /
                                   (used - series_lowest_since(addresses, since_s));
     return outside_heap + (state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) - used) *
                               (resident_share > 0 ? fmin(resident_share, 1) : 1);
+}
+
+double area_history_nominal_heap_limit(const struct model *model)
+{
+    return fmin(state_limit(model, OOMEN__AREA__AREA_HEAP),
+                state_limit(model, OOMEN__AREA__AREA_PROCESS) -
+                    area_history_outside_heap_bytes(model->memory->snapshot));
 }
 
 double area_history_limit(const struct model *model, Oomen__Area area)
@@ -136,7 +150,8 @@ double area_history_limit(const struct model *model, Oomen__Area area)
         limit = fmin(process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap),
                      native_limit_by_addresses(model, outside_heap));
     } else if (area == OOMEN__AREA__AREA_HEAP) {
-        limit = fmin(fmin(limit, process_limit - outside_heap), heap_limit_by_generations(model));
+        limit = fmin(area_history_nominal_heap_limit(model),
+                     fmin(heap_limit_by_generations(model), heap_limit_by_gaps(model, track)));
     } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
         /* These limits apply to committed memory, of which small loaders can leave half unused. */
         limit *= fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
@@ -370,13 +385,7 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
         return walk->has_direct_bytes ? fmin((double)walk->direct_bytes, state_used(model, area)) : NAN;
     }
     if (area == OOMEN__AREA__AREA_MAPPED) {
-        /* An Arena that was dropped without being closed leaves mappings that nothing will ever unmap. Those that were
-         * made while the walk ran would look the same. */
-        const double before = series_lowest_since(state_track(model, area)->occupied,
-                                                  state_now_s(model) - state_seconds(walk->duration_us));
-        const double mapped = fmin(before, state_used(model, area));
-        const double lost = fmax(mapped - state_known(walk->has_tracked_mapped_bytes, walk->tracked_mapped_bytes), 0);
-        return walk->has_mapped_bytes ? fmin((double)walk->mapped_bytes + lost, state_used(model, area)) : NAN;
+        return walk->has_mapped_bytes ? fmin((double)walk->mapped_bytes, state_used(model, area)) : NAN;
     }
     /* Classes that were loaded while the walk ran look dead to it. On a starved machine they can be many. */
     const double began_s = state_now_s(model) - state_seconds(walk->duration_us);
@@ -388,8 +397,21 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
     return state_used(model, area) * classes / (classes + (double)walk->dead_classes);
 }
 
+/* A small heap's gaps are mostly the pages that its threads have open, which say nothing of a full one. */
+static void note_gaps(struct model *model, const Oomen__Walk *walk)
+{
+    Oomen__Track *track = state_track_to_change(model, OOMEN__AREA__AREA_HEAP);
+    if (track && state_traits(model)->keeps_gaps && !walk->is_partial && walk->strong_bytes > track->most_used &&
+        (double)walk->strong_bytes >= state_limit(model, OOMEN__AREA__AREA_HEAP) / 2) {
+        track->has_most_used = true;
+        track->most_used = walk->strong_bytes;
+        track->most_committed = message_uint((double)model->memory->gc->heap_after_bytes - (double)walk->soft_bytes);
+    }
+}
+
 bool area_history_note_walk(struct model *model, const Oomen__Walk *walk)
 {
+    note_gaps(model, walk);
     bool is_whole = true;
     for (size_t i = 0; i < model->memory->n_tracks; i++) {
         Oomen__Track *track = model->memory->tracks[i];

@@ -36,4 +36,7 @@ double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot);
 double area_history_charged_bytes(const struct model *model);
 double area_history_charge_limit(const struct model *model);
 
+/* The same for the heap, were its collector able to use every byte. */
+double area_history_nominal_heap_limit(const struct model *model);
+
 #endif

@@ -7,6 +7,10 @@
  * room, so only growth past this share of the limit is worth waking someone for. */
 #define WARNING_SHARE 0.70
 
+/* They are sized by -Xmx, though. Where the collector can use less than that, the warning waits for this share of what
+ * it can use. */
+#define LATEST_WARNING_SHARE 0.80
+
 /* Past this share it no longer matters that the area has been as full before. */
 #define NEARLY_FULL_SHARE 0.90
 

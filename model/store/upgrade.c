@@ -18,6 +18,7 @@ static bool upgrade_jvm(Oomen__Jvm *jvm)
     traits.has_frees_old_in_steps = traits.frees_old_in_steps = has_text(jvm->collector, "G1");
     traits.has_has_region_size_flag = traits.has_region_size_flag = has_text(jvm->collector, "G1");
     traits.has_leaves_garbage = traits.leaves_garbage = has_text(jvm->collector, "Shenandoah");
+    traits.has_keeps_gaps = traits.keeps_gaps = has_text(jvm->collector, "ZGC");
     traits.has_resizes_eden = traits.resizes_eden = has_text(jvm->collector, "Parallel");
     return message_set(&jvm->traits, &traits);
 }

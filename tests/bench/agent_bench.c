@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { REPEATS_MAX = 64, PLAIN_WORKLOADS = 5 };
+enum { REPEATS_MAX = 64, PLAIN_WORKLOADS = 7 };
 enum tool { NONE, OOMEN, IDLER, JFR, JFR_PROFILE, PROFILER, PROFILER_MIXED, TOOL_COUNT };
 
 static const char *const TOOL_NAMES[] = {"no agent",
@@ -30,6 +30,8 @@ static const struct {
     {"H2", "H2Mix", "-Dseconds=6"},
     {"javac", "JavacLoop", "-Dseconds=8 -Dsources=" SOURCE_DIR "/tests/java"},
     {"Tomcat", "TomcatLoad", "-Dseconds=8"},
+    {"ZooKeeper", "ZooKeeperLoad", "-Dseconds=8"},
+    {"Spark", "SparkJobs", "-Dseconds=12"},
     {"storm in 64 MB", "AllocStorm", "-Dseconds=3 -Xms64m -Xmx64m"},
     {"8 storms", "AllocStorm", "-Dseconds=4 -Dthreads=8"},
 };
@@ -52,7 +54,7 @@ static const char *tool_flags(enum tool tool, const char *oomen_options)
 
 static struct process *start(const char *main, const char *flags)
 {
-    process_must("rm -f out*");
+    process_must("rm -rf out*");
     const struct jvm jvm = workload(main, flags);
     return jvm_start(&jvm);
 }
@@ -120,7 +122,7 @@ static void bench_samples(void)
     for (int i = 0; i < COUNT_OF(WORKLOADS); i++) {
         struct series times[TOOL_COUNT] = {0};
         FOR_EACH_RUN (tool, repeats)
-            if (tool == OOMEN || tool >= PROFILER)
+            if (tool == OOMEN || tool == PROFILER_MIXED)
                 add(&times[tool],
                     printed_number(run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s %s", WORKLOADS[i].flags,
                                                                  tool_flags(tool, ",interval=512k"))),
@@ -137,8 +139,8 @@ static void bench_throughput(void)
     for (int i = 0; i < COUNT_OF(WORKLOADS) - 1; i++) { /* storms on more threads than cores have no steady round */
         printf("%s, throughput lost, %% (two standard errors)\n", WORKLOADS[i].name);
         FOR_EACH_RUN (tool, 1) {
-            if (tool == IDLER || tool == JFR_PROFILE || tool == PROFILER)
-                continue; /* each of the last two is the dearer form of its tool */
+            if (tool != OOMEN && tool != JFR && (tool != NONE || i > 0))
+                continue;
             const struct process *jvm =
                 run(WORKLOADS[i].main, format(HEAP STOPWATCH "%s -Dpaired=%s -Dpairing=%d %s", WORKLOADS[i].flags,
                                               tool == JFR ? "jfr" : "jvmti", 8 * repeats, tool_flags(tool, "")));
@@ -150,6 +152,31 @@ static void bench_throughput(void)
             printf("\n");
             fflush(stdout);
         }
+    }
+}
+
+/* A leak of two fifths of the heap makes oomen walk it meanwhile. */
+static void bench_latency(void)
+{
+    static const char *const servers[][2] = {{"Tomcat", "TomcatLoad"}, {"ZooKeeper", "ZooKeeperLoad"}};
+    static const char *const figures[][3] = {{"latency_990000_us", "99th percentile", "µs"},
+                                             {"latency_999000_us", "99.9th percentile", "µs"},
+                                             {"latency_1000000_us", "slowest request", "µs"},
+                                             {"round_ns", "200 requests, median", "ns"}};
+    for (int i = 0; i < COUNT_OF(servers); i++) {
+        struct series rows[COUNT_OF(figures)][TOOL_COUNT] = {0};
+        FOR_EACH_RUN (tool, repeats) {
+            if (tool != NONE && tool != OOMEN && tool != JFR)
+                continue;
+            const struct process *jvm =
+                run(servers[i][1], format(HEAP "-Dseconds=16 -Dleak=40 -Dlatency=true %s", tool_flags(tool, "")));
+            for (int figure = 0; figure < COUNT_OF(figures); figure++)
+                add(&rows[figure][tool], printed_number(jvm, figures[figure][0]));
+            if (tool == OOMEN)
+                printf("%s: %zu walks\n", servers[i][0], json_array_size(records_of("out", "walk")));
+        }
+        for (int figure = 0; figure < COUNT_OF(figures); figure++)
+            print_row(format("%s, %s", servers[i][0], figures[figure][1]), figures[figure][2], rows[figure]);
     }
 }
 
@@ -253,9 +280,10 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } parts[] = {{"start", bench_start},   {"samples", bench_samples},   {"throughput", bench_throughput},
-                 {"memory", bench_memory}, {"accuracy", bench_accuracy}, {"threads", bench_threads},
-                 {"trace", bench_trace},   {"idle", bench_idle},         {"hooks", bench_hooks}};
+    } parts[] = {{"start", bench_start},    {"samples", bench_samples},   {"throughput", bench_throughput},
+                 {"memory", bench_memory},  {"accuracy", bench_accuracy}, {"threads", bench_threads},
+                 {"trace", bench_trace},    {"idle", bench_idle},         {"hooks", bench_hooks},
+                 {"latency", bench_latency}};
     repeats = argc > 2 ? (int)strtol(argv[2], NULL, 10) : repeats;
     if (repeats < 1 || repeats > REPEATS_MAX / 3)
         test_fail("the repeats are from 1 to %d", REPEATS_MAX / 3);

@@ -182,8 +182,14 @@ static void record_snapshot(struct run *run)
     SET(heap, used, (uint64_t)(total_kept_bytes(run) + run->garbage_bytes));
     SET(heap, limit, (uint64_t)run->scenario->limit_bytes);
     Oomen__Snapshot snapshot = OOMEN__SNAPSHOT__INIT;
-    snapshot.n_gauges = 1;
-    snapshot.gauges = (Oomen__Gauge *[]){&heap};
+    Oomen__Gauge old = OOMEN__GAUGE__INIT;
+    old.area = OOMEN__AREA__AREA_OLD;
+    SET(old, limit, (uint64_t)(run->scenario->limit_bytes * 2 / 3));
+    Oomen__Gauge eden = OOMEN__GAUGE__INIT;
+    eden.area = OOMEN__AREA__AREA_EDEN;
+    SET(eden, committed, (uint64_t)(run->scenario->limit_bytes * (1.0 / 3 - run->scenario->idle_young)));
+    snapshot.n_gauges = run->scenario->idle_young > 0 ? 3 : 1;
+    snapshot.gauges = (Oomen__Gauge *[]){&heap, &old, &eden};
     SET(snapshot, old_collections, run->old_collections);
     SET(snapshot, soft_references, run->scenario->garbage_is_soft ? (uint64_t)(run->garbage_share * 5000) : 0);
     RECORD(run, snapshot, SNAPSHOT, &snapshot);
@@ -305,7 +311,8 @@ static void collect(struct run *run)
         run->garbage_share = 0;
     }
     run->old_collections += is_full || s->walk_s == 0;
-    run->garbage_bytes = run->garbage_share * fmax(0.95 * s->limit_bytes - total_kept_bytes(run), 0);
+    run->garbage_bytes =
+        s->gaps * total_kept_bytes(run) + run->garbage_share * fmax(0.95 * s->limit_bytes - total_kept_bytes(run), 0);
     Oomen__Gc gc = OOMEN__GC__INIT;
     SET(gc, kind,
         s->walk_s == 0 ? OOMEN__GC_KIND__GC_CYCLE_END
@@ -346,7 +353,8 @@ static void tick(struct run *run)
     move_memory(run);
     collect(run);
     record_totals(run);
-    if (total_kept_bytes(run) >= run->scenario->limit_bytes) {
+    if ((1 + run->scenario->gaps) * total_kept_bytes(run) >=
+        (1 - run->scenario->idle_young) * run->scenario->limit_bytes) {
         run_out(run);
         return;
     }
@@ -376,7 +384,7 @@ struct outcome simulate(const struct scenario *scenario)
     Oomen__Jvm jvm = OOMEN__JVM__INIT;
     jvm.service = "Simulated";
     jvm.version = "17";
-    jvm.collector = scenario->walk_s > 0 ? "Parallel" : "ZGC";
+    jvm.collector = scenario->walk_s > 0 && scenario->gaps == 0 ? "Parallel" : "ZGC";
     SET(jvm, pid, 4711);
     SET(jvm, walks_heap, scenario->walk_s > 0);
     SET(jvm, samples_allocations, !scenario->lacks_sampler);

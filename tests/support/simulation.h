@@ -38,6 +38,8 @@ struct scenario {
     double garbage_period_s; /* promoted garbage fills the rest of the heap this often */
     bool garbage_is_soft;    /* and collections keep it until the heap is full */
     double walk_s;           /* the CPU that a walk of the full heap takes; 0 where the heap cannot be walked */
+    double gaps;             /* as under ZGC: this share of what is kept is lost between objects */
+    double idle_young; /* as under Parallel: this share of the heap is survivor space that nothing can be kept in */
     bool lacks_sampler;
 
     const char *leak_class; /* byte[] by default */

@@ -318,6 +318,45 @@ START_TEST(the_countdown_stops_when_the_level_is_flat)
     scenario.duration_s = _i ? 1.24 * HOUR_S : 0.95 * HOUR_S;
     const struct model *model = simulate(&scenario).model;
     ck_assert_int_eq(isnan(model_forecast(model, OOMEN__AREA__AREA_HEAP).seconds_left) != 0, _i);
+    scenario.cache = 0.5;
+    ck_assert_int_eq(model_verdict(simulate(&scenario).model, true)->pattern,
+                     _i ? OOMEN__PATTERN__PATTERN_HEALTHY : OOMEN__PATTERN__PATTERN_GROWTH);
+}
+END_TEST
+
+START_TEST(the_time_left_ends_where_the_collector_does)
+{
+    const struct outcome outcome = simulate(&(struct scenario){.limit_bytes = 512 * MEGABYTE,
+                                                               .duration_s = 2 * HOUR_S,
+                                                               .tick_s = 5,
+                                                               .base = 0.2,
+                                                               .leak_per_s = 0.8 / HOUR_S,
+                                                               .gaps = _i ? 0.12 : 0,
+                                                               .idle_young = _i ? 0 : 0.15,
+                                                               .walk_s = 0.1});
+    const double left_s = outcome.failed_s - outcome.first_warning_s;
+    ck_assert_double_eq_tol(outcome.foretold_s, left_s, 0.15 * left_s);
+    ck_assert_double_gt(left_s, 0.15 * outcome.failed_s);
+    model_free(outcome.model);
+}
+END_TEST
+
+/* The cache takes 76% of what the collector can use, and the job 98%. */
+START_TEST(what_fits_a_collector_that_uses_less_than_the_heap_is_left_alone)
+{
+    const struct outcome outcome = simulate(&(struct scenario){.limit_bytes = 512 * MEGABYTE,
+                                                               .duration_s = 8 * HOUR_S,
+                                                               .tick_s = 5,
+                                                               .base = 0.2,
+                                                               .cache = _i ? 0 : 0.45,
+                                                               .cache_fill_s = HOUR_S,
+                                                               .batch = _i ? 0.635 : 0,
+                                                               .batch_period_s = HOUR_S,
+                                                               .idle_young = 0.15,
+                                                               .walk_s = 0.1});
+    ck_assert(isnan(outcome.failed_s));
+    ck_assert_int_eq(outcome.warnings, _i);
+    model_free(outcome.model);
 }
 END_TEST
 
@@ -344,6 +383,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(one, a_few_dear_walks_are_enough, 0, COUNT_OF(DEAR_WALKS_S));
     tcase_add_test(one, a_warning_is_withdrawn_when_growth_levels_off);
     tcase_add_test(one, a_high_sawtooth_warns_only_the_first_time);
+    tcase_add_loop_test(one, the_time_left_ends_where_the_collector_does, 0, 2);
+    tcase_add_loop_test(one, what_fits_a_collector_that_uses_less_than_the_heap_is_left_alone, 0, 2);
     tcase_add_test(one, a_level_heap_is_hardly_walked);
     tcase_add_loop_test(one, a_story_gets_one_answer_at_any_size_and_after_any_quiet, 0, COUNT_OF(STORIES));
     tcase_add_loop_test(one, the_countdown_stops_when_the_level_is_flat, 0, 2);

@@ -1,4 +1,5 @@
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +19,10 @@ final class Rounds {
 
     private static final List<byte[]> LEAKED = new ArrayList<>();
 
+    /** The requests of the second half, by their time in microseconds. */
+    private static final int[] LATENCIES = new int[Boolean.getBoolean("latency") ? 1_000_000 : 0];
+    private static boolean isWarm;
+
     private Rounds() { }
 
     /** In the stopwatch agent. */
@@ -27,7 +32,7 @@ final class Rounds {
         long length = Long.getLong("seconds", 6) * 1_000_000_000L;
         List<Double> took = new ArrayList<>();
         for (long start = System.nanoTime(); System.nanoTime() - start < length || took.isEmpty(); ) {
-            boolean isWarm = System.nanoTime() - start > length / 2;
+            isWarm = System.nanoTime() - start > length / 2;
             double nanos = time(round, 1);
             if (isWarm) {
                 took.add(nanos);
@@ -38,9 +43,27 @@ final class Rounds {
         long roundNanos = took.get(took.size() / 2).longValue();
         System.out.println("round_ns=" + roundNanos);
         System.out.println("leaked_bytes=" + LEAKED.size() * 1024L);
+        printLatencies();
         String tool = System.getProperty("paired");
         if (tool != null) {
             pair(round, 1 + PHASE_NS / roundNanos, tool.equals("jfr") ? recorderSwitch() : Rounds::sample);
+        }
+    }
+
+    static void noteRequest(long beganNanos) {
+        if (isWarm && LATENCIES.length > 0) {
+            LATENCIES[(int) Math.min((System.nanoTime() - beganNanos) / 1000, LATENCIES.length - 1)]++;
+        }
+    }
+
+    private static void printLatencies() {
+        long all = Arrays.stream(LATENCIES).asLongStream().sum();
+        for (int millionths : all > 0 ? new int[] {990_000, 999_000, 1_000_000} : new int[0]) {
+            int micros = -1;
+            for (long seen = 0; seen * 1_000_000 < all * millionths; ) {
+                seen += LATENCIES[++micros];
+            }
+            System.out.println("latency_" + millionths + "_us=" + micros);
         }
     }
 

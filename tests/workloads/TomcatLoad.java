@@ -40,11 +40,13 @@ public class TomcatLoad implements Runnable {
     @Override
     public void run() {
         for (int i = 0; i < 200; i++) {
+            long began = System.nanoTime();
             try (InputStream body = (i == 0 ? URI.create(page + "&report=1").toURL() : page).openStream()) {
                 body.readAllBytes();
             } catch (IOException e) {
                 throw new UncheckedIOException(e);
             }
+            Rounds.noteRequest(began);
         }
     }
 

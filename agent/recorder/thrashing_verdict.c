@@ -1,0 +1,55 @@
+#include "agent/recorder/thrashing_verdict.h"
+
+#include "agent/os/clock.h"
+#include "agent/recorder/repeats.h"
+#include "agent/shared/host.h"
+#include "agent/shared/worker_requests.h"
+
+enum {
+    WALK_WAIT_MS = 600,
+    WALK_SPACING_S = 60, /* a JVM that thrashes on and off is stopped no more often */
+};
+
+static struct {
+    uint64_t asked_at_us, due_us;
+    bool awaits_walk, was_given_early;
+} spell;
+
+void thrashing_verdict_review(bool expects_failure, bool has_failed)
+{
+    const bool is_rested = !spell.asked_at_us || clock_us() >= spell.asked_at_us + SECONDS_US(WALK_SPACING_S);
+    if (expects_failure && is_rested && host.options.holders &&
+        !(repeats_judged_areas() & 1U << OOMEN__AREA__AREA_HEAP)) {
+        spell.asked_at_us = clock_us();
+        spell.awaits_walk = true;
+        spell.was_given_early = false;
+        worker_request(WORKER_THRASHING);
+    }
+    if (has_failed) {
+        spell.due_us = clock_us() + (spell.awaits_walk ? MS_US(WALK_WAIT_MS) : 0);
+        worker_request(WORKER_THREADS);
+    }
+}
+
+void thrashing_verdict_note_walk(void)
+{
+    if (spell.was_given_early)
+        repeats_withdraw_verdict(OOMEN__AREA__AREA_HEAP);
+    if (spell.was_given_early || spell.due_us)
+        spell.due_us = clock_us();
+    spell.awaits_walk = spell.was_given_early = false;
+}
+
+uint64_t thrashing_verdict_due_us(void)
+{
+    return spell.due_us ? spell.due_us : UINT64_MAX;
+}
+
+bool thrashing_verdict_take(void)
+{
+    if (clock_us() < thrashing_verdict_due_us())
+        return false;
+    spell.due_us = 0;
+    spell.was_given_early = spell.awaits_walk;
+    return true;
+}
