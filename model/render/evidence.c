@@ -14,8 +14,8 @@ static void tell_of_recursion(const Oomen__Failure *failure, struct sentences *e
         text_add(text, ".");
     }
     if (failure->has_depth && failure->has_bytes_per_frame) {
-        text_add(sentences_next(evidence), "The stack was %u frames deep, at %u bytes a frame.", failure->depth,
-                 failure->bytes_per_frame);
+        text_add(sentences_next(evidence), "The stack was %s deep, at %u bytes a frame.",
+                 text_count_of(failure->depth, "frame", "frames").text, failure->bytes_per_frame);
     }
 }
 

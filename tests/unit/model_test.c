@@ -150,6 +150,31 @@ START_TEST(a_new_path_to_an_owner_does_not_take_its_blame)
 }
 END_TEST
 
+START_TEST(an_owner_of_classes_has_a_history_that_comes_to_its_bytes)
+{
+    start(NULL);
+    limit[AREA(METASPACE)] = 100;
+    Oomen__Owner owner = OOMEN__OWNER__INIT;
+    owner.field = (char *)"static app.Plugins.ALL";
+    SET(owner, is_root, true);
+    Oomen__Walk walk = OOMEN__WALK__INIT;
+    walk.n_owners = 1;
+    walk.owners = (Oomen__Owner *[]){&owner};
+    for (uint64_t step = 1; step <= 4; step++) {
+        used[AREA(METASPACE)] = 25.0 * (double)step;
+        tick();
+        SET(owner, classes, 4000 * step);
+        SET(walk, classes, 5000 * step);
+        APPLY(walk, WALK, &walk);
+    }
+    run_out(AREA(METASPACE), 0, 1);
+    const Oomen__Suspect *suspect = model_verdict(model, false)->suspects[0];
+    ck_assert_uint_eq(suspect->bytes, 80 << 20);
+    ck_assert_double_eq_tol((double)suspect->history->low[suspect->history->n_low - 1] * suspect->history_unit_bytes,
+                            80 * MEGABYTE, 1);
+}
+END_TEST
+
 START_TEST(early_promotion_is_watched_while_it_forces_full_collections)
 {
     start(NULL);
@@ -378,6 +403,7 @@ Suite *test_suite(void)
     TCase *rules = test_case(suite, "rules", NULL);
     tcase_add_loop_test(rules, dead_buffers_count_only_where_nothing_will_collect_them, 0, 2);
     tcase_add_loop_test(rules, the_collectors_reserve_is_no_room_for_the_program, 0, 2);
+    tcase_add_test(rules, an_owner_of_classes_has_a_history_that_comes_to_its_bytes);
     tcase_add_test(rules, metaspace_is_full_when_its_committed_size_is);
     tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);

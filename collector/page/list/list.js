@@ -2,6 +2,8 @@
 "use strict";
 {
   const REFRESH_MS = 3000;
+  /** @type {Intl.DateTimeFormatOptions} */
+  const DIGITS = { year: "numeric", month: "2-digit", day: "2-digit", hour: "2-digit", minute: "2-digit", second: "2-digit" };
   const filter = /** @type {HTMLInputElement} */ (document.getElementById("filter"));
   const list = /** @type {HTMLElement} */ (document.getElementById("list"));
   const trouble = /** @type {HTMLElement} */ (document.getElementById("trouble"));
@@ -11,7 +13,7 @@
   // Times become local, the first with its zone; Swedish spells them as ISO 8601 does. Names may break after their dots.
   const polish = () => {
     list.querySelectorAll("time").forEach((time, i) => {
-      time.textContent = new Date(time.dateTime).toLocaleString("sv-SE", i === 0 ? { timeZoneName: "short" } : {});
+      time.textContent = new Date(time.dateTime).toLocaleString("sv-SE", { ...DIGITS, timeZoneName: i === 0 ? "short" : undefined });
     });
     for (const link of list.querySelectorAll(".jvm a")) {
       link.replaceChildren(...(link.textContent ?? "").split(/(?<=\.)/).flatMap((piece) => [piece, document.createElement("wbr")]));
