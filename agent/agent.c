@@ -27,6 +27,7 @@
 #include "agent/sinks/log.h"
 
 #include "agent/hotspot/gc_traits.h"
+#include "agent/os/allocator.h"
 #include "agent/os/library.h"
 #include "agent/os/task.h"
 #include "agent/shared/walk_state.h"
@@ -60,6 +61,7 @@ static bool has_jvm_ended(void)
 
 static void start_probes(JNIEnv *jni)
 {
+    allocator_find();
     gc_watch(true);
     host_enable(JVMTI_EVENT_CLASS_LOAD, true);
     classes_survey(jni);

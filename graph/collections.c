@@ -32,6 +32,7 @@ static const char *const CLASSES[] = {"java.lang.String",
                                       "java.io.StringWriter",
                                       "java.nio.Buffer",
                                       "java.util.Optional",
+                                      "jdk.internal.foreign.ArenaImpl",
                                       NULL};
 
 /* In java.util and below it, a class with one of these words in its name. */

@@ -4,10 +4,12 @@
 #include "model/detect/forecast.h"
 #include "model/detect/pace.h"
 #include "model/detect/rise.h"
+#include "model/detect/risk_signs.h"
 #include "model/detect/thrashing.h"
 #include "model/detect/time_left.h"
 #include "model/detect/walk_schedule.h"
 #include "model/explain/ending.h"
+#include "model/explain/facts.h"
 #include "model/explain/failure_groups.h"
 #include "model/explain/verdict.h"
 #include "model/measure/area_history.h"
@@ -404,6 +406,18 @@ void model_say_warning(const struct model *model, Oomen__Area area, char *text, 
     verdict_of_alert(model, area, &diagnosis);
     verdict_text_of(&diagnosis, &worded);
     say_warning(&line, &worded.verdict);
+}
+
+bool model_say_misfit(const struct model *model, char *text, size_t size_bytes)
+{
+    if (!risk_is_heap_set_too_large(model)) {
+        return false;
+    }
+    struct diagnosis diagnosis = {0};
+    struct text line = text_in(text, size_bytes);
+    facts_gather(model, &diagnosis);
+    say_misfit(&line, &diagnosis.around);
+    return true;
 }
 
 void model_say_cleared(const struct model *model, Oomen__Area area, char *text, size_t size_bytes)

@@ -66,6 +66,9 @@ void model_say_warning(const struct model *model, Oomen__Area area, char *text, 
 void model_say_cleared(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 void model_say_verdict(const struct model *model, Oomen__Area area, char *text, size_t size_bytes);
 
+/* One line that starts "note: ", if -Xmx cannot fit the limit that was set on the process. False if it can. */
+bool model_say_misfit(const struct model *model, char *text, size_t size_bytes);
+
 /* The rest is for views. Pointers are borrowed until the next model_apply, and NULL means "not known". Every string in
  * the answers came from the observed program, except a verdict's sentences. */
 

@@ -61,7 +61,7 @@ need_build_tools() {
 need_test_libraries() {
     command -v apt-get >/dev/null || return 0
     local skipped="The tests that need these packages will be skipped."
-    install_packages curl tmux strace libjemalloc2 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
+    install_packages curl tmux strace libjemalloc2 libtcmalloc-minimal4 libh2-java libjackson2-databind-java libnetty-java || echo "$skipped" >&2
     # Apart, as older releases lack them.
     install_packages libcaffeine-java libguava-java liblog4j2-java libzookeeper-java || echo "$skipped" >&2
     install_packages libtomcat10-embed-java libtomcat10-java || echo "$skipped" >&2

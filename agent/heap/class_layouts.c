@@ -19,11 +19,14 @@ static const struct {
     const char *ancestor;
     enum role role;
     const char *fields[ROLE_FIELDS_MAX];
+    enum buffer_kind buffer_kind;
 } roles[] = {
     {"java/lang/Class", ROLE_MIRROR},
     {"jdk/internal/vm/StackChunk", ROLE_STACK_CHUNK, {"size", "sp"}},
     {"java/lang/ClassLoader", ROLE_LOADER, {"classes"}},
     {"java/nio/DirectByteBuffer", ROLE_DIRECT_BUFFER, {"capacity", "att", "fd", "cleaner"}},
+    {"jdk/internal/foreign/MemorySessionImpl", ROLE_DIRECT_BUFFER, {"resourceList", "state"}, BUFFER_SESSION},
+    {"sun/nio/ch/FileChannelImpl$DefaultUnmapper", ROLE_DIRECT_BUFFER, {"cap"}, BUFFER_UNMAPPER},
     {"java/lang/ThreadLocal", ROLE_THREAD_LOCAL},
     {"java/lang/ref/SoftReference", ROLE_SOFT, {"referent"}},
     {"java/lang/ref/WeakReference", ROLE_WEAK, {"referent"}},
@@ -100,6 +103,7 @@ static void learn_role(struct class_layout *layout)
         if (!klass_extends(layout->klass, roles[i].ancestor))
             continue;
         layout->type.role = (uint8_t)roles[i].role;
+        layout->buffer_kind = roles[i].buffer_kind;
         for (size_t j = 0; j < ROLE_FIELDS_MAX && roles[i].fields[j]; j++)
             layout->role_offsets[j] = klass_field_offset(layout->klass, roles[i].fields[j]);
     }

@@ -11,11 +11,15 @@
 
 enum { ROLE_FIELDS_MAX = 4 };
 
+/* Of the classes with ROLE_DIRECT_BUFFER: a session keeps an Arena's mappings, and each mapping has one unmapper. */
+enum buffer_kind { BUFFER_BYTES, BUFFER_SESSION, BUFFER_UNMAPPER };
+
 struct class_layout {
     struct heap_class type;                 /* first, so that the graph's view of it leads back here */
     int32_t helper;                         /* HotSpot's layout helper: positive for instances, negative for arrays */
     uint32_t *offsets;                      /* of the strong fields, then of a reference's referent */
     uint32_t role_offsets[ROLE_FIELDS_MAX]; /* of the fields that its role is read from */
+    enum buffer_kind buffer_kind;
     struct bound_layout bound;
     klass_ptr klass;
     struct class_layout *next;

@@ -13,7 +13,7 @@ struct live_heap {
     struct roots *roots;
     struct outline *outline; /* NULL unless the walk also passes on the graph */
 
-    uint64_t waste_bytes, direct_bytes, mapped_bytes;
+    uint64_t waste_bytes, direct_bytes, mapped_bytes, tracked_mapped_bytes;
     uint64_t references[ROLE_FINAL - ROLE_SOFT + 1];
 
     uint64_t held_since_us, held_bytes; /* the heap in use, if the JVM is held for the walk; else 0 */

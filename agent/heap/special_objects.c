@@ -53,16 +53,56 @@ static bool owns_direct_memory(const struct traversal *t, const struct node *nod
     return memmem(name.bytes, name.length, "netty/", strlen("netty/")) != NULL;
 }
 
+static void count_owned(struct traversal *t, struct node *node, uint64_t size_bytes, bool is_mapped)
+{
+    *(is_mapped ? &live_heap_of(t)->mapped_bytes : &live_heap_of(t)->direct_bytes) += size_bytes;
+    figures_add_buffer(node, size_bytes, is_mapped);
+}
+
+static uintptr_t follow_field(uintptr_t object, const char *name)
+{
+    const uint32_t offset = object ? klass_field_offset(object_class(&object_format, object), name) : 0;
+    return offset ? reference_at(&object_format, object + offset) : 0;
+}
+
+static uint64_t mapped_by_actions(uintptr_t action)
+{
+    enum { ACTIONS_MAX = 1 << 18 };
+    uint64_t size_bytes = 0;
+    for (uint32_t i = 0; action && i < ACTIONS_MAX; i++, action = follow_field(action, "next")) {
+        const uintptr_t unmapper = follow_field(action, "val$unmapper");
+        const uint32_t offset = unmapper ? klass_field_offset(object_class(&object_format, unmapper), "cap") : 0;
+        size_bytes += offset ? peek_word(unmapper + offset) : 0;
+    }
+    return size_bytes;
+}
+
+/* Its list has what closing it would do, of which some is to unmap. A confined one may keep the first action apart, and
+ * still has that when its state has turned negative, for closed. */
+static uint64_t mapped_by_session(const uint32_t *offsets, uintptr_t session)
+{
+    if (!offsets[0] || !offsets[1] || (int32_t)peek_u32(session + offsets[1]) < 0)
+        return 0;
+    const uintptr_t list = reference_at(&object_format, session + offsets[0]);
+    return mapped_by_actions(follow_field(list, "fst")) + mapped_by_actions(follow_field(list, "cache"));
+}
+
 static void count_buffer(struct traversal *t, struct node *node, uintptr_t buffer)
 {
-    const uint32_t *offsets = layout_of_type(node->type)->role_offsets;
-    const bool is_mapped =
-        !reference_at(&object_format, buffer + offsets[1]) && reference_at(&object_format, buffer + offsets[2]);
-    if (!is_mapped && !owns_direct_memory(t, node, buffer))
-        return;
-    const uint32_t capacity_bytes = peek_u32(buffer + offsets[0]);
-    *(is_mapped ? &live_heap_of(t)->mapped_bytes : &live_heap_of(t)->direct_bytes) += capacity_bytes;
-    figures_add_buffer(node, capacity_bytes, is_mapped);
+    const struct class_layout *layout = layout_of_type(node->type);
+    const uint32_t *offsets = layout->role_offsets;
+    if (layout->buffer_kind == BUFFER_UNMAPPER) {
+        live_heap_of(t)->tracked_mapped_bytes += offsets[0] ? peek_word(buffer + offsets[0]) : 0;
+    } else if (layout->buffer_kind == BUFFER_SESSION) {
+        const uint64_t size_bytes = mapped_by_session(offsets, buffer);
+        if (size_bytes > 0)
+            count_owned(t, node, size_bytes, true);
+    } else if (!reference_at(&object_format, buffer + offsets[1]) &&
+               reference_at(&object_format, buffer + offsets[2])) {
+        count_owned(t, node, peek_u32(buffer + offsets[0]), true);
+    } else if (owns_direct_memory(t, node, buffer)) {
+        count_owned(t, node, peek_u32(buffer + offsets[0]), false);
+    }
 }
 
 void special_objects_scan(struct traversal *t, struct node *node, uintptr_t object)

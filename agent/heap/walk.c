@@ -2,6 +2,7 @@
 
 #include "agent/heap/class_totals.h"
 #include "agent/heap/live_source.h"
+#include "agent/hotspot/jdk.h"
 #include "agent/hotspot/spaces.h"
 #include "agent/os/clock.h"
 #include "agent/os/helper_process.h"
@@ -110,6 +111,8 @@ static void sum_up_strong(struct job *job)
     SET(walk, waste_bytes, job->heap.waste_bytes);
     SET(walk, direct_bytes, job->heap.direct_bytes);
     SET(walk, mapped_bytes, job->heap.mapped_bytes);
+    if (jdk.feature >= FIRST_JDK_WITH_ARENAS)
+        SET(walk, tracked_mapped_bytes, job->heap.tracked_mapped_bytes);
     SET(walk, coverage, (double)totals->objects / (double)most(totals->objects + totals->bad_references, 1));
     for (uint32_t i = 1; i < traversal->tree.node_count; i++) {
         const struct node *node = &traversal->tree.nodes[i];

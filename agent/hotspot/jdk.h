@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { JDK_OLDEST = 8, JDK_NEWEST = 27 };
+enum { JDK_OLDEST = 8, JDK_NEWEST = 27, FIRST_JDK_WITH_ARENAS = 20 };
 
 /* The native methods behind Unsafe's memory. */
 struct unsafe_names {

@@ -95,12 +95,34 @@ static bool find_tightest(struct place *place, const char *limit_file, const cha
     }
 }
 
-void cgroup_open(struct cgroup *cgroup, const char *process)
+/* Version 2 limits swap apart from memory, perhaps in another ancestor. Version 1 has all in memory.stat. */
+static void open_swap(struct cgroup *cgroup, struct place place, uint64_t swappiness)
 {
-    *cgroup = (struct cgroup){false,           DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE,
-                              DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE, DESCRIPTOR_NONE};
+    cgroup->never_swaps = (place.is_v2 ? swappiness : system_file_number_at(place.folder, "memory.swappiness")) == 0;
+    if (!place.is_v2 || !find_tightest(&place, "memory.swap.max", "memory.swap.high"))
+        return;
+    const bool is_high = system_file_number_at(place.folder, "memory.swap.high") <
+                         system_file_number_at(place.folder, "memory.swap.max");
+    cgroup->swap_limit = system_file_keep(place.folder, is_high ? "memory.swap.high" : "memory.swap.max");
+    cgroup->swap_limit_usage = system_file_keep(place.folder, "memory.swap.current");
+}
+
+static void close_memory(struct cgroup *cgroup)
+{
+    struct descriptor *const descriptors[] = {&cgroup->memory_limit, &cgroup->memory_usage, &cgroup->memory_stat,
+                                              &cgroup->memory_high,  &cgroup->members,      &cgroup->swap_usage};
+    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
+        descriptor_close(descriptors[i]);
+}
+
+void cgroup_open(struct cgroup *cgroup, const char *process, uint64_t swappiness)
+{
+    const struct descriptor none = DESCRIPTOR_NONE;
+    *cgroup = (struct cgroup){false, none, none, none, none, none, none, none, none, none, none};
     struct place place = {.is_v2 = false};
     if (find_place(process, "memory", &place)) {
+        if (swappiness != UNKNOWN)
+            open_swap(cgroup, place, swappiness);
         const char *limit_file = place.is_v2 ? "memory.max" : "memory.limit_in_bytes";
         cgroup->is_v2 = place.is_v2;
         /* Version 1 also tells of a limit on an ancestor that a container cannot see. */
@@ -111,8 +133,10 @@ void cgroup_open(struct cgroup *cgroup, const char *process)
         cgroup->memory_high = system_file_keep(place.folder, "memory.high");
         cgroup->members = system_file_keep(place.folder, "cgroup.procs");
         cgroup->memory_usage = system_file_keep(place.folder, place.is_v2 ? "memory.current" : "memory.usage_in_bytes");
+        if (swappiness != UNKNOWN)
+            cgroup->swap_usage = system_file_keep(place.folder, "memory.swap.current");
         if (cgroup_read(cgroup).limit_bytes == UNKNOWN)
-            cgroup_close(cgroup);
+            close_memory(cgroup);
     }
     if (find_place(process, "pids", &place) && find_tightest(&place, "pids.max", NULL)) {
         cgroup->pids_limit = system_file_keep(place.folder, "pids.max");
@@ -122,11 +146,37 @@ void cgroup_open(struct cgroup *cgroup, const char *process)
 
 void cgroup_close(struct cgroup *cgroup)
 {
-    struct descriptor *const descriptors[] = {&cgroup->memory_limit, &cgroup->memory_usage, &cgroup->memory_stat,
-                                              &cgroup->memory_high,  &cgroup->members,      &cgroup->pids_limit,
-                                              &cgroup->pids_usage};
-    for (size_t i = 0; i < COUNT_OF(descriptors); i++)
-        descriptor_close(descriptors[i]);
+    close_memory(cgroup);
+    descriptor_close(&cgroup->swap_limit);
+    descriptor_close(&cgroup->swap_limit_usage);
+    descriptor_close(&cgroup->pids_limit);
+    descriptor_close(&cgroup->pids_usage);
+}
+
+/* A page that is in memory and in swap at once is charged to both in version 2. */
+static void read_swap(struct cgroup *cgroup, const char *stat, struct cgroup_usage *usage)
+{
+    usage->never_swaps = cgroup->never_swaps;
+    if (!cgroup->is_v2) {
+        const uint64_t both_bytes = system_text_number(stat, "hierarchical_memsw_limit");
+        usage->swapped_bytes = system_text_number(stat, "total_swap");
+        usage->swap_limit_bytes = both_bytes < NO_LIMIT_FROM ? excess(both_bytes, usage->limit_bytes) : UNKNOWN;
+        return;
+    }
+    const uint64_t charged_bytes = system_file_number(&cgroup->swap_usage);
+    usage->swapped_bytes =
+        charged_bytes == UNKNOWN ? UNKNOWN : excess(charged_bytes, known_or(system_text_number(stat, "swapcached"), 0));
+    usage->swap_limit_bytes = system_file_number(&cgroup->swap_limit);
+    if (usage->swap_limit_bytes != UNKNOWN && charged_bytes != UNKNOWN) {
+        const uint64_t shared_bytes = known_or(system_file_number(&cgroup->swap_limit_usage), 0);
+        usage->swap_limit_bytes = excess(usage->swap_limit_bytes, excess(shared_bytes, charged_bytes));
+    }
+}
+
+uint64_t cgroup_swap_room_bytes(const struct cgroup_usage *usage, uint64_t own_swapped_bytes, uint64_t free_swap_bytes)
+{
+    const uint64_t swapped_bytes = known_or(usage->swapped_bytes, own_swapped_bytes);
+    return least(usage->swap_limit_bytes, swapped_bytes + (usage->never_swaps ? 0 : free_swap_bytes));
 }
 
 struct cgroup_usage cgroup_read(struct cgroup *cgroup)
@@ -148,9 +198,10 @@ struct cgroup_usage cgroup_read(struct cgroup *cgroup)
     /* With the page cache left in, any busy container would seem full. */
     if (system_text_number(stat, reclaimable[cgroup->is_v2][0]) == UNKNOWN)
         usage.used_bytes = UNKNOWN;
-    for (size_t i = 0; i < 3 && reclaimable[cgroup->is_v2][i] && usage.used_bytes != UNKNOWN; i++) {
-        const uint64_t bytes = system_text_number(stat, reclaimable[cgroup->is_v2][i]);
-        usage.used_bytes = excess(usage.used_bytes, bytes == UNKNOWN ? 0 : bytes);
-    }
+    for (size_t i = 0; i < 3 && reclaimable[cgroup->is_v2][i]; i++)
+        usage.page_cache_bytes += known_or(system_text_number(stat, reclaimable[cgroup->is_v2][i]), 0);
+    if (usage.used_bytes != UNKNOWN)
+        usage.used_bytes = excess(usage.used_bytes, usage.page_cache_bytes);
+    read_swap(cgroup, stat, &usage);
     return usage;
 }

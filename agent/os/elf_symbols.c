@@ -16,6 +16,7 @@ enum {
     WINDOW_BYTES = 32 * 1024, /* the file is read in pieces: mapped, libjvm's tables would add 5 MB to the JVM's size */
     IDENTITY_BYTES = 1024,    /* the headers and the build id */
     MATCHES_MAX = 64,
+    SORTED_MAX = 16384,
 };
 
 struct symbol_file {
@@ -76,27 +77,40 @@ static size_t read_symbols(struct symbol_file *file, size_t first)
     return read_at(file, &file->window, count * sizeof(Elf64_Sym), offset) ? count : 0;
 }
 
-/* A wanted name at one place in the string table, or a symbol that bears it. */
-struct match {
-    struct symbol_query *query;
-    uint64_t value;
-};
-
-static size_t find_texts(struct symbol_file *file, struct symbol_query *queries, size_t count, struct match *matches)
+/* Visits each name in the string table, in the order of their places there. */
+static void read_texts(struct symbol_file *file, void (*visit)(const char *text, uint64_t place, void *context),
+                       void *context)
 {
-    size_t found = 0;
     for (uint64_t start = 0; start < file->texts.sh_size;) {
         const size_t size_bytes = least(WINDOW_BYTES, file->texts.sh_size - start);
         if (!read_at(file, &file->window, size_bytes, file->texts.sh_offset + start))
             break;
         const char *text = file->window.bytes;
         for (const char *end; (end = memchr(text, 0, size_bytes - (size_t)(text - file->window.bytes))); text = end + 1)
-            for (size_t i = 0; end - text > 8 && i < count; i++)
-                if (memcmp(text, queries[i].name, 8) == 0 && strcmp(text, queries[i].name) == 0 && found < MATCHES_MAX)
-                    matches[found++] = (struct match){&queries[i], start + (uint64_t)(text - file->window.bytes)};
+            if (end - text > 8)
+                visit(text, start + (uint64_t)(text - file->window.bytes), context);
         start += text == file->window.bytes ? size_bytes : (uint64_t)(text - file->window.bytes);
     }
-    return found;
+}
+
+/* A wanted name at one place in the string table, or a symbol that bears it. */
+struct match {
+    struct symbol_query *query;
+    uint64_t value;
+};
+
+struct text_search {
+    struct symbol_query *queries;
+    size_t query_count, count;
+    struct match matches[MATCHES_MAX];
+};
+
+static void match_text(const char *text, uint64_t place, void *context)
+{
+    struct text_search *search = context;
+    for (struct symbol_query *query = search->queries; query < search->queries + search->query_count; query++)
+        if (memcmp(text, query->name, 8) == 0 && strcmp(text, query->name) == 0 && search->count < MATCHES_MAX)
+            search->matches[search->count++] = (struct match){query, place};
 }
 
 bool elf_symbols_find(const char *path, uintptr_t base, struct symbol_query *queries, size_t count)
@@ -104,15 +118,15 @@ bool elf_symbols_find(const char *path, uintptr_t base, struct symbol_query *que
     struct symbol_file *file = open_file(path, (const Elf64_Ehdr *)base);
     if (!file)
         return false;
-    struct match texts[MATCHES_MAX];
+    struct text_search texts = {queries, count};
     struct match symbols[MATCHES_MAX];
-    const size_t text_count = find_texts(file, queries, count, texts);
+    read_texts(file, match_text, &texts);
     size_t symbol_count = 0;
     for (size_t first = 0, got; (got = read_symbols(file, first)) > 0; first += got)
         for (const Elf64_Sym *symbol = file->window.symbols; symbol < file->window.symbols + got; symbol++)
-            for (size_t i = 0; i < text_count; i++)
-                if (symbol->st_name == texts[i].value && symbol_count < MATCHES_MAX)
-                    symbols[symbol_count++] = (struct match){texts[i].query, base + symbol->st_value};
+            for (size_t i = 0; i < texts.count; i++)
+                if (symbol->st_name == texts.matches[i].value && symbol_count < MATCHES_MAX)
+                    symbols[symbol_count++] = (struct match){texts.matches[i].query, base + symbol->st_value};
     close_file(file);
 
     for (size_t i = 0; i < symbol_count; i++)
@@ -124,6 +138,72 @@ bool elf_symbols_find(const char *path, uintptr_t base, struct symbol_query *que
             query->address = symbols[i].value;
     }
     return true;
+}
+
+/* A stretch of the library's code or, on the way there, a name in its string table. */
+struct sorted_function {
+    uint32_t start, size_bytes;
+    uint8_t sort;
+};
+
+struct sorting {
+    uint8_t (*sort_of)(const char *name);
+    struct sorted_functions names;
+};
+
+static void sort_text(const char *text, uint64_t place, void *context)
+{
+    struct sorting *sorting = context;
+    const uint8_t sort = sorting->sort_of(text);
+    if (sort && sorting->names.count < SORTED_MAX)
+        sorting->names.by_address[sorting->names.count++] = (struct sorted_function){(uint32_t)place, 1, sort};
+}
+
+static int by_start(const void *one, const void *other)
+{
+    const uint32_t starts[] = {((const struct sorted_function *)one)->start,
+                               ((const struct sorted_function *)other)->start};
+    return (starts[0] > starts[1]) - (starts[0] < starts[1]);
+}
+
+uint8_t elf_symbols_sort_at(const struct sorted_functions *functions, uintptr_t offset)
+{
+    size_t after = 0;
+    for (size_t end = functions->count; after < end;) {
+        const size_t middle = (after + end) / 2;
+        if (functions->by_address[middle].start <= offset)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    const struct sorted_function *function = after ? &functions->by_address[after - 1] : NULL;
+    return function && offset - function->start < function->size_bytes ? function->sort : 0;
+}
+
+void elf_symbols_sort(const char *path, uintptr_t base, uint8_t (*sort_of)(const char *name),
+                      struct sorted_functions *functions)
+{
+    *functions = (struct sorted_functions){0};
+    struct symbol_file *file = open_file(path, (const Elf64_Ehdr *)base);
+    if (!file)
+        return;
+    struct sorting sorting = {sort_of, {calloc(SORTED_MAX, sizeof(struct sorted_function))}};
+    if (sorting.names.by_address)
+        read_texts(file, sort_text, &sorting);
+    const size_t capacity = sorting.names.count;
+    struct sorted_function *kept = capacity ? calloc(capacity, sizeof *kept) : NULL;
+    size_t count = 0;
+    for (size_t first = 0, got; kept && (got = read_symbols(file, first)) > 0; first += got)
+        for (const Elf64_Sym *symbol = file->window.symbols; symbol < file->window.symbols + got; symbol++) {
+            const uint8_t sort = elf_symbols_sort_at(&sorting.names, symbol->st_name);
+            if (sort && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC && count < capacity)
+                kept[count++] = (struct sorted_function){(uint32_t)symbol->st_value, (uint32_t)symbol->st_size, sort};
+        }
+    if (kept)
+        qsort(kept, count, sizeof *kept, by_start);
+    *functions = (struct sorted_functions){kept, count};
+    free(sorting.names.by_address);
+    close_file(file);
 }
 
 /* What dladdr points to goes with the library, which may be unloaded at any moment. So it is copied in the helper

@@ -11,6 +11,11 @@
 /* For a quantity that could not be read. */
 #define UNKNOWN UINT64_MAX
 
+static inline uint64_t known_or(uint64_t value, uint64_t otherwise)
+{
+    return value == UNKNOWN ? otherwise : value;
+}
+
 static inline uint64_t least(uint64_t a, uint64_t b)
 {
     return a < b ? a : b;

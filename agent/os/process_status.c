@@ -12,25 +12,32 @@ static struct {
     struct descriptor status, machine;
     struct cgroup cgroup;
     uint64_t system_thread_limit, mapping_limit;
+    bool has_cgroup, is_cgroup_current, has_swap;
 } self = {.status.fd = -1, .machine.fd = -1};
 
 /* Again whenever the status file is lost: an application that closes one of our descriptors closes them all. */
 static void open_files(void)
 {
-    static bool has_cgroup;
     self.status = system_file_keep("/proc/self", "status");
     if (self.status.fd < 0)
         return;
-    if (has_cgroup)
-        cgroup_close(&self.cgroup);
-    cgroup_open(&self.cgroup, "/proc/self");
-    has_cgroup = true;
+    self.is_cgroup_current = false;
     descriptor_close(&self.machine);
     self.machine = system_file_keep("/proc", "meminfo");
     self.mapping_limit = system_file_number_at("/proc/sys/vm", "max_map_count");
     self.system_thread_limit = least(least(system_file_number_at("/proc/sys/kernel", "threads-max"),
                                            system_file_number_at("/proc/sys/kernel", "pid_max")),
                                      self.mapping_limit / MAPPINGS_PER_THREAD);
+}
+
+static void open_cgroup(bool has_swap)
+{
+    if (self.has_cgroup)
+        cgroup_close(&self.cgroup);
+    const uint64_t swappiness = has_swap ? known_or(system_file_number_at("/proc/sys/vm", "swappiness"), 1) : UNKNOWN;
+    cgroup_open(&self.cgroup, "/proc/self", swappiness);
+    self.has_cgroup = self.is_cgroup_current = true;
+    self.has_swap = has_swap;
 }
 
 static uint64_t status_bytes(const char *status, const char *key)
@@ -67,9 +74,14 @@ bool process_status_read(struct process_status *status)
         .system_thread_limit =
             self.system_thread_limit < UNKNOWN / MAPPINGS_PER_THREAD ? self.system_thread_limit : UNKNOWN,
         .mapping_limit = self.mapping_limit,
+        .swapped_bytes = known_or(status_bytes(text, "VmSwap:"), 0),
     };
     system_file_read(&self.machine, text, sizeof text);
     status->available_bytes = status_bytes(text, "MemAvailable:");
+    status->free_swap_bytes = known_or(status_bytes(text, "SwapFree:"), 0);
+    const bool has_swap = known_or(status_bytes(text, "SwapTotal:"), 0) > 0;
+    if (!self.is_cgroup_current || (has_swap && !self.has_swap))
+        open_cgroup(has_swap);
     return true;
 }
 

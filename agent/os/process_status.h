@@ -12,7 +12,8 @@ struct process_status {
     uint64_t address_bytes, address_limit_bytes;
     uint64_t threads, user_thread_limit, system_thread_limit;
     uint64_t mapping_limit;
-    uint64_t available_bytes; /* what the machine can still give without swapping */
+    uint64_t available_bytes;                /* what the machine can still give without swapping */
+    uint64_t swapped_bytes, free_swap_bytes; /* the process's and the machine's; never UNKNOWN */
 };
 
 /* False, with a note for the report, if /proc has nothing. */

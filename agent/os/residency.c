@@ -24,14 +24,14 @@ static struct {
 /* mincore would be quicker, but systemd's @system-service kills a process that calls it. */
 static bool count_resident(size_t first_page, size_t page_count, uint16_t *resident_count)
 {
-    enum { PRESENT_BIT = 63 };
+    enum { SWAPPED_BIT = 62 /* and above it, present */ };
     static uint64_t entries[CHUNK_PAGES];
     const size_t size_bytes = page_count * sizeof *entries;
     if (pread(heap.page_map.fd, entries, size_bytes, (off_t)(first_page * sizeof *entries)) != (ssize_t)size_bytes)
         return false;
     uint64_t count = 0;
     for (size_t i = 0; i < page_count; i++)
-        count += entries[i] >> PRESENT_BIT;
+        count += entries[i] >> SWAPPED_BIT != 0;
     *resident_count = (uint16_t)count;
     return true;
 }

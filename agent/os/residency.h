@@ -1,5 +1,5 @@
-/* How much of one range of addresses, the Java heap, is resident: committed pages cost nothing until they are touched.
- */
+/* How much of one range of addresses, the Java heap, is resident or in swap: committed pages cost nothing until they
+ * are touched. */
 #ifndef OOMEN_AGENT_OS_RESIDENCY_H
 #define OOMEN_AGENT_OS_RESIDENCY_H
 

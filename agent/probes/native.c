@@ -8,13 +8,13 @@
 #include "agent/os/unwinder.h"
 #include "agent/probes/allocations.h"
 #include "agent/probes/buffers.h"
+#include "agent/probes/jvm_mallocs.h"
 #include "agent/probes/stack_capture.h"
 #include "agent/probes/stack_check.h"
 #include "agent/shared/host.h"
 #include "agent/shared/sampled_blocks.h"
 
 #include "agent/shared/latest.h"
-#include "proto/jni_site.h"
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
@@ -35,7 +35,12 @@ enum caller { IN_JVM, IN_LIBRARY, CALLER_COUNT };
 enum mapping_call { MUNMAP, MMAP, MMAP64, MAPPING_CALL_COUNT };
 
 /* A private mapping of a file is both: it takes addresses at once, and memory when it is written to. */
-enum use { USES_MEMORY = 1, USES_FILE = 2 };
+enum use { USES_MALLOC = 1, USES_PAGES = 2, USES_FILE = 4 };
+
+/* Where a hook was called from, and its own frame pointer. */
+struct call_site {
+    uintptr_t return_address, frame;
+};
 
 static atomic_bool is_armed;
 static struct import_hook mapping_hooks[MAPPING_CALL_COUNT];
@@ -84,24 +89,41 @@ static bool has_room_on_stack(void)
     return here >= this_thread.stack.low + STACK_NEEDED_BYTES && here < this_thread.stack.high;
 }
 
-/* True if the application's native method has called the JVM. Its frame is whole only if it is the very last. */
-static bool is_in_jni_call(thread_ptr thread)
+/* The class whose native method has called the JVM, or nothing. Only then is the stack sure to be whole: elsewhere the
+ * JVM may be rebuilding frames as it allocates. */
+static struct raw_text native_caller(thread_ptr thread)
 {
     struct registers last;
     struct frame_cursor cursor;
     struct machine_frame top;
     if (!thread || !thread_last_frame(thread, &last) || !stack_check_allows_hook(thread))
-        return false;
+        return raw_text_of("");
     frames_start(&cursor, thread);
     if (!frames_next(&cursor, &top) || top.sp != last.sp || !method_is_native(frame_method(&top)))
-        return false;
+        return raw_text_of("");
+    return klass_name(method_holder(frame_method(&top)));
+}
+
+static bool is_application_class(struct raw_text name)
+{
     static const char *const jdk_packages[] = {"java/", "jdk/", "sun/", "com/sun/management/"};
-    const struct raw_text holder = klass_name(method_holder(frame_method(&top)));
     for (size_t i = 0; i < COUNT_OF(jdk_packages); i++)
-        if (holder.length > strlen(jdk_packages[i]) &&
-            memcmp(holder.bytes, jdk_packages[i], strlen(jdk_packages[i])) == 0)
+        if (raw_text_starts_with(name, jdk_packages[i]))
             return false;
-    return true;
+    return name.length > 0;
+}
+
+/* The compiler and the collector work for no line in particular, and some of the JDK's native methods move frames. */
+static uint64_t capture_jvms_own(thread_ptr thread, uintptr_t frame)
+{
+    const struct raw_text caller = native_caller(thread);
+    enum native_kind kind = jvm_mallocs_kind(frame, this_thread.stack.high);
+    if (kind == NATIVE_JVM_OTHER && is_application_class(caller))
+        kind = NATIVE_JVM_JNI;
+    const bool has_stack =
+        caller.length > 0 && kind != NATIVE_JVM_COMPILER && kind != NATIVE_JVM_COLLECTOR && kind != NATIVE_JVM_OTHER;
+    return stack_capture_from_hook(has_stack ? thread : 0,
+                                   &(struct origin){OOMEN__AREA__AREA_NATIVE, raw_text_of(native_kind_class(kind))});
 }
 
 /* A file's mapping is filed under an address that no block can have, as it may be a block too. */
@@ -111,26 +133,27 @@ static const void *file_key(const void *mapping)
 }
 
 __attribute__((noinline)) static void take_sample(enum caller caller, uint32_t uses, const void *block,
-                                                  size_t size_bytes, uintptr_t return_address)
+                                                  size_t size_bytes, struct call_site site)
 {
     thread_ptr thread = hotspot_has(HOTSPOT_FRAMES) ? thread_current() : 0;
-    /* The JVM's own memory is not the application's doing, and its frames may be half rebuilt as it allocates. */
-    const bool is_jvms =
-        caller == IN_JVM && !stack_is_inside(thread, allocate_memory) && !stack_is_inside(thread, reallocate_memory);
-    if (is_jvms && !is_in_jni_call(thread))
+    const float copies = allocations_copies(size_bytes, interval_bytes[caller]);
+    if (caller == IN_JVM && !stack_is_inside(thread, allocate_memory) && !stack_is_inside(thread, reallocate_memory)) {
+        blocks_post_sample(block, OOMEN__AREA__AREA_NATIVE, capture_jvms_own(thread, site.frame), size_bytes, copies);
         return;
+    }
     if ((caller == IN_LIBRARY && thread && !thread_runs_native(thread)) || !stack_check_allows_hook(thread))
         thread = 0;
     struct origin origin = {OOMEN__AREA__AREA_NATIVE, {"", 0}};
-    if (is_jvms)
-        origin.class_name = raw_text_of(JNI_SITE_CLASS);
-    else if (thread)
+    if (thread)
         find_owner(thread, &origin);
     if (caller == IN_LIBRARY)
-        origin.native_count = unwinder_frames(return_address, origin.native_frames, NATIVE_FRAMES_MAX);
-    const float copies = allocations_copies(size_bytes, interval_bytes[caller]);
-    if (uses & USES_MEMORY)
-        blocks_post_sample(block, origin.area, stack_capture_from_hook(thread, &origin), size_bytes, copies);
+        origin.native_count = unwinder_frames(site.return_address, origin.native_frames, NATIVE_FRAMES_MAX);
+    if (uses & (USES_MALLOC | USES_PAGES)) {
+        struct origin memory = origin;
+        if (uses & USES_PAGES)
+            memory.class_name = raw_text_of(native_kind_class(NATIVE_MAPPING));
+        blocks_post_sample(block, memory.area, stack_capture_from_hook(thread, &memory), size_bytes, copies);
+    }
     if (uses & USES_FILE) {
         origin.area = OOMEN__AREA__AREA_MAPPED;
         if (memmem(origin.class_name.bytes, origin.class_name.length, "sun/nio/ch/", strlen("sun/nio/ch/")))
@@ -145,7 +168,7 @@ static int64_t draw_distance(enum caller caller)
 }
 
 __attribute__((noinline)) static void end_countdown(enum caller caller, uint32_t uses, const void *block,
-                                                    size_t size_bytes, uintptr_t return_address)
+                                                    size_t size_bytes, struct call_site site)
 {
     if (!this_thread.chance) {
         /* A thread's first call only starts its countdown, from before this block. */
@@ -162,7 +185,7 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, uint32_t
     const int saved_errno = errno;
     this_thread.is_sampling = true;
     if (has_room_on_stack())
-        take_sample(caller, uses, block, size_bytes, return_address);
+        take_sample(caller, uses, block, size_bytes, site);
     this_thread.is_sampling = false;
     errno = saved_errno;
 }
@@ -170,7 +193,9 @@ __attribute__((noinline)) static void end_countdown(enum caller caller, uint32_t
 static inline __attribute__((always_inline)) void *noted(enum caller caller, void *block, size_t size_bytes)
 {
     if (block && (this_thread.left_bytes[caller] -= (int64_t)size_bytes) <= 0)
-        end_countdown(caller, USES_MEMORY, block, size_bytes, (uintptr_t)__builtin_return_address(0));
+        end_countdown(caller, USES_MALLOC, block, size_bytes,
+                      (struct call_site){(uintptr_t)__builtin_return_address(0),
+                                         caller == IN_JVM ? (uintptr_t)__builtin_frame_address(0) : 0});
     return block;
 }
 
@@ -227,9 +252,8 @@ static uint32_t uses_of(int protection, int flags)
 {
     const bool is_anonymous = (uint32_t)flags & MAP_ANONYMOUS;
     const bool is_own = (uint32_t)protection & PROT_WRITE && (is_anonymous || !((uint32_t)flags & MAP_SHARED));
-    return (uint32_t)flags & (MAP_FIXED | MAP_NORESERVE)
-               ? 0
-               : (is_own ? USES_MEMORY : 0U) | (is_anonymous ? 0U : USES_FILE);
+    return (uint32_t)flags & (MAP_FIXED | MAP_NORESERVE) ? 0
+                                                         : (is_own ? USES_PAGES : 0U) | (is_anonymous ? 0U : USES_FILE);
 }
 
 /* Unlike malloc, mmap is called in signal handlers, where even a first touch of a thread-local may allocate. */
@@ -240,7 +264,8 @@ static uint32_t uses_of(int protection, int flags)
                                                                                 fd, offset);                           \
         const uint32_t uses = mapping == MAP_FAILED ? 0 : uses_of(protection, flags);                                  \
         if (uses && !task_may_be_in_handler() && (this_thread.left_bytes[IN_LIBRARY] -= (int64_t)size_bytes) <= 0)     \
-            end_countdown(IN_LIBRARY, uses, mapping, size_bytes, (uintptr_t)__builtin_return_address(0));              \
+            end_countdown(IN_LIBRARY, uses, mapping, size_bytes,                                                       \
+                          (struct call_site){(uintptr_t)__builtin_return_address(0)});                                 \
         return mapping;                                                                                                \
     }
 
@@ -283,6 +308,7 @@ void native_arm_unsafe(JNIEnv *jni)
     interval_bytes[IN_JVM] = interval_for(least(buffers_read().direct_limit_bytes, latest.process_limit_bytes));
     allocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->allocate, "(J)J");
     reallocate_memory = method_slot_named(jni, jdk.unsafe->class_name, jdk.unsafe->reallocate, "(JJ)J");
+    jvm_mallocs_open();
     if (allocate_memory.klass && reallocate_memory.klass)
         imports_hook(imports_is_libjvm, hooks[IN_JVM], MALLOC + 1);
 }
@@ -321,7 +347,6 @@ void native_arm_libraries(void)
     }
     const uint64_t load_count = imports_load_count();
     if (load_count != hooked_load_count) {
-        allocator_find();
         imports_hook(is_application_library, hooks[IN_LIBRARY], CALL_COUNT);
         imports_hook(maps_for_itself, mapping_hooks, MAPPING_CALL_COUNT);
     }

@@ -10,8 +10,7 @@
 
 /* JVM worker; repeating them is cheap, and covers libraries that were loaded since. */
 
-/* Unsafe.allocateMemory, which is behind direct buffers and foreign arenas, and what the JVM allocates for JNI calls.
- */
+/* Unsafe.allocateMemory, which is behind direct buffers and foreign arenas, and what the JVM allocates for itself. */
 void native_arm_unsafe(JNIEnv *jni);
 
 /* Every other library: JNI code, zlib and whatever they use. */

@@ -9,9 +9,11 @@
 
 /* Each figure may be UNKNOWN. */
 struct process_usage {
-    uint64_t resident_bytes;  /* as whatever enforces the limit counts it */
-    uint64_t limit_bytes;     /* the nearest one, less what else counts against it */
-    uint64_t anonymous_bytes; /* resident, with no file behind it */
+    uint64_t resident_bytes;                    /* as whatever enforces the limit counts it, so with what is in swap */
+    uint64_t limit_bytes;                       /* the nearest one, less what else counts against it */
+    uint64_t anonymous_bytes;                   /* resident or in swap, with no file behind it */
+    uint64_t set_limit_bytes, swap_limit_bytes; /* the whole limit, in its parts; the second only for a cgroup */
+    uint64_t swapped_bytes, page_cache_bytes;   /* of all that counts against it */
     uint64_t heap_resident_bytes;
     uint64_t address_bytes, address_limit_bytes;
     uint64_t threads, thread_limit;

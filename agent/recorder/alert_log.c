@@ -23,6 +23,7 @@ static struct {
     struct descriptor termination;
     uint32_t warned; /* a bit per area */
     uint64_t refreshed_at_us;
+    bool has_told_misfit;
 } alerts = {.termination.fd = -1};
 
 void alert_log_open(void)
@@ -54,6 +55,8 @@ bool alert_log_review(void)
     char text[TEXT_BYTES] = "";
     const uint32_t warned_before = alerts.warned;
     bool raised = false;
+    if (!alerts.has_told_misfit && (alerts.has_told_misfit = model_say_misfit(trace_output_model(), text, sizeof text)))
+        log_say("%s", text);
     for (uint32_t i = 0; i < ALERTS_AT_ONCE; i++) {
         Oomen__Alert alert = OOMEN__ALERT__INIT;
         if (!model_next_alert(trace_output_model(), &alert))

@@ -68,6 +68,18 @@ interface ClassTotal {
   fields: { name: string; offset_bytes: number; size_bytes: number }[];
 }
 
+interface Account {
+  parts: Record<string, number>;
+  total_bytes: number;
+  swapped_bytes: number | null;
+  page_cache_bytes: number | null;
+  limit_bytes: number | null;
+  swap_limit_bytes: number | null;
+  limit_kind: string | null;
+  tmpfs_mount: string | null;
+  program: string | null;
+}
+
 interface OomenReport {
   jvm: { pid: number | null; service: string | null; version: string | null; collector: string | null; host: string | null; start_epoch_ms: number | null; flags: string[]; labels: Record<string, string> };
   duration_s: number;
@@ -77,6 +89,7 @@ interface OomenReport {
   alerts: { at_s: number; level: string; area: string; seconds_left: number | null; cleared_at_s: number | null }[];
   failures: Failure[];
   forecasts: Record<string, Forecast | undefined>;
+  account: Account | null;
   gc: { pauses: number; pause_total_s: number };
   sites: Site[];
   heap: { at_s: number | null; classes: ClassTotal[]; holders: { holder: string[]; class: string | null; bytes: number | null }[] };

@@ -32,6 +32,7 @@ function showPage(data) {
   showCollectorLinks();
   showVerdicts(report, clock);
   showTimes();
+  showAccount(report);
   showFlame(data);
   showJvm(data);
   charts.show();

@@ -25,6 +25,7 @@ EMBED(PAGE_AFTER_DATA,
       EMBED_FILE(PAGE_DIR "lines.js")
       EMBED_FILE(PAGE_DIR "charts.js")
       EMBED_FILE(PAGE_DIR "moment.js")
+      EMBED_FILE(PAGE_DIR "account.js")
       EMBED_FILE(PAGE_DIR "flame.js")
       EMBED_FILE(PAGE_DIR "heap.js")
       EMBED_FILE(PAGE_DIR "page.js")

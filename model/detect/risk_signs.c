@@ -51,6 +51,15 @@ bool risk_limits_overlap(const struct model *model)
     return overflows_process(model, state_limit(model, OOMEN__AREA__AREA_HEAP));
 }
 
+bool risk_is_heap_set_too_large(const struct model *model)
+{
+    const Oomen__Account *account = model->memory->snapshot ? model->memory->snapshot->account : NULL;
+    const Oomen__Track *native = state_track(model, OOMEN__AREA__AREA_NATIVE);
+    const Oomen__Track *container = state_track(model, OOMEN__AREA__AREA_CONTAINER);
+    return account && account->has_limit_kind && account->limit_kind != OOMEN__LIMIT_KIND__LIMIT_MACHINE &&
+           !(native && native->growth) && !(container && container->growth) && risk_limits_overlap(model);
+}
+
 Oomen__Level risk_level(const struct model *model, Oomen__Area area)
 {
     const Oomen__Gauge *heap = state_gauge(model, OOMEN__AREA__AREA_HEAP);

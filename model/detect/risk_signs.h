@@ -14,6 +14,9 @@ bool risk_is_near_kill(const struct model *model);
 /* True when the process would be killed before the heap reached its own limit. */
 bool risk_limits_overlap(const struct model *model);
 
+/* The same, where the limit is one that somebody set, and no growth outside the heap has taken the room. */
+bool risk_is_heap_set_too_large(const struct model *model);
+
 /* True when the tails of humongous regions waste a notable share of the heap. */
 bool risk_wastes_regions(const struct model *model);
 

@@ -42,6 +42,7 @@ enum reason {
     REASON_DISTINCT_CLASSES, /* an overload: each is needed once */
     REASON_BOUND_TOO_LARGE,  /* an overload */
     REASON_LEVEL,            /* an overload: the area was about as full for as long as it was seen */
+    REASON_HEAP_CANNOT_FIT,  /* an overload: nothing grows, but garbage alone can fill the process */
     REASON_KEPT_BY_MALLOC,   /* fragmentation */
     REASON_SUDDEN_AND_KEPT,  /* probably a leak: too fast for a trend, but a lasting owner was seen to take it */
     REASON_TOO_SUDDEN,       /* probably an overload: it filled before any trend could show */
@@ -50,8 +51,11 @@ enum reason {
 /* The state of the JVM around the trouble. */
 struct circumstances {
     double heap_limit, outside_heap, process_used, process_limit;
+    double heap_kept, beside_heap; /* the second is all else that counts against the process's limit */
     const Oomen__Account *account; /* or NULL */
     bool limits_overlap;           /* the process would be killed before the heap was full */
+    bool is_heap_set_too_large;    /* and that is down to the settings alone */
+    double heap_setting;           /* -Xmx, of which some collectors can use only heap_limit */
     bool is_near_kill;
     Oomen__ThreadLimit thread_limit;  /* 0 if unknown */
     const Oomen__GcTotals *thrashing; /* NULL unless it goes on */

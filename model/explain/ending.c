@@ -2,6 +2,7 @@
 
 #include "model/detect/risk_signs.h"
 #include "model/detect/time_left.h"
+#include "model/measure/area_history.h"
 #include "model/store/episodes.h"
 #include "model/store/thresholds.h"
 
@@ -12,6 +13,9 @@ static const double DYING_S = 30;
 
 /* A failure that comes within this time of another one is its consequence, as is a kill or a crash. */
 static const double CONSEQUENCE_S = 2;
+
+/* The longest that a process may have run on after its last snapshot. */
+static const double UNSEEN_S = 1;
 
 static bool is_crash_signal(int32_t number)
 {
@@ -30,10 +34,23 @@ enum model_ending ending_of(const struct model *model, bool is_live)
     return end->exited || (end->has_exit_status && !end->has_signal) ? MODEL_EXITED : MODEL_KILLED;
 }
 
+/* A kill falls between two snapshots, so the last may show room that a known growth was about to take. A young
+ * collection takes it at a stroke, as it copies the survivors to pages that the heap has not touched before. */
+static bool was_about_to_fill(const struct model *model)
+{
+    const double room = area_history_charge_limit(model) - area_history_charged_bytes(model);
+    const double survivors = model->memory->gc->survival * state_used(model, OOMEN__AREA__AREA_EDEN) +
+                             fmax(state_used(model, OOMEN__AREA__AREA_SURVIVOR), 0);
+    const bool is_full = area_history_charged_bytes(model) >= FULL_SHARE * area_history_charge_limit(model);
+    return is_full && ((risk_limits_overlap(model) && survivors >= room) ||
+                       time_left_of(model, OOMEN__AREA__AREA_NATIVE).seconds_left <= UNSEEN_S ||
+                       time_left_of(model, OOMEN__AREA__AREA_CONTAINER).seconds_left <= UNSEEN_S);
+}
+
 bool ending_was_memory_kill(const struct model *model, enum model_ending ending)
 {
     const Oomen__End *end = model->memory->end;
-    return ending == MODEL_KILLED && (risk_is_near_kill(model) || (end && end->oom_killed));
+    return ending == MODEL_KILLED && (risk_is_near_kill(model) || was_about_to_fill(model) || (end && end->oom_killed));
 }
 
 bool ending_left_heap_full(const struct model *model, enum model_ending ending)

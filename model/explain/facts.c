@@ -9,6 +9,8 @@
 #include "model/store/series.h"
 #include "model/store/thresholds.h"
 
+#include <stdlib.h>
+
 /* True when the method that made the suspect is on the failing stack. */
 static bool made_suspect(const Oomen__Failure *failure, const Oomen__Suspect *suspect)
 {
@@ -46,14 +48,21 @@ static struct circumstances circumstances_of(const struct model *model)
     const Oomen__Checkpoint *memory = model->memory;
     const Oomen__Snapshot *snapshot = memory->snapshot;
     const double heap_limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
+    const Oomen__Track *heap = state_track(model, OOMEN__AREA__AREA_HEAP);
+    const char *heap_flag = state_flag(model, "MaxHeapSize");
     const double soft_bytes = memory->walk ? (double)memory->walk->soft_bytes : 0;
     return (struct circumstances){
         .heap_limit = heap_limit,
         .outside_heap = area_history_outside_heap_bytes(snapshot),
+        .heap_kept = heap ? fmax(series_last(heap->kept).value, 0) : 0,
+        .beside_heap =
+            area_history_outside_heap_bytes(snapshot) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0),
         .process_used = area_history_charged_bytes(model),
         .process_limit = area_history_charge_limit(model),
         .account = snapshot ? snapshot->account : NULL,
         .limits_overlap = risk_limits_overlap(model),
+        .is_heap_set_too_large = risk_is_heap_set_too_large(model),
+        .heap_setting = heap_flag ? strtod(heap_flag, NULL) : heap_limit,
         .is_near_kill = risk_is_near_kill(model),
         .thread_limit = snapshot && snapshot->has_thread_limit ? snapshot->thread_limit : 0,
         .thrashing = thrashing_goes_on(model) ? memory->gc : NULL,

@@ -1,11 +1,13 @@
 #include "model/explain/pattern.h"
 
 #include "model/detect/attribution.h"
+#include "model/detect/risk_signs.h"
 #include "model/detect/thrashing.h"
 #include "model/explain/charges.h"
 #include "model/measure/area_history.h"
 #include "model/measure/owner_history.h"
 #include "model/store/thresholds.h"
+#include "proto/native_kinds.h"
 
 static const struct {
     Oomen__Pattern pattern;
@@ -19,6 +21,7 @@ static const struct {
     [REASON_DISTINCT_CLASSES] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_BOUND_TOO_LARGE] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_LEVEL] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
+    [REASON_HEAP_CANNOT_FIT] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_KEPT_BY_MALLOC] = {OOMEN__PATTERN__PATTERN_FRAGMENTATION, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_SUDDEN_AND_KEPT] = {OOMEN__PATTERN__PATTERN_LEAK, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_TOO_SUDDEN] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
@@ -31,9 +34,9 @@ static enum reason reason_without_growth(const struct model *model, const struct
     const Oomen__Series *levels = track ? area_history_level_series(model, track) : NULL;
     const struct baseline lower = baseline_before_last_rise(levels);
     const double last_s = series_last(levels).at_s;
-    const double level_since_s = lower.from_s < last_s      ? lower.from_s
-                                 : series_count(levels) > 0 ? series_point(levels, 0).at_s
-                                                            : last_s;
+    const double level_since_s = lower.from_s < last_s                ? lower.from_s
+                                 : levels && series_count(levels) > 0 ? series_point(levels, 0).at_s
+                                                                      : last_s;
     /* A full heap stands level whatever has filled it. */
     const double until_s =
         thrashing_goes_on(model) ? fmin(last_s, state_seconds(model->memory->gc->futile_since_us)) : last_s;
@@ -105,6 +108,32 @@ static enum reason reason_for_objects(const struct model *model, const struct di
     return is_told ? pattern_reason_of_owner(owner) : reason_without_growth(model, diagnosis);
 }
 
+/* What the JVM takes for its own work may well level off, and no line of the program can free it. */
+static enum reason reason_for_native(const struct model *model, const struct diagnosis *diagnosis)
+{
+    if (charges_are_kept_by_malloc(model, diagnosis->growth)) {
+        return REASON_KEPT_BY_MALLOC;
+    }
+    const enum reason reason = reason_for_objects(model, diagnosis, NULL);
+    const enum native_kind kind = native_kind_of(diagnosis->suspects.ranked[0].class_name);
+    const bool is_jvms_work = kind == NATIVE_JVM_COMPILER || kind == NATIVE_JVM_COLLECTOR || kind == NATIVE_JVM_OTHER;
+    return is_jvms_work && reason == REASON_OUTLIVES_WORK ? REASON_OWNER_UNKNOWN : reason;
+}
+
+/* The heap has not failed, and what it was last seen to keep would fit: it is the room for garbage that does not. */
+static bool is_heap_too_large(const struct model *model, const struct diagnosis *diagnosis)
+{
+    const Oomen__Area heap = OOMEN__AREA__AREA_HEAP;
+    const Oomen__Track *track = state_track(model, heap);
+    const bool has_failed = diagnosis->stage >= STAGE_FAILED && !diagnosis->is_of_process;
+    /* While most of what is allocated survives, an old measure of what is kept says little. */
+    const bool may_be_live = model->memory->gc->survival >= 0.5 &&
+                             !(track && state_now_s(model) - series_last(track->kept).at_s <= LEAST_GROWTH_S);
+    return !has_failed && !may_be_live && !diagnosis->growth && !thrashing_goes_on(model) &&
+           risk_limits_overlap(model) &&
+           !(track && series_last(track->kept).value >= FULL_SHARE * area_history_limit(model, heap));
+}
+
 static enum reason reason_of(const struct model *model, const struct diagnosis *diagnosis)
 {
     const Oomen__Owner *owner = diagnosis->suspects.count > 0 ? diagnosis->suspects.ranked[0].owner : NULL;
@@ -116,8 +145,10 @@ static enum reason reason_of(const struct model *model, const struct diagnosis *
         return !(diagnosis->suspects.explained < ACCUSING_SHARE) && diagnosis->growth ? REASON_OUTLIVES_WORK
                                                                                       : REASON_DISTINCT_CLASSES;
     case OOMEN__AREA__AREA_NATIVE:
-        return charges_are_kept_by_malloc(model, diagnosis->growth) ? REASON_KEPT_BY_MALLOC
-                                                                    : reason_for_objects(model, diagnosis, owner);
+        return reason_for_native(model, diagnosis);
+    case OOMEN__AREA__AREA_HEAP:
+        return is_heap_too_large(model, diagnosis) ? REASON_HEAP_CANNOT_FIT
+                                                   : reason_for_objects(model, diagnosis, owner);
     default:
         return reason_for_objects(model, diagnosis, owner);
     }
@@ -128,7 +159,7 @@ void pattern_decide(const struct model *model, struct diagnosis *diagnosis)
     diagnosis->reason = reason_of(model, diagnosis);
     diagnosis->pattern = OUTCOMES[diagnosis->reason].pattern;
     diagnosis->more_memory = OUTCOMES[diagnosis->reason].more_memory;
-    if (diagnosis->reason == REASON_KEPT_BY_MALLOC) {
+    if (diagnosis->reason == REASON_KEPT_BY_MALLOC || diagnosis->reason == REASON_HEAP_CANNOT_FIT) {
         diagnosis->suspects = (struct suspects){.explained = NAN, .bound_bytes = NAN};
     }
     /* One call that has grown all along may be a job that would finish, or a loop that never will. */

@@ -9,6 +9,7 @@
 #include "model/explain/suspects.h"
 #include "model/measure/area_history.h"
 #include "model/store/alerts.h"
+#include "model/store/thresholds.h"
 
 #include <string.h>
 
@@ -32,6 +33,13 @@ static void blame_contents(const struct model *model, struct diagnosis *diagnosi
     facts_gather(model, diagnosis);
 }
 
+/* Once mapped files have used up their room, the JVM's own next request is refused too. */
+static bool files_took_addresses(const struct model *model, double outside_heap)
+{
+    const double mapped = state_used(model, OOMEN__AREA__AREA_MAPPED);
+    return mapped >= NEARLY_FULL_SHARE * state_limit(model, OOMEN__AREA__AREA_MAPPED) && mapped > outside_heap;
+}
+
 /* The heap, what lies outside it and the rest of the container share one limit: the one that grew most is to blame. */
 static void blame_process(const struct model *model, struct diagnosis *diagnosis)
 {
@@ -51,6 +59,10 @@ static void blame_process(const struct model *model, struct diagnosis *diagnosis
     if (is_container && diagnosis->stage == STAGE_KILLED) {
         diagnosis->area = OOMEN__AREA__AREA_CONTAINER;
         diagnosis->growth = container;
+    }
+    if (diagnosis->episode && files_took_addresses(model, outside_heap)) {
+        diagnosis->area = OOMEN__AREA__AREA_MAPPED;
+        diagnosis->growth = forecast_growth_to_blame(model, diagnosis->area);
     }
     blame_contents(model, diagnosis);
 }

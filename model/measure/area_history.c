@@ -125,8 +125,12 @@ static double native_limit_by_addresses(const struct model *model, double outsid
 {
     const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_NATIVE);
     const Oomen__Series *addresses = model->memory->address_space;
-    const double used = series_last(addresses).value;
     const double since_s = track && track->growth ? track->growth->began_s : state_now_s(model) / 2;
+    /* Addresses that files have taken meanwhile are not its doing. */
+    const Oomen__Track *mapped = state_track(model, OOMEN__AREA__AREA_MAPPED);
+    const double by_files =
+        mapped ? series_last(mapped->occupied).value - series_lowest_since(mapped->occupied, since_s) : 0;
+    const double used = series_last(addresses).value - fmax(by_files, 0);
     const double resident_share = (outside_heap - series_lowest_since(track ? track->kept : NULL, since_s)) /
                                   (used - series_lowest_since(addresses, since_s));
     return outside_heap + (state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) - used) *
@@ -385,7 +389,13 @@ static double kept_by_walk(const struct model *model, const Oomen__Walk *walk, O
         return walk->has_direct_bytes ? fmin((double)walk->direct_bytes, state_used(model, area)) : NAN;
     }
     if (area == OOMEN__AREA__AREA_MAPPED) {
-        return walk->has_mapped_bytes ? fmin((double)walk->mapped_bytes, state_used(model, area)) : NAN;
+        /* An Arena that was dropped without being closed leaves mappings that nothing will ever unmap. Those that were
+         * made while the walk ran would look the same. */
+        const double before = series_lowest_since(state_track(model, area)->occupied,
+                                                  state_now_s(model) - state_seconds(walk->duration_us));
+        const double mapped = fmin(before, state_used(model, area));
+        const double lost = fmax(mapped - state_known(walk->has_tracked_mapped_bytes, walk->tracked_mapped_bytes), 0);
+        return walk->has_mapped_bytes ? fmin((double)walk->mapped_bytes + lost, state_used(model, area)) : NAN;
     }
     /* Classes that were loaded while the walk ran look dead to it. On a starved machine they can be many. */
     const double began_s = state_now_s(model) - state_seconds(walk->duration_us);

@@ -3,7 +3,7 @@
 #include "model/render/known_owners.h"
 #include "model/render/names.h"
 #include "model/render/owner_text.h"
-#include "proto/jni_site.h"
+#include "proto/native_kinds.h"
 
 #include <math.h>
 #include <string.h>
@@ -39,6 +39,13 @@ static const char *limit_name(Oomen__Area area, size_t thread_limit)
     }
 }
 
+static const char *process_limit_name(const struct circumstances *around)
+{
+    return around->account && around->account->limit_kind == OOMEN__LIMIT_KIND__LIMIT_MACHINE
+               ? "amount of memory in the machine"
+               : limit_name(OOMEN__AREA__AREA_PROCESS, 0);
+}
+
 static const Oomen__Suspect *first_suspect(const struct diagnosis *diagnosis)
 {
     return diagnosis->suspects.count > 0 ? &diagnosis->suspects.ranked[0] : NULL;
@@ -66,6 +73,44 @@ static void add_for_tenant(struct text *text, const Oomen__Suspect *suspect)
                  : "End the container's other processes when their work is done, or run fewer at once.");
 }
 
+/* NULL for a block that the application's own code can free. */
+static const char *advice_for_kind(const struct diagnosis *diagnosis)
+{
+    static const char *const advice[NATIVE_KIND_COUNT] = {
+        [NATIVE_MAPPING] = "A private mapping takes memory as it is written to. Unmap it when it is done with, or let "
+                           "go of its buffer.",
+        [NATIVE_JVM_JNI] = "The JVM keeps this memory for that native method's JNI calls. Delete each global "
+                           "reference, and release the elements of each array and string.",
+        [NATIVE_JVM_SYMBOLS] = "The JVM keeps each name of a class or method that it is asked for, even one that does "
+                               "not exist. Do not look up or define names that are made from data.",
+        [NATIVE_JVM_STRINGS] = "The JVM's table of interned strings has grown. Do not intern strings made from data.",
+        [NATIVE_JVM_CLASSES] = "The JVM keeps this memory for classes and their loaders. Reuse them, or let them go.",
+        [NATIVE_JVM_THREADS] = "The JVM keeps this memory for threads. Shut them down, and detach native ones.",
+        [NATIVE_JVM_COMPILER] = "The JIT compiler took this memory, and normally gives it back when a method is "
+                                "compiled. Run once with -XX:TieredStopAtLevel=1 to see whether that is all.",
+        [NATIVE_JVM_COLLECTOR] =
+            "The garbage collector took this memory for its own tables, which grow with the heap "
+            "and the references in it. Leave more room outside the heap, or try another collector.",
+        [NATIVE_JVM_OTHER] = "The JVM took this memory for itself. To see what for, run with "
+                             "-XX:NativeMemoryTracking=summary, and ask jcmd for VM.native_memory.",
+    };
+    const Oomen__Suspect *suspect = first_suspect(diagnosis);
+    return suspect && diagnosis->area == OOMEN__AREA__AREA_NATIVE ? advice[native_kind_of(suspect->class_name)] : NULL;
+}
+
+/* The tenth that is left over is for what grows outside the heap later. */
+void advice_add_fitting(struct text *text, const struct circumstances *around)
+{
+    const char *setting = process_limit_name(around);
+    const double swap_bytes = around->account ? (double)around->account->swap_limit_bytes : 0;
+    const double fitting_bytes = 0.9 * (around->process_limit - swap_bytes) - around->beside_heap;
+    if (fitting_bytes >= 2 * around->heap_kept && fitting_bytes >= around->process_limit / 4) {
+        text_add(text, "Lower -Xmx to about %s, or raise the %s.", text_size(fitting_bytes).text, setting);
+    } else {
+        text_add(text, "Raise the %s. A lower -Xmx that fitted might be too small.", setting);
+    }
+}
+
 static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Suspect *suspect = first_suspect(diagnosis);
@@ -82,11 +127,11 @@ static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Release or reuse the buffers.");
     } else if (area == OOMEN__AREA__AREA_CONTAINER) {
         add_for_tenant(text, suspect);
-    } else if (area == OOMEN__AREA__AREA_MAPPED && !owner) {
-        text_add(text, "Unmap the files, or let go of their buffers.");
-    } else if (suspect && suspect->class_name && strcmp(suspect->class_name, JNI_SITE_CLASS) == 0) {
-        text_add(text, "The JVM keeps this memory for that native method's JNI calls. Delete each global reference, "
-                       "and release the elements of each array and string.");
+    } else if (area == OOMEN__AREA__AREA_MAPPED) {
+        text_add(text,
+                 "Let go of the buffers%s%s when they are done with. A MemorySegment is unmapped when its Arena is "
+                 "closed.",
+                 owner ? " in " : "", owner ? names_short_field(owner->field).text : "");
     } else if (area == OOMEN__AREA__AREA_NATIVE) {
         text_add(text, "Close or free what owns the memory.");
     } else if (!owner) {
@@ -170,14 +215,17 @@ void advice_add(struct text *text, const struct diagnosis *diagnosis)
     const Oomen__Area limited = process_comes_first || area_is_charged(diagnosis->limited_area)
                                     ? OOMEN__AREA__AREA_PROCESS
                                     : diagnosis->limited_area;
-    const Oomen__Account *account = diagnosis->around.account;
-    const bool is_machine =
-        limited == OOMEN__AREA__AREA_PROCESS && account && account->limit_kind == OOMEN__LIMIT_KIND__LIMIT_MACHINE;
-    const char *setting =
-        is_machine ? "amount of memory in the machine" : limit_name(limited, diagnosis->around.thread_limit);
+    const char *setting = limited == OOMEN__AREA__AREA_PROCESS ? process_limit_name(&diagnosis->around)
+                                                               : limit_name(limited, diagnosis->around.thread_limit);
     const char *known = first_suspect(diagnosis) && diagnosis->reason != REASON_DISTINCT_CLASSES
                             ? known_owners_advice(first_suspect(diagnosis))
                             : NULL;
+    known = known ? known : advice_for_kind(diagnosis);
+    if (diagnosis->reason == REASON_HEAP_CANNOT_FIT ||
+        (diagnosis->stage == STAGE_HEALTHY && diagnosis->around.is_heap_set_too_large)) {
+        advice_add_fitting(text, &diagnosis->around);
+        return;
+    }
     if (diagnosis->stage == STAGE_INSPECTED) {
         add_for_inspection(text, diagnosis, known);
         return;

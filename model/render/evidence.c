@@ -189,7 +189,7 @@ static void tell_of_risks(const struct circumstances *around, struct sentences *
         text_add(sentences_next(evidence),
                  "The heap may grow to %s, and %s is in use outside it, but the process is limited to %s.",
                  text_size(around->heap_limit).text, text_size(around->outside_heap).text,
-                 text_size(around->process_limit).text);
+                 text_limit(around->process_limit, around->account).text);
     }
     if (around->region_waste > 0) {
         text_add(sentences_next(evidence), "%s is lost in the tails of humongous regions: use smaller arrays%s.",
@@ -215,7 +215,7 @@ static void tell_of_risks(const struct circumstances *around, struct sentences *
 
 void evidence_tell(const struct diagnosis *diagnosis, struct sentences *evidence)
 {
-    if (diagnosis->stage == STAGE_HEALTHY) {
+    if (diagnosis->stage == STAGE_HEALTHY || diagnosis->reason == REASON_HEAP_CANNOT_FIT) {
         tell_of_risks(&diagnosis->around, evidence);
         return;
     }

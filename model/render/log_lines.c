@@ -1,7 +1,9 @@
 #include "model/render/log_lines.h"
 
+#include "model/render/advice.h"
 #include "model/render/names.h"
 #include "model/render/owner_text.h"
+#include "model/render/summary.h"
 
 #include <math.h>
 
@@ -92,6 +94,14 @@ void say_warning(struct text *line, const Oomen__Verdict *verdict)
     if (verdict->harmless_if) {
         text_add(line, " %s", verdict->harmless_if);
     }
+}
+
+void say_misfit(struct text *line, const struct circumstances *around)
+{
+    text_add(line, "note: ");
+    summary_add_misfit(line, around);
+    text_add(line, " Garbage alone can get the process killed. ");
+    advice_add_fitting(line, around);
 }
 
 void say_cleared(struct text *line, Oomen__Area area, const struct model_forecast *forecast, bool has_fallen)

@@ -2,6 +2,7 @@
 #ifndef OOMEN_MODEL_RENDER_LOG_LINES_H
 #define OOMEN_MODEL_RENDER_LOG_LINES_H
 
+#include "model/explain/diagnosis.h"
 #include "model/render/text.h"
 
 /* "Shop.CARTS keeps 61 MB in 214,000 entries", or without an owner "60 MB (±3 MB) of float[]" or "120 threads named
@@ -16,6 +17,7 @@ void say_warning(struct text *line, const Oomen__Verdict *verdict);
 /* The verdict is NULL if there was no memory for it. */
 void say_verdict(struct text *lines, Oomen__Area area, const Oomen__Verdict *verdict);
 
+void say_misfit(struct text *line, const struct circumstances *around);
 void say_cleared(struct text *line, Oomen__Area area, const struct model_forecast *forecast, bool has_fallen);
 
 #endif

@@ -61,7 +61,8 @@ static void add_outlook(struct text *text, const struct diagnosis *diagnosis)
         const bool is_cgroup = diagnosis->around.account && diagnosis->around.account->has_tmpfs_bytes;
         text_add(text, ", with the %s at %s of %s %s%s", is_cgroup ? "container" : "process",
                  text_size(diagnosis->around.process_used).text, is_machine ? "the" : "its",
-                 text_size(diagnosis->around.process_limit).text, is_machine ? " that the machine can give" : "");
+                 text_limit(diagnosis->around.process_limit, diagnosis->around.account).text,
+                 is_machine ? " that the machine can give" : "");
     }
     if (diagnosis->has_ended || is_paused) {
         text_add(text, "%s", diagnosis->has_ended && !is_paused ? " when the run ended." : ".");
@@ -79,6 +80,10 @@ static void add_cause(struct text *text, const struct diagnosis *diagnosis)
     const Oomen__Suspect *suspect = diagnosis->suspects.count > 0 ? &diagnosis->suspects.ranked[0] : NULL;
     if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_FRAGMENTATION) {
         text_add(text, ": fragmentation of native memory, which malloc keeps after it is freed.");
+        return;
+    }
+    if (diagnosis->reason == REASON_HEAP_CANNOT_FIT) {
+        text_add(text, ": an -Xmx of %s does not fit in it.", text_size(diagnosis->around.heap_setting).text);
         return;
     }
     const bool is_sure = diagnosis->reason != REASON_HELD_BY_THREAD && diagnosis->reason != REASON_OWNER_UNKNOWN &&
@@ -110,10 +115,13 @@ static void add_event(struct text *text, const struct diagnosis *diagnosis)
     if (diagnosis->stage == STAGE_KILLED) {
         text_add(text, "the process was killed, %s%s", diagnosis->was_oom_killed ? "" : "probably ",
                  has_limit_kind(diagnosis, OOMEN__LIMIT_KIND__LIMIT_MACHINE) ? "because the machine ran out of memory"
-                                                                             : "by its memory limit");
-        if (diagnosis->around.is_near_kill) {
-            text_add(text, " (%s of %s)", text_size(diagnosis->around.process_used).text,
-                     text_size(diagnosis->around.process_limit).text);
+                 : has_limit_kind(diagnosis, OOMEN__LIMIT_KIND__LIMIT_CGROUP_HIGH) && !diagnosis->was_oom_killed
+                     ? "after the kernel had all but stopped it at its memory.high"
+                     : "by its memory limit");
+        if (!isnan(diagnosis->around.process_used + diagnosis->around.process_limit)) {
+            text_add(text, " (%s of %s%s)", text_size(diagnosis->around.process_used).text,
+                     text_limit(diagnosis->around.process_limit, diagnosis->around.account).text,
+                     diagnosis->around.is_near_kill ? "" : " when last seen");
         }
     } else if (diagnosis->stage == STAGE_VANISHED) {
         text_add(text, "the JVM ended abruptly with its heap full, so the heap probably ran out");
@@ -152,6 +160,15 @@ static void add_inspection(struct text *text, const struct diagnosis *diagnosis)
     text_add(text, ".");
 }
 
+void summary_add_misfit(struct text *text, const struct circumstances *around)
+{
+    text_add(text,
+             "heap has been given more memory than the process may use: -Xmx is %s, %s is in use outside the "
+             "heap, and the limit is %s.",
+             text_size(around->heap_setting).text, text_size(around->beside_heap).text,
+             text_limit(around->process_limit, around->account).text);
+}
+
 void summary_add(struct text *text, const struct diagnosis *diagnosis)
 {
     const Oomen__Growth *growth = diagnosis->growth;
@@ -173,6 +190,8 @@ void summary_add(struct text *text, const struct diagnosis *diagnosis)
         }
     } else if (diagnosis->around.thrashing) {
         text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
+    } else if (diagnosis->around.limits_overlap && diagnosis->area == OOMEN__AREA__AREA_HEAP) {
+        summary_add_misfit(text, &diagnosis->around);
     } else {
         text_add(text, "%s has been given more memory than the process may use.", text_area_name(diagnosis->area));
     }

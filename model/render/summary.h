@@ -9,4 +9,7 @@
 #define SUMMARY_THRASHING "GC thrashing"
 
 void summary_add(struct text *text, const struct diagnosis *diagnosis);
+/* That -Xmx and the process's limit do not go together. */
+void summary_add_misfit(struct text *text, const struct circumstances *around);
+
 #endif

@@ -32,6 +32,18 @@ struct phrase text_size(double bytes)
     return with_unit(bytes, units[unit]);
 }
 
+struct phrase text_limit(double limit_bytes, const Oomen__Account *account)
+{
+    const double swap_bytes = account ? (double)account->swap_limit_bytes : 0;
+    struct phrase phrase = text_size(limit_bytes - swap_bytes);
+    const size_t length = strlen(phrase.text);
+    struct text rest = text_in(phrase.text + length, sizeof phrase.text - length);
+    if (swap_bytes > 0) {
+        text_add(&rest, " plus %s of swap", text_size(swap_bytes).text);
+    }
+    return phrase;
+}
+
 struct phrase text_duration(double seconds)
 {
     const double length_s = fabs(seconds);

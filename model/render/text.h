@@ -11,11 +11,14 @@
 
 /* Returned by value, to be used within one expression: printf("%s", text_size(bytes).text). */
 struct phrase {
-    char text[32];
+    char text[40];
 };
 
 /* "512 B", "6.1 MB", "64 MB". Powers of 1024, as in the JVM's flags. */
 struct phrase text_size(double bytes);
+
+/* The process's limit in the parts that were set: "2 GB", "2 GB plus 512 MB of swap". The account may be NULL. */
+struct phrase text_limit(double limit_bytes, const Oomen__Account *account);
 
 /* "120 µs", "3 ms", "2.5 s", "14 min", "3.2 h", "12 days". */
 struct phrase text_duration(double seconds);

@@ -79,7 +79,9 @@ static void expect_areas(const char *flags, bool has_counters)
         ck_assert_ptr_nonnull(json_find(regions, "humongous"));
     }
     const double resident_bytes = json_number_at(model, "areas.process.used_bytes");
-    ck_assert_double_le(resident_bytes, (double)jvm->usage.ru_maxrss * 1024 + 2 * MB);
+    /* The kernel charges for ZGC's heap before it is touched. */
+    const double untouched_bytes = strstr(flags, "UseZGC") ? json_number_at(model, "areas.heap.committed_bytes") : 0;
+    ck_assert_double_le(resident_bytes, (double)jvm->usage.ru_maxrss * 1024 + untouched_bytes + 2 * MB);
     ck_assert_double_gt(resident_bytes, json_number_at(snapshot, "heap_resident_bytes") +
                                             json_number_at(model, "areas.native.used_bytes"));
 }

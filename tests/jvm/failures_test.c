@@ -179,14 +179,12 @@ END_TEST
 /* The library is loaded after the agent, and the process is killed as a container's limit would have it. */
 START_TEST(a_leaking_jni_library_is_named_by_its_c_function)
 {
-    const char *jemalloc = file_matching("/usr/lib/*/libjemalloc.so.2");
-    if (_i && !jemalloc)
-        test_skip("jemalloc is not installed");
+    const char *allocator = allocator_prelude(_i);
     struct process *jvm = jvm_start(&(struct jvm){.main = "Failures",
                                                   .arguments = "native",
                                                   .flags = "-Xmx32m",
                                                   .options = "file=run.trace,limit=280m,termination=message",
-                                                  .prelude = _i ? format("export LD_PRELOAD=%s", jemalloc) : ""});
+                                                  .prelude = allocator});
     process_wait_for(jvm, "[oomen] warning:");
     WAIT_UNTIL(json_at(oomen_json("report --json run.trace"), "alerts.0") &&
                strstr(file_read("message", NULL), "native"));
@@ -218,6 +216,7 @@ Suite *test_suite(void)
     tcase_add_test(quick, threads_have_a_site_a_name_and_a_limit);
     tcase_add_loop_test(quick, a_caught_stack_overflow_has_its_cycle_its_entry_and_a_count, 0, 2);
     tcase_add_test(quick, a_leaking_jni_library_is_named_by_its_c_function);
-    tcase_add_loop_test(test_case(suite, "the rest", NULL), a_leaking_jni_library_is_named_by_its_c_function, 1, 2);
+    tcase_add_loop_test(test_case(suite, "the rest", NULL), a_leaking_jni_library_is_named_by_its_c_function, 1,
+                        ALLOCATOR_COUNT);
     return suite;
 }

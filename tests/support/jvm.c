@@ -122,6 +122,17 @@ const char *jvm_command(const struct jvm *jvm)
                   or_empty(jvm->flags), jvm_compile(jvm), jvm->main, or_empty(jvm->arguments));
 }
 
+const char *allocator_prelude(int allocator)
+{
+    static const char *const files[ALLOCATOR_COUNT] = {NULL, "libjemalloc.so.2", "libtcmalloc_minimal.so.4"};
+    if (!files[allocator])
+        return "";
+    const char *path = file_matching(format("/usr/lib/*/%s", files[allocator]));
+    if (!path)
+        test_skip("%s is not installed", files[allocator]);
+    return format("export LD_PRELOAD=%s", path);
+}
+
 struct process *jvm_start(const struct jvm *jvm)
 {
     return process_start(format("%s\nexec %s", or_empty(jvm->prelude), jvm_command(jvm)));

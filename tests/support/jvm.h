@@ -40,6 +40,10 @@ int jdk_version(void);
 /* Skips the test on an older JDK. */
 void jdk_require(int version, const char *for_what);
 
+/* The C library's own malloc, jemalloc and tcmalloc. The prelude skips the test if that one is not installed. */
+enum { ALLOCATOR_COUNT = 3 };
+const char *allocator_prelude(int allocator);
+
 /* The collectors by the names that reports use: Serial, Parallel, G1, Shenandoah and ZGC. For tcase_add_loop_test. */
 enum { GC_SERIAL, GC_PARALLEL, GC_G1, GC_SHENANDOAH, GC_Z, GC_COUNT };
 extern const char *const GC_NAMES[GC_COUNT];

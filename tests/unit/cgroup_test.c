@@ -10,6 +10,9 @@ static void put(const char *path, const char *text)
     file_write_text(path, text);
 }
 
+/* The machine's. It has no swap unless a test sets this. */
+static uint64_t swappiness = UINT64_MAX;
+
 /* HERE in the mounts stands for the test's folder. */
 static struct cgroup_usage read_fixture(const char *groups, const char *mounts)
 {
@@ -17,7 +20,7 @@ static struct cgroup_usage read_fixture(const char *groups, const char *mounts)
     put("self/mountinfo", mounts);
     process_must("sed -i \"s|HERE|$PWD|g\" self/mountinfo");
     struct cgroup cgroup;
-    cgroup_open(&cgroup, "self");
+    cgroup_open(&cgroup, "self", swappiness);
     const struct cgroup_usage usage = cgroup_read(&cgroup);
     cgroup_close(&cgroup);
     return usage;
@@ -105,6 +108,55 @@ START_TEST(version_1_tells_of_an_ancestor_that_cannot_be_seen)
 }
 END_TEST
 
+START_TEST(version_2_has_the_swap_that_its_ancestors_and_the_machine_leave)
+{
+    swappiness = _i ? 60 : 0;
+    put("unified/pod/memory.swap.max", "3000\n");
+    put("unified/pod/memory.swap.current", "1500\n");
+    put("unified/pod/app/memory.max", "7000\n");
+    put("unified/pod/app/memory.current", "6000\n");
+    put("unified/pod/app/memory.stat", "swapcached 100\ninactive_file 700\nactive_file 500\n");
+    put("unified/pod/app/memory.swap.max", "max\n");
+    put("unified/pod/app/memory.swap.current", "500\n");
+    const struct cgroup_usage usage =
+        read_fixture("0::/pod/app\n", "30 20 0:25 / HERE/unified rw - cgroup2 cgroup2 rw\n");
+    ck_assert_uint_eq(usage.limit_bytes, 7000);
+    ck_assert_uint_eq(usage.page_cache_bytes, 1200);
+    ck_assert_uint_eq(usage.swapped_bytes, 400);
+    ck_assert_uint_eq(cgroup_swap_room_bytes(&usage, 0, 90000), _i ? 2000 : 400);
+    ck_assert_uint_eq(cgroup_swap_room_bytes(&usage, 0, 300), _i ? 700 : 400);
+}
+END_TEST
+
+START_TEST(swap_may_be_forbidden_where_memory_has_no_limit)
+{
+    swappiness = 60;
+    put("unified/memory.max", "max\n");
+    put("unified/memory.swap.max", "0\n");
+    const struct cgroup_usage usage = read_fixture("0::/\n", "30 20 0:25 / HERE/unified rw - cgroup2 cgroup2 rw\n");
+    ck_assert_uint_eq(usage.limit_bytes, UINT64_MAX);
+    ck_assert_uint_eq(cgroup_swap_room_bytes(&usage, 0, 90000), 0);
+}
+END_TEST
+
+START_TEST(version_1_limits_memory_and_swap_together)
+{
+    static const struct {
+        const char *swappiness, *stat;
+        uint64_t room_bytes;
+    } cases[] = {{"60", "hierarchical_memsw_limit 8000\ntotal_swap 100\n", 2000},
+                 {"0", "hierarchical_memsw_limit 8000\ntotal_swap 100\n", 100},
+                 {"60", "hierarchical_memsw_limit 9223372036854771712\ntotal_swap 100\n", 90100},
+                 {"60", "", 90070}};
+    swappiness = 60;
+    put("memory/memory.limit_in_bytes", "6000\n");
+    put("memory/memory.swappiness", cases[_i].swappiness);
+    put("memory/memory.stat", cases[_i].stat);
+    const struct cgroup_usage usage = read_fixture(V1_GROUPS, V1_MOUNTS);
+    ck_assert_uint_eq(cgroup_swap_room_bytes(&usage, 70, 90000), cases[_i].room_bytes);
+}
+END_TEST
+
 START_TEST(what_is_missing_or_garbled_is_no_limit)
 {
     const struct cgroup_usage usage =
@@ -125,5 +177,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(all, version_1_tells_of_an_ancestor_that_cannot_be_seen, 0, 2);
     tcase_add_loop_test(all, what_is_missing_or_garbled_is_no_limit, 0, 2);
     tcase_add_test(all, use_is_unknown_where_the_page_cache_cannot_be_told_from_it);
+    tcase_add_loop_test(all, version_2_has_the_swap_that_its_ancestors_and_the_machine_leave, 0, 2);
+    tcase_add_test(all, swap_may_be_forbidden_where_memory_has_no_limit);
+    tcase_add_loop_test(all, version_1_limits_memory_and_swap_together, 0, 4);
     return suite;
 }

@@ -84,7 +84,11 @@ START_TEST(first_touch_warns_only_if_the_heap_cannot_fit)
     fill_process(2, 0, AREA(NATIVE));
     ck_assert_int_eq(warnings, _i);
     if (_i) {
-        ASSERT_HAS(assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD))->advice, "Lower -Xmx");
+        const Oomen__Verdict *verdict = assert_verdict(false, AREA(HEAP), PATTERN(OVERLOAD));
+        ASSERT_HAS(verdict->summary, "an -Xmx of 512 MB does not fit");
+        ASSERT_HAS(verdict->advice, "Lower -Xmx");
+        ASSERT_HAS(model_verdict(model, true)->advice, "Lower -Xmx");
+        ck_assert_uint_eq(verdict->n_suspects, 0);
     } else {
         assert_verdict(true, AREA(NONE), PATTERN(HEALTHY));
     }
@@ -106,6 +110,75 @@ START_TEST(addresses_that_run_out_warn_on_a_machine_with_memory_to_spare)
 }
 END_TEST
 
+START_TEST(addresses_that_files_take_are_not_laid_to_native_memory)
+{
+    start(NULL);
+    limit[AREA(PROCESS)] = 20000;
+    limit[AREA(ADDRESS_SPACE)] = 8000;
+    limit[AREA(MAPPED)] = 7000;
+    used[AREA(HEAP)] = heap_resident = 10;
+    for (int step = 1; step < 35; step++) {
+        used[AREA(PROCESS)] = 40 + 0.2 * step;
+        used[AREA(MAPPED)] = 200 * step;
+        used[AREA(ADDRESS_SPACE)] = 1000 + used[AREA(MAPPED)];
+        tick();
+    }
+    for (size_t i = 0; i < model_state(model)->n_alerts; i++) {
+        ck_assert_int_ne(model_state(model)->alerts[i]->alert->area, AREA(NATIVE));
+    }
+    Oomen__Failure crash = OOMEN__FAILURE__INIT;
+    crash.area = AREA(NATIVE);
+    SET(crash, fatal, true);
+    APPLY(failure, FAILURE, &crash);
+    tick();
+    ck_assert_int_eq(model_verdict(model, false)->area, AREA(MAPPED));
+}
+END_TEST
+
+START_TEST(a_heap_that_cannot_fit_is_told_at_once_under_a_limit_that_was_set)
+{
+    static Oomen__Account account = OOMEN__ACCOUNT__INIT;
+    SET(account, limit_kind, _i ? OOMEN__LIMIT_KIND__LIMIT_CGROUP : OOMEN__LIMIT_KIND__LIMIT_MACHINE);
+    SET(account, swap_limit_bytes, (uint64_t)(_i ? 100 * MEGABYTE : 0));
+    start(NULL);
+    counters.account = &account;
+    committed[AREA(HEAP)] = limit[AREA(HEAP)] = 512;
+    used[AREA(HEAP)] = heap_resident = 5;
+    used[AREA(PROCESS)] = 45;
+    limit[AREA(PROCESS)] = 400;
+    tick();
+    char line[512] = "";
+    ck_assert_int_eq(model_say_misfit(model, line, sizeof line), _i);
+    ck_assert_int_eq(warnings, 0);
+    ASSERT_HAS(model_verdict(model, true)->advice, _i ? "Lower -Xmx to about 230 MB" : "Nothing to do");
+    if (_i) {
+        ASSERT_HAS(line,
+                   "-Xmx is 512 MB, 40 MB is in use outside the heap, and the limit is 300 MB plus 100 MB of swap");
+    }
+}
+END_TEST
+
+START_TEST(a_kill_short_of_the_limit_is_the_limits_only_if_the_survivors_would_have_filled_it)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 256;
+    limit[AREA(PROCESS)] = 150;
+    used[AREA(HEAP)] = heap_resident = 105;
+    used[AREA(EDEN)] = 42;
+    used[AREA(PROCESS)] = 128;
+    for (int pause = 1; pause <= 2; pause++) {
+        Oomen__Gc gc = OOMEN__GC__INIT;
+        SET(gc, kind, OOMEN__GC_KIND__GC_YOUNG);
+        SET(gc, heap_before_bytes, (uint64_t)(30 * pause * MEGABYTE));
+        SET(gc, heap_after_bytes, (uint64_t)(30 * (_i ? pause : 1) * MEGABYTE));
+        APPLY(gc, GC, &gc);
+        tick();
+    }
+    const char *summary = model_verdict(model, false)->summary;
+    ASSERT_HAS(summary, _i ? "by its memory limit (128 MB of 150 MB when last seen)" : "cannot be told");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("process_model");
@@ -116,5 +189,9 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, growth_is_fragmentation_only_if_what_malloc_keeps_grew_with_it, 0, 2);
     tcase_add_loop_test(rules, first_touch_warns_only_if_the_heap_cannot_fit, 0, 2);
     tcase_add_test(rules, addresses_that_run_out_warn_on_a_machine_with_memory_to_spare);
+    tcase_add_test(rules, addresses_that_files_take_are_not_laid_to_native_memory);
+    tcase_add_loop_test(rules, a_heap_that_cannot_fit_is_told_at_once_under_a_limit_that_was_set, 0, 2);
+    tcase_add_loop_test(rules, a_kill_short_of_the_limit_is_the_limits_only_if_the_survivors_would_have_filled_it, 0,
+                        2);
     return suite;
 }
