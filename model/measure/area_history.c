@@ -19,6 +19,9 @@ static const double MOST_SAMPLING_ERROR = 0.1;
 /* With generations a cycle also leaves a young one, and dead samples linger too long to say how much of it is live. */
 static const double GENERATIONAL_LIVE_SHARE = 0.8;
 
+/* Of two growths that share the process's limit, one that is this many times the other has taken the room alone. */
+static const double OUTGROWN_FACTOR = 4;
+
 /* By then generational ZGC has promoted whatever was young: 16 collections of three pauses each. */
 enum { PROMOTION_PAUSES = 48 };
 
@@ -137,11 +140,22 @@ static double native_limit_by_addresses(const struct model *model, double outsid
                               (resident_share > 0 ? fmin(resident_share, 1) : 1);
 }
 
+/* Room that a greater growth outside the heap has taken. That one is warned of, and the heap is not at fault. */
+static double taken_from_heap(const struct model *model)
+{
+    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_HEAP);
+    const Oomen__Growth *heap = track ? track->growth : NULL;
+    const Oomen__Growth *native = state_growth(model, OOMEN__AREA__AREA_NATIVE);
+    const Oomen__Growth *container = state_growth(model, OOMEN__AREA__AREA_CONTAINER);
+    const double taken = (native ? native->grown : 0) + (container ? container->grown : 0);
+    return heap && OUTGROWN_FACTOR * heap->grown > taken ? 0 : taken;
+}
+
 double area_history_nominal_heap_limit(const struct model *model)
 {
     return fmin(state_limit(model, OOMEN__AREA__AREA_HEAP),
                 state_limit(model, OOMEN__AREA__AREA_PROCESS) -
-                    area_history_outside_heap_bytes(model->memory->snapshot));
+                    area_history_outside_heap_bytes(model->memory->snapshot) + taken_from_heap(model));
 }
 
 double area_history_limit(const struct model *model, Oomen__Area area)

@@ -81,8 +81,8 @@ static const char *advice_for_kind(const struct diagnosis *diagnosis)
                            "go of its buffer.",
         [NATIVE_JVM_JNI] = "The JVM keeps this memory for that native method's JNI calls. Delete each global "
                            "reference, and release the elements of each array and string.",
-        [NATIVE_JVM_SYMBOLS] = "The JVM keeps each name of a class or method that it is asked for, even one that does "
-                               "not exist. Do not look up or define names that are made from data.",
+        [NATIVE_JVM_SYMBOLS] = "The JVM keeps the names and constants of each class until it is unloaded. Make fewer "
+                               "classes from data, or let their loaders go.",
         [NATIVE_JVM_STRINGS] = "The JVM's table of interned strings has grown. Do not intern strings made from data.",
         [NATIVE_JVM_CLASSES] = "The JVM keeps this memory for classes and their loaders. Reuse them, or let them go.",
         [NATIVE_JVM_THREADS] = "The JVM keeps this memory for threads. Shut them down, and detach native ones.",

@@ -110,6 +110,22 @@ START_TEST(addresses_that_run_out_warn_on_a_machine_with_memory_to_spare)
 }
 END_TEST
 
+START_TEST(a_heap_is_not_warned_of_for_room_that_native_memory_took)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 32;
+    limit[AREA(PROCESS)] = 300;
+    used[AREA(EDEN)] = 0.1;
+    for (int step = 0; step < 145; step++) {
+        used[AREA(HEAP)] = heap_resident = 2 + 0.05 * step;
+        used[AREA(PROCESS)] = fmin(33 + heap_resident + 2 * step, 299);
+        tick();
+    }
+    ck_assert_int_eq(warnings, 1);
+    assert_verdict(true, AREA(NATIVE), PATTERN(LEAK));
+}
+END_TEST
+
 START_TEST(addresses_that_files_take_are_not_laid_to_native_memory)
 {
     start(NULL);
@@ -193,5 +209,6 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, a_heap_that_cannot_fit_is_told_at_once_under_a_limit_that_was_set, 0, 2);
     tcase_add_loop_test(rules, a_kill_short_of_the_limit_is_the_limits_only_if_the_survivors_would_have_filled_it, 0,
                         2);
+    tcase_add_test(rules, a_heap_is_not_warned_of_for_room_that_native_memory_took);
     return suite;
 }
