@@ -150,7 +150,7 @@ async function checkRealFailures(browser) {
   });
   await check("a surge of threads has a list of its own", async () => {
     const surge = await open(browser, "surge.html");
-    assert.match(await textOf(surge, "#thread-count"), /^\d{3} Java threads, listed at ([\d.]+ ms|[1-5]?\d(\.\d)? s)/, "it waited for the minute's list");
+    assert.match(await textOf(surge, "#thread-count"), /^\d{3} Java threads(, and \d+ more)?, listed at ([\d.]+ ms|[1-5]?\d(\.\d)? s)/, "it waited for the minute's list");
   });
   await check("a stack overflow leads with its cycle", async () => {
     const overflow = await open(browser, "overflow.html");
