@@ -7,6 +7,7 @@
 
 enum {
     WALK_WAIT_MS = 600,
+    WALK_FRESH_S = 20,
     WALK_SPACING_S = 60, /* a JVM that thrashes on and off is stopped no more often */
 };
 
@@ -17,7 +18,9 @@ static struct {
 
 void thrashing_verdict_review(bool expects_failure, bool has_failed)
 {
-    const bool is_rested = !spell.asked_at_us || clock_us() >= spell.asked_at_us + SECONDS_US(WALK_SPACING_S);
+    const bool is_rested =
+        !spell.asked_at_us ||
+        clock_us() >= spell.asked_at_us + SECONDS_US(has_failed && !spell.awaits_walk ? WALK_FRESH_S : WALK_SPACING_S);
     if (expects_failure && is_rested && host.options.holders &&
         !(repeats_judged_areas() & 1U << OOMEN__AREA__AREA_HEAP)) {
         spell.asked_at_us = clock_us();

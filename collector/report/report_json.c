@@ -62,10 +62,9 @@ static json_t *jvm_value(const Oomen__Jvm *jvm)
                      json_names(jvm->flags, jvm->n_flags), "labels", labels_value(jvm));
 }
 
-static json_t *first_own_value(char *const *names, size_t count)
+static json_t *index_value(size_t index, size_t count)
 {
-    const size_t own = names_first_own(names, count);
-    return json_count_if(own < count, own);
+    return json_count_if(index < count, index);
 }
 
 static json_t *owner_value(const Oomen__Owner *owner)
@@ -86,8 +85,8 @@ static json_t *suspect_value(const Oomen__Suspect *suspect)
         names_or_null(suspect->stack, suspect->n_stack), "holder", names_or_null(suspect->holder, suspect->n_holder),
         "retained_bytes", JSON_KNOWN(suspect, retained_bytes), "shared_with",
         names_or_null(suspect->shared_with, suspect->n_shared_with), "label", json_name(suspect->label), "own_frame",
-        first_own_value(suspect->stack, suspect->n_stack), "own_step",
-        first_own_value(suspect->holder, suspect->n_holder));
+        index_value(names_entry_frame(suspect), suspect->n_stack), "own_step",
+        index_value(names_first_own(suspect->holder, suspect->n_holder), suspect->n_holder));
 }
 
 json_t *verdict_value(const Oomen__Verdict *verdict)

@@ -27,7 +27,7 @@ static void print_suspect(const struct printer *printer, const Oomen__Verdict *v
         text_add(&text, ", growing %s", text_rate(verdict->area, suspect->growth_bytes_per_s).text);
     printer_line(printer, rank == 0 ? TONE_STRONG : TONE_PLAIN, "  %zu. %s", rank + 1, line);
 
-    const size_t own = names_first_own(suspect->stack, suspect->n_stack);
+    const size_t own = names_entry_frame(suspect);
     const size_t shown = (own < suspect->n_stack ? own : 0) + (rank == 0 ? LEADER_FRAMES : 1);
     for (size_t i = 0; i < suspect->n_stack && i < shown; i++) {
         if (rank > 0 && i > 0 && i + 1 < shown)

@@ -7,7 +7,7 @@
 
 /* A growth that splits into this many fields of one owner, none of them half of it, is that owner's. A field that this
  * many objects have is a part of whatever holds those. */
-enum { MANY_FIELDS = 3, MANY_INSTANCES = 3, MOST_SITE_GROUPS = 64 };
+enum { MANY_FIELDS = 3, MANY_INSTANCES = 3, MANY_LINKS = 1000, MOST_SITE_GROUPS = 64 };
 
 struct search {
     const struct model *model;
@@ -178,6 +178,13 @@ static bool multiplies(const struct search *search, size_t index)
     return is_new_path ? owner->fans_out : new_entries >= new_size / 2;
 }
 
+/* Far more objects have the field than its parent leads to, so it is what links them to one another. */
+static bool links_many(const Oomen__Walk *walk, const Oomen__Owner *owner)
+{
+    const Oomen__Owner *parent = walk->owners[owner->parent];
+    return !parent->has_entries && parent->instances < MANY_INSTANCES && owner->instances >= MANY_LINKS;
+}
+
 /* Marks the owners of the growth from this field down, and returns how much of it they have. */
 static double choose(const struct search *search, size_t index, bool is_chosen[MOST_OWNERS])
 {
@@ -198,8 +205,8 @@ static double choose(const struct search *search, size_t index, bool is_chosen[M
         largest = fmax(largest, part);
         parts += part > 0;
     }
-    const bool is_part_of_entries =
-        !is_owner && !owner->has_entries && owner->instances >= MANY_INSTANCES && owner->has_parent;
+    const bool is_part_of_entries = !is_owner && !owner->has_entries && owner->instances >= MANY_INSTANCES &&
+                                    owner->has_parent && !links_many(walk, owner);
     if (is_part_of_entries || (explained >= rise / 2 && (parts < MANY_FIELDS || largest >= rise / 2))) {
         for (size_t i = index + 1; i < walk->n_owners; i++) {
             is_chosen[i] |= below[i];
@@ -262,8 +269,9 @@ static bool walk_is_telling(const struct model *model, Oomen__Area area)
             kept = fmax(kept, (double)episode->failure->used);
         }
     }
-    const double seen =
-        walks ? series_last(walks->size).value + (area == OOMEN__AREA__AREA_HEAP ? (double)walk->waste_bytes : 0) : 0;
+    /* What a struggling collector leaves includes the soft references that it has not yet given up. */
+    const double beside = area == OOMEN__AREA__AREA_HEAP ? (double)(walk->waste_bytes + walk->soft_bytes) : 0;
+    const double seen = walks ? series_last(walks->size).value + beside : 0;
     return seen > 0 && !(seen < FULL_SHARE * kept);
 }
 

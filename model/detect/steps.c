@@ -5,6 +5,7 @@
 /* A stretch in which the floor stands still. */
 struct landing {
     double from_s, to_s, level;
+    bool is_measured;
 };
 
 /* Goes back through both of a track's series at once. */
@@ -12,6 +13,7 @@ struct descent {
     const Oomen__Track *track;
     size_t kept_left, occupied_left;
     struct point floor;
+    bool is_on_kept; /* the latest point was a measurement */
 };
 
 static bool go_back(struct descent *descent)
@@ -25,6 +27,7 @@ static bool go_back(struct descent *descent)
                                                            track->occupied->at_ms[descent->occupied_left - 1]);
     const struct point point = takes_kept ? series_point(track->kept, --descent->kept_left)
                                           : series_point(track->occupied, --descent->occupied_left);
+    descent->is_on_kept = takes_kept;
     descent->floor = (struct point){point.at_s, fmin(descent->floor.value, point.value)};
     return true;
 }
@@ -32,11 +35,20 @@ static bool go_back(struct descent *descent)
 /* The stretch that ends where the descent stands. Leaves it at the last point before that, if there is one. */
 static struct landing find_landing(struct descent *descent, double tolerance, bool *has_more)
 {
-    struct landing landing = {descent->floor.at_s, descent->floor.at_s, descent->floor.value};
+    struct landing landing = {descent->floor.at_s, descent->floor.at_s, descent->floor.value, descent->is_on_kept};
     while ((*has_more = go_back(descent)) && descent->floor.value >= landing.level - tolerance) {
         landing.from_s = descent->floor.at_s;
+        landing.is_measured |= descent->is_on_kept;
     }
     return landing;
+}
+
+/* From the first measurement between two landings to the last. */
+static double time_seen_rising_s(const Oomen__Series *kept, double after_s, double before_s)
+{
+    const size_t first = series_index(kept, after_s + 1e-3);
+    const size_t end = series_index(kept, before_s - 1e-3);
+    return end > first ? series_point(kept, end - 1).at_s - series_point(kept, first).at_s : 0;
 }
 
 bool steps_find(const struct area_view *view, Oomen__Growth *growth)
@@ -54,23 +66,32 @@ bool steps_find(const struct area_view *view, Oomen__Growth *growth)
     double first_step_s = top.from_s;
     double first_step_level = top.level;
     double longest_gap_s = 0;
+    double standing_s = 0;
+    double rising_s = 0;
     size_t steps = 0;
     while (has_more) {
         const struct landing landing = find_landing(&descent, least_step / 4, &has_more);
         const double length_s = landing.to_s - landing.from_s;
-        if (length_s < fmax(LEAST_GROWTH_S / 2, (top.from_s - landing.to_s) / 16)) {
+        if (length_s < fmax(LEAST_GROWTH_S / 4, (top.from_s - landing.to_s) / 16)) {
             continue;
         }
         if (above.level - landing.level < least_step) {
+            /* With no measurement in it, it may be garbage that lay on a lower floor. */
+            if (!landing.is_measured) {
+                continue;
+            }
             break;
         }
+        standing_s += steps > 0 ? above.to_s - above.from_s : 0;
+        rising_s += time_seen_rising_s(track->kept, landing.to_s, above.from_s);
         longest_gap_s = fmax(longest_gap_s, first_step_s - above.from_s);
         first_step_s = above.from_s;
         first_step_level = above.level;
         above = landing;
         steps++;
     }
-    if (steps < 2 || top.to_s - top.from_s < fmax(LEAST_GROWTH_S / 2, longest_gap_s / 8)) {
+    /* A slope that was measured seldom at first has landings too, but most of it is seen to rise. */
+    if (steps < 2 || rising_s > 2 * standing_s || top.to_s - top.from_s < fmax(LEAST_GROWTH_S / 2, longest_gap_s / 8)) {
         return false;
     }
     oomen__growth__init(growth);

@@ -7,7 +7,8 @@
 /* An urgent walk is overdue after a second plus this many times the last walk's duration. */
 static const double WALK_PATIENCE = 4;
 
-/* Small loaders have been seen to leave half of metaspace unused. A lower share is start-up's first chunks. */
+/* Small loaders have been seen to leave half of metaspace unused. A lower share may be start-up's first chunks, and is
+ * not expected of the rest. */
 static const double LEAST_USABLE_SHARE = 0.4;
 
 /* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
@@ -172,7 +173,8 @@ double area_history_limit(const struct model *model, Oomen__Area area)
                      fmin(heap_limit_by_generations(model), heap_limit_by_gaps(model, track)));
     } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
         /* These limits apply to committed memory, of which small loaders can leave half unused. */
-        limit *= fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
+        const double share = fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
+        limit = (double)track->most_used + share * (limit - (double)track->most_committed);
     }
     return isnan(limit) ? NAN : fmax(limit, 1);
 }
@@ -372,7 +374,8 @@ bool area_history_note_gc(struct model *model, const Oomen__Gc *gc)
     const double arrived = (double)gc->heap_before_bytes - (double)totals->heap_after_bytes;
     if (arrived > 0) {
         /* What start-up leaves behind says nothing about the program. */
-        const double survived = totals->has_heap_after_bytes ? after - (double)totals->heap_after_bytes : 0;
+        const bool has_started = totals->has_heap_after_bytes && state_now_s(model) >= START_UP_S;
+        const double survived = has_started ? after - (double)totals->heap_after_bytes : 0;
         totals->survival = fmin(fmax(survived / arrived, 0), 1);
     }
     totals->has_heap_after_bytes = true;

@@ -138,6 +138,8 @@ static void add_remedy(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "Bound or clear what holds the memory.");
     } else if (owner->root == OOMEN__ROOT_KIND__ROOT_THREAD_LOCAL && owner->is_root) {
         text_add(text, "Call remove() on the thread-local when each piece of work ends, or clear its value then.");
+    } else if (owner->root == OOMEN__ROOT_KIND__ROOT_LOCAL && owner->is_root) {
+        text_add(text, "Have that method keep less, or do its work in smaller pieces.");
     } else {
         text_add(text, "Put a limit on %s, or remove from it what is no longer needed.",
                  names_short_field(owner->field).text);

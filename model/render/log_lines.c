@@ -64,10 +64,10 @@ const char *say_stack_verb(const Oomen__Verdict *verdict)
     }
 }
 
-/* From the application's first frame on, as that is where the entry is made. */
+/* From the frame in which the entry is made. */
 static void say_line(struct text *text, const Oomen__Verdict *verdict, const Oomen__Suspect *suspect, size_t frames)
 {
-    const size_t own = names_first_own(suspect->stack, suspect->n_stack);
+    const size_t own = names_entry_frame(suspect);
     const size_t skipped =
         own < suspect->n_stack && verdict->area != OOMEN__AREA__AREA_NATIVE && verdict->area != OOMEN__AREA__AREA_STACK
             ? own

@@ -32,7 +32,7 @@ static void add_level(struct text *text, const struct diagnosis *diagnosis)
     }
     text_add(text, " %.0f%% full (%s of %s%s", fmin(100 * forecast->kept / forecast->limit, 100),
              text_size(fmin(forecast->kept, forecast->limit)).text, text_size(forecast->limit).text,
-             forecast->limit < 0.9 * diagnosis->stated_limit ? " usable" : "");
+             forecast->limit < 0.98 * diagnosis->stated_limit ? " usable" : "");
     if (diagnosis->growth->needed >= forecast->limit / 20) {
         text_add(text, ", and %s %s more",
                  diagnosis->growth->will_resize ? "the next resize of an array needs" : "known work needs",
@@ -192,7 +192,9 @@ void summary_add(struct text *text, const struct diagnosis *diagnosis)
         text_add(text, "heap is nearly full: the collector takes much of the time and frees little.");
     } else if (diagnosis->around.limits_overlap && diagnosis->area == OOMEN__AREA__AREA_HEAP) {
         summary_add_misfit(text, &diagnosis->around);
-    } else {
+    } else if (diagnosis->around.is_near_kill) {
         text_add(text, "%s has been given more memory than the process may use.", text_area_name(diagnosis->area));
+    } else {
+        text_add(text, "%s was warned of, and is not seen to grow any more.", text_area_name(diagnosis->area));
     }
 }

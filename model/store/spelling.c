@@ -86,6 +86,18 @@ size_t names_first_own(char *const *names, size_t count)
     return first;
 }
 
+size_t names_entry_frame(const Oomen__Suspect *suspect)
+{
+    const char *field = suspect->owner ? suspect->owner->field + names_label_length(suspect->owner->field) : "";
+    const char *dot = origin_of(field) == ORIGIN_APPLICATION ? strrchr(field, '.') : NULL;
+    for (size_t i = 0; dot && i < suspect->n_stack; i++) {
+        if (strncmp(suspect->stack[i], field, (size_t)(dot - field) + 1) == 0) {
+            return i;
+        }
+    }
+    return names_first_own(suspect->stack, suspect->n_stack);
+}
+
 const char *names_without_package(const char *name)
 {
     const char *class_start = name;

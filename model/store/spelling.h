@@ -10,6 +10,10 @@
  * when all are the JDK's, native functions or links that are no fields. */
 size_t names_first_own(char *const *names, size_t count);
 
+/* The frame in which a suspect's entries are made: one in its owner's class, if that is the application's, else its
+ * first own one. */
+size_t names_entry_frame(const Oomen__Suspect *suspect);
+
 /* True when the holder's second path is worth telling: it starts at another root. */
 bool names_is_other_root(const Oomen__Holder *holder);
 
