@@ -1,0 +1,1 @@
+../dropwizard-timer-per-url/Gateway.java

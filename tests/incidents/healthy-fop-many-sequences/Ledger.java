@@ -1,0 +1,1 @@
+../fop-one-page-sequence/Ledger.java

@@ -1,0 +1,1 @@
+../janino-rule-per-literal/Pricing.java

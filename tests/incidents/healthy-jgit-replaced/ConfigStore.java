@@ -1,0 +1,1 @@
+../jgit-repository-in-memory/ConfigStore.java

@@ -1,0 +1,1 @@
+../jruby-global-hash-grows/RubyHost.java

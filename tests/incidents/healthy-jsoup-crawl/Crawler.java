@@ -1,0 +1,1 @@
+../jsoup-links-keep-their-pages/Crawler.java

@@ -1,0 +1,1 @@
+../mina-peer-stops-reading/Ticker.java

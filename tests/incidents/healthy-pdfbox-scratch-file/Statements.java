@@ -1,0 +1,1 @@
+../pdfbox-document-in-memory/Statements.java

@@ -1,0 +1,1 @@
+../spring-singleton-per-request/Checkout.java
