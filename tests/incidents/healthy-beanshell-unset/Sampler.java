@@ -1,0 +1,1 @@
+../beanshell-variable-per-run/Sampler.java

@@ -1,0 +1,1 @@
+../byte-buddy-proxy-per-call/Auditing.java

@@ -1,0 +1,1 @@
+../httpclient-cookies-pile-up/Scraper.java

@@ -1,0 +1,1 @@
+../itext-table-added-at-the-end/PriceList.java

@@ -1,0 +1,1 @@
+../jgrapht-lineage-never-pruned/Lineage.java

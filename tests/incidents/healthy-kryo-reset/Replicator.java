@@ -1,0 +1,1 @@
+../kryo-references-never-reset/Replicator.java

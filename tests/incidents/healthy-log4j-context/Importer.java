@@ -1,0 +1,1 @@
+../log4j-context-pushed-not-popped/Importer.java

@@ -1,0 +1,1 @@
+../okhttp-calls-queue-up/Webhooks.java

@@ -1,0 +1,1 @@
+../protobuf-builder-never-cleared/Exporter.java

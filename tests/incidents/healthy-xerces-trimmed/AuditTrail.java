@@ -1,0 +1,1 @@
+../xerces-audit-document-grows/AuditTrail.java
