@@ -40,7 +40,8 @@ static const char *const WORDS[] = {"Map", "List", "Set", "Queue", "Deque", "Vec
 
 /* In any package, a class whose name ends in that of a data structure, with those nested in it. */
 static const char *const STRUCTURES[] = {"HashMap",    "HashSet",    "Hashtable",   "TreeMap",    "ArrayList",
-                                         "LinkedList", "ArrayQueue", "LinkedQueue", "ArrayDeque", NULL};
+                                         "LinkedList", "ArrayQueue", "LinkedQueue", "ArrayDeque", "IntMap",
+                                         "LongMap",    "ObjectMap",  "IdentityMap", NULL};
 
 static bool is_named_as_structure(const char *name)
 {

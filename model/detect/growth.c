@@ -116,6 +116,12 @@ static enum finding find_steady(const struct model *model, const struct area_vie
         !(view->kept.value >= NEARLY_FULL_SHARE * view->limit)) {
         return FOUND_NOTHING;
     }
+    /* A stack may still point to what a field has just dropped. Only another walk shows whether it is in use. */
+    if (first->owner && first->owner->root == OOMEN__ROOT_KIND__ROOT_LOCAL && first->history &&
+        series_count(first->history->size) == 2 && series_point(first->history->size, 0).value == 0 &&
+        area_walks_are_cheap(model)) {
+        return FOUND_UNMEASURED;
+    }
     return (!knows_owners && is_repeat_of_area(view, series, growth)) ||
                    !ceilings_apply(model, view, &attribution, growth)
                ? FOUND_HARMLESS

@@ -182,6 +182,9 @@ START_TEST(a_kill_short_of_the_limit_is_the_limits_only_if_the_survivors_would_h
     used[AREA(HEAP)] = heap_resident = 105;
     used[AREA(EDEN)] = 42;
     used[AREA(PROCESS)] = 128;
+    for (int i = 0; i < 10; i++) {
+        tick(); /* past the start-up, whose survivors say nothing */
+    }
     for (int pause = 1; pause <= 2; pause++) {
         Oomen__Gc gc = OOMEN__GC__INIT;
         SET(gc, kind, OOMEN__GC_KIND__GC_YOUNG);

@@ -11,10 +11,10 @@ public class Scraper {
         for (int i = 0; i < 40_000; i++) {
             BasicClientCookie cookie = new BasicClientCookie("session", "token".repeat(400));
             cookie.setDomain("shop" + i + ".example");
-            cookie.setExpiryDate(new Date(i));
+            cookie.setExpiryDate(new Date(Long.MAX_VALUE / 2 + i));
             COOKIES.addCookie(cookie);
             if (IS_CURED && i % 1000 == 0) {
-                COOKIES.clearExpired(new Date(i - 12_000));
+                COOKIES.clearExpired(new Date(Long.MAX_VALUE / 2 + i - 12_000));
             }
             Thread.sleep(Math.max(0, 18_000L * i / 40_000 - (System.nanoTime() - began) / 1_000_000));
         }
