@@ -160,7 +160,7 @@ async function checkRealFailures(browser) {
   });
   await check("the account has its parts, its total and its limit", async () => {
     const real = await open(browser, "overflow.html");
-    assert.match(await textOf(real, "#account"), /^In all [\d.]+ MB of .*heap, touched[\d.]+ [KM]B.*other native memory/);
+    assert.match(await textOf(real, "#account"), /^In all [\d.]+ MB of .*heap, touched[\d.]+ [KM]B.*metaspace[\d.]+ [KM]B/);
     const swapping = "{total_bytes: 3 << 20, limit_bytes: 2 << 20, limit_kind: 'cgroup', swap_limit_bytes: 4 << 20, swapped_bytes: 1 << 20}";
     assert.equal(await real.evaluate(`accountTotal(${swapping})`), "In all 3 MB of 2 MB plus 4 MB of swap, the cgroup's limit. Of that, 1 MB is in swap.");
   });
