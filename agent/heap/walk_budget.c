@@ -20,6 +20,7 @@ enum {
     SPOILED_FORGIVEN = 2,
     REST_MS = 250, /* for each spoiled walk beyond those, as every try costs the application a pause */
     RESTS_MAX = 40,
+    CALM_PATIENCE_MAX_S = 10,
 };
 
 static const double DUMP_NS_PER_BYTE = 0.8;
@@ -70,7 +71,11 @@ bool walk_budget_is_rested(void)
     return walk_state.open_count == 0 && clock_us() >= walk_state.last_ended_us + rests * MS_US(REST_MS);
 }
 
+/* A heap that has needed no walk for long can also wait a little for the collector to rest. */
 bool walks_keep_failing(void)
 {
-    return walk_state.spoiled_in_a_row > SPOILED_FORGIVEN;
+    const uint64_t calm_us =
+        walk_state.last_whole_us ? excess(walk_state.first_spoiled_us, walk_state.last_whole_us) : 0;
+    return walk_state.spoiled_in_a_row > SPOILED_FORGIVEN &&
+           clock_us() >= walk_state.first_spoiled_us + least(calm_us / 8, SECONDS_US(CALM_PATIENCE_MAX_S));
 }

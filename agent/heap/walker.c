@@ -168,6 +168,10 @@ struct walk_outcome walker_run(const struct walk_order *order)
     const struct walk_outcome outcome = run_job(job);
     walk_state.spoiled_in_a_row = outcome.result ? 0 : walk_state.spoiled_in_a_row + 1;
     walk_state.last_ended_us = clock_us();
+    if (outcome.result)
+        walk_state.last_whole_us = clock_us();
+    else if (walk_state.spoiled_in_a_row == 1)
+        walk_state.first_spoiled_us = clock_us();
     if (!outcome.result)
         walker_free(&job->result);
     if (!outcome.result && !outcome.cpu_us)

@@ -9,7 +9,7 @@ struct walk_state {
     _Atomic uint32_t cancellations; /* raising it ends the walks that are running beside the application */
     _Atomic uint32_t open_count;    /* of walks whose tables are still in memory */
     _Atomic uint32_t spoiled_in_a_row;
-    _Atomic uint64_t last_ended_us;
+    _Atomic uint64_t last_ended_us, last_whole_us, first_spoiled_us;
 };
 
 extern struct walk_state walk_state;

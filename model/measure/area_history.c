@@ -6,6 +6,7 @@
 
 /* An urgent walk is overdue after a second plus this many times the last walk's duration. */
 static const double WALK_PATIENCE = 4;
+static const double MOST_CALM_PATIENCE_S = 10; /* besides, where none has been needed for long */
 
 /* Small loaders have been seen to leave half of metaspace unused. A lower share may be start-up's first chunks, and is
  * not expected of the rest. */
@@ -72,7 +73,10 @@ const Oomen__Series *area_history_level_series(const struct model *model, const 
 bool area_history_lack_walks(const struct model *model)
 {
     const Oomen__Checkpoint *memory = model->memory;
-    const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) : 1);
+    const double calm_s = state_seconds(memory->walk_urgent_since_us) - state_seconds(memory->walk_at_us);
+    const double patience_s = 1 + (memory->walk ? WALK_PATIENCE * state_seconds(memory->walk->duration_us) +
+                                                      fmin(fmax(calm_s, 0) / 8, MOST_CALM_PATIENCE_S)
+                                                : 1);
     return !state_walks_heap(model) || (memory->snapshot && memory->snapshot->walks_fail) ||
            (memory->has_walk_urgent_since_us &&
             state_now_s(model) - state_seconds(memory->walk_urgent_since_us) > patience_s);
@@ -350,6 +354,11 @@ static double kept_after_cycle(const struct model *model, double after)
     const double limit = state_limit(model, OOMEN__AREA__AREA_HEAP);
     if (jvm && jvm->generational) {
         return fmax(GENERATIONAL_LIVE_SHARE * after, 2 * after - limit);
+    }
+    /* Gaps that a walk has measured come off the limit, so they are not kept memory as well. */
+    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_HEAP);
+    if (!isnan(heap_limit_by_gaps(model, track))) {
+        return after * fmax((double)track->most_used / (double)track->most_committed, LEAST_LIVE_SHARE);
     }
     double sampled = sampled_heap_bytes(model);
     if (isnan(sampled)) {
