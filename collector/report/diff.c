@@ -183,10 +183,9 @@ static bool area_change(const struct comparison *comparison, Oomen__Area area, s
 static void add_figures(struct text *text, const struct change *change, Oomen__Area unit)
 {
     char growth[sizeof(struct phrase) + 1];
-    snprintf(growth, sizeof growth, "%s%s", growth_of(change) > 0 ? "+" : "",
-             text_amount(unit, growth_of(change)).text);
-    text_add(text, "  %12s %12s %12s  ", growth, text_amount(unit, change->bytes[BEFORE]).text,
-             text_amount(unit, change->bytes[AFTER]).text);
+    snprintf(growth, sizeof growth, "%s%s", growth_of(change) > 0 ? "+" : "", text_cell(unit, growth_of(change)).text);
+    text_add(text, "  %12s %12s %12s  ", growth, text_cell(unit, change->bytes[BEFORE]).text,
+             text_cell(unit, change->bytes[AFTER]).text);
 }
 
 static void print_changes(const struct printer *printer, const struct changes *changes, bool are_holders)

@@ -108,7 +108,7 @@ static void print_rows(const struct printer *printer, const json_t *rows, const 
         printer_line(printer, TONE_PLAIN, "  %9s %8s %8s %12s  %s", with_sign(bytes, text_size((double)bytes)).text,
                      text_size((double)number_at(json_object_get(row, "before"), bytes_key)).text,
                      text_size((double)number_at(json_object_get(row, "after"), bytes_key)).text,
-                     with_sign(change_in(row, count_key), printer_count(change_in(row, count_key))).text,
+                     with_sign(change_in(row, count_key), text_number(change_in(row, count_key))).text,
                      json_string_value(json_object_get(row, name_key)));
     }
 }

@@ -33,7 +33,7 @@ static struct phrase size_at(const json_t *object, const char *key)
 
 static struct phrase count_at(const json_t *object, const char *key)
 {
-    return number_at(object, key) > 0 ? printer_count(number_at(object, key)) : (struct phrase){"-"};
+    return number_at(object, key) > 0 ? text_number(number_at(object, key)) : (struct phrase){"-"};
 }
 
 static void print_steps(const struct printer *printer, const char *lead, const json_t *path)
@@ -103,7 +103,7 @@ static void print_waste(const struct printer *printer, const json_t *waste)
         const json_t *fields = json_object_get(total, "fields");
         if (json_is_object(total))
             printer_line(printer, TONE_PLAIN, "  %8s  %s: %s", size_at(total, "bytes").text, KINDS[kind][1],
-                         printer_count(number_at(total, "count")).text);
+                         text_number(number_at(total, "count")).text);
         for (size_t i = 0; i < json_array_size(fields) && i < SHOWN_WASTERS; i++)
             printer_line(printer, TONE_PLAIN, "  %18s  %s", size_at(json_array_get(fields, i), "bytes").text,
                          names_short_field(text_at(json_array_get(fields, i), "field")).text);
@@ -135,7 +135,7 @@ static void print_under(const struct printer *printer, const json_t *under)
     const json_t *classes = json_object_get(under, "classes");
     printer_line(printer, TONE_STRONG, "%s retains %s. Instances: %s. Entries: %s.", text_at(under, "field"),
                  size_at(under, "retained_bytes").text, count_at(under, "instance_count").text,
-                 printer_count(number_at(under, "entries")).text);
+                 text_number(number_at(under, "entries")).text);
     printer_heading(printer, "  retained     entries  the largest instances");
     for (size_t i = 0; i < json_array_size(instances); i++) {
         const json_t *instance = json_array_get(instances, i);
@@ -155,8 +155,9 @@ static void print_under(const struct printer *printer, const json_t *under)
 static void print_paths(const struct printer *printer, const json_t *found)
 {
     const json_t *paths = json_object_get(found, "paths");
-    printer_line(printer, TONE_STRONG, "%s: %s in themselves. Objects: %s. Paths: %s.", text_at(found, "class"),
-                 size_at(found, "bytes").text, count_at(found, "objects").text, count_at(found, "path_count").text);
+    printer_line(printer, TONE_STRONG, "%s takes %s, not counting what it refers to. Objects: %s. Paths: %s.",
+                 text_at(found, "class"), size_at(found, "bytes").text, count_at(found, "objects").text,
+                 count_at(found, "path_count").text);
     printer_heading(printer, "      objects  path");
     for (size_t i = 0; i < json_array_size(paths) && i < SHOWN_PATHS; i++) {
         char lead[PRINTER_LINE_BYTES];

@@ -27,7 +27,7 @@ static void print_direct_memory(const struct printer *printer, const Oomen__Walk
 void inspect_print_totals(const struct printer *printer, const Oomen__Walk *walk)
 {
     printer_line(printer, TONE_STRONG, "%s in %s objects is strongly reachable.",
-                 text_size((double)walk->strong_bytes).text, printer_count((int64_t)walk->strong_objects).text);
+                 text_size((double)walk->strong_bytes).text, text_number((int64_t)walk->strong_objects).text);
     if (walk->has_soft_bytes)
         printer_line(printer, TONE_PLAIN, "Soft references alone hold %s more, and weak or phantom ones %s.",
                      text_size((double)walk->soft_bytes).text, text_size((double)walk->weak_bytes).text);

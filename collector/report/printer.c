@@ -3,7 +3,6 @@
 #include "collector/ranking.h"
 #include "model/model.h"
 
-#include <inttypes.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -53,8 +52,8 @@ static void print_holder(const struct printer *printer, const Oomen__Holder *hol
 {
     char line[PRINTER_LINE_BYTES];
     struct text text = text_in(line, sizeof line);
-    text_add(&text, "  %8s  %s x %s", text_size((double)holder->bytes).text,
-             printer_count((int64_t)holder->objects).text, text_safe(holder->class_name).text);
+    text_add(&text, "  %8s  %s x %s", text_size((double)holder->bytes).text, text_number((int64_t)holder->objects).text,
+             text_safe(holder->class_name).text);
     if (holder->direct_bytes > 0)
         text_add(&text, ", owning %s of direct memory", text_size((double)holder->direct_bytes).text);
     if (holder->classes > 0)
@@ -90,7 +89,7 @@ void printer_classes(const struct printer *printer, const Oomen__Census *census,
     for (size_t i = 0; i < census->n_classes && i < most; i++) {
         const Oomen__ClassTotal *total = census->classes[i];
         printer_line(printer, TONE_PLAIN, "  %8s %11s %8s %8s  %s", text_size((double)total->bytes).text,
-                     printer_count((int64_t)total->objects).text,
+                     text_number((int64_t)total->objects).text,
                      size_if(total->has_header_bytes, total->header_bytes).text,
                      size_if(total->has_padding_bytes, total->padding_bytes).text, total->name);
     }
@@ -100,17 +99,4 @@ void printer_classes(const struct printer *printer, const Oomen__Census *census,
                      size_if(census->has_header_bytes, census->header_bytes).text,
                      size_if(census->has_padding_bytes, census->padding_bytes).text);
     }
-}
-
-struct phrase printer_count(int64_t count)
-{
-    char digits[sizeof "-9223372036854775808"];
-    const int length = snprintf(digits, sizeof digits, "%" PRId64, count);
-    struct phrase phrase = {""};
-    for (int i = 0, out = 0; i < length; i++) {
-        if (i > (count < 0) && (length - i) % 3 == 0)
-            phrase.text[out++] = ',';
-        phrase.text[out++] = digits[i];
-    }
-    return phrase;
 }

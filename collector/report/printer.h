@@ -30,7 +30,4 @@ void printer_path(const struct printer *printer, const char *lead, char *const *
 void printer_holders(const struct printer *printer, const Oomen__Walk *walk, size_t most);
 void printer_classes(const struct printer *printer, const Oomen__Census *census, size_t most);
 
-/* 1,234,567. */
-struct phrase printer_count(int64_t count);
-
 #endif

@@ -4,7 +4,6 @@
 #include "model/model.h"
 
 #include "collector/report/account.h"
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -88,8 +87,9 @@ static void print_run(const struct printer *printer, const struct model *model, 
     printer_line(printer, TONE_PLAIN, "  %s", line);
     for (size_t i = 0; state->jvm && i < state->jvm->n_labels; i++)
         printer_line(printer, TONE_PLAIN, "  %s: %s", state->jvm->labels[i]->key, state->jvm->labels[i]->value);
-    printer_line(printer, TONE_PLAIN, "  %" PRIu64 " GC pauses (%" PRIu64 " full) took %s; the longest, %s",
-                 state->gc->pauses, state->gc->full_collections, time_of(state->gc->pause_us).text,
+    printer_line(printer, TONE_PLAIN, "  %s (%s full) took %s; the longest, %s",
+                 text_count_of((double)state->gc->pauses, "GC pause", "GC pauses").text,
+                 text_number((int64_t)state->gc->full_collections).text, time_of(state->gc->pause_us).text,
                  time_of(state->gc->longest_pause_us).text);
 }
 
@@ -113,7 +113,8 @@ static void print_events(const struct printer *printer, const Oomen__Checkpoint 
             text_add(&text, "%9s  failure  %s: %s", time_of(failed->at_us).text, text_area_name(failed->failure->area),
                      text_safe(failed->failure->message).text);
             if (failed->count > 1)
-                text_add(&text, " (%" PRIu64 " times, until %s)", failed->count, time_of(failed->last_at_us).text);
+                text_add(&text, " (%s times, until %s)", text_number((int64_t)failed->count).text,
+                         time_of(failed->last_at_us).text);
         }
         printer_line(printer, TONE_PLAIN, "  %s", line);
     }
@@ -121,7 +122,7 @@ static void print_events(const struct printer *printer, const Oomen__Checkpoint 
 
 static struct phrase amount_or_dash(Oomen__Area area, double amount)
 {
-    return isnan(amount) ? (struct phrase){"-"} : text_amount(area, amount);
+    return isnan(amount) ? (struct phrase){"-"} : text_cell(area, amount);
 }
 
 static void print_area(const struct printer *printer, const struct model *model, Oomen__Area area)
@@ -206,8 +207,7 @@ static void print_notes(const struct printer *printer, const struct model *model
                      time_of(jvm->attached_at_us).text);
     }
     if (dropped > 0)
-        printer_line(printer, TONE_PLAIN, "  %s samples or records were dropped.",
-                     printer_count((int64_t)dropped).text);
+        printer_line(printer, TONE_PLAIN, "  %s samples or records were dropped.", text_number((int64_t)dropped).text);
 }
 
 bool report_text(FILE *out, struct recording *recording, const struct model *model, bool has_colour)

@@ -60,8 +60,8 @@ static void tell_of_share(const struct suspects *suspects, struct sentences *evi
         text_add(sentences_next(evidence), "No suspect: the memory was taken before it could be attributed.");
     } else if (!isnan(suspects->explained)) {
         text_add(sentences_next(evidence), "%s for %.0f%% of %s%s.",
-                 suspects->count == 1 ? "It accounts" : "The suspects account", 100 * suspects->explained, whole,
-                 suspects->is_by_size ? ", and was chosen by size, as no rise was measured" : "");
+                 suspects->count == 1 ? "The suspect accounts" : "The suspects account", 100 * suspects->explained,
+                 whole, suspects->is_by_size ? ", and was chosen by size, as no rise was measured" : "");
     }
 }
 
@@ -177,8 +177,8 @@ static void tell_of_collector(const struct circumstances *around, struct sentenc
         text_add(text, ".");
     }
     if (around->stalls > 0) {
-        text_add(sentences_next(evidence), "Threads have stalled for lack of memory through %.0f collections.",
-                 (double)around->stalls);
+        text_add(sentences_next(evidence), "Threads have stalled for lack of memory through %s.",
+                 text_count_of((double)around->stalls, "collection", "collections").text);
     }
 }
 
@@ -201,8 +201,8 @@ static void tell_of_risks(const struct circumstances *around, struct sentences *
                  text_size(around->soft_bytes).text);
     }
     if (around->finalizer_backlog > 0) {
-        text_add(sentences_next(evidence), "%.0f objects wait for finalize(): the finalizer thread is not keeping up.",
-                 around->finalizer_backlog);
+        text_add(sentences_next(evidence), "%s for finalize(): the finalizer thread is not keeping up.",
+                 text_count_of(around->finalizer_backlog, "object waits", "objects wait").text);
     }
     if (around->promoted_per_s > 0) {
         text_add(sentences_next(evidence),

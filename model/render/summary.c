@@ -27,7 +27,8 @@ static void add_level(struct text *text, const struct diagnosis *diagnosis)
         return;
     }
     if (area == OOMEN__AREA__AREA_THREADS) {
-        text_add(text, " at %.0f of a limit of %.0f and", forecast->kept, forecast->limit);
+        text_add(text, " at %s of a limit of %s and", text_cell(area, forecast->kept).text,
+                 text_cell(area, forecast->limit).text);
         return;
     }
     text_add(text, " %.0f%% full (%s of %s%s", fmin(100 * forecast->kept / forecast->limit, 100),

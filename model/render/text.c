@@ -62,23 +62,45 @@ struct phrase text_duration(double seconds)
     return length_s < 2 * DAY_S ? with_unit(seconds / HOUR_S, "h") : with_unit(seconds / DAY_S, "days");
 }
 
-struct phrase text_count_of(double count, const char *one, const char *many)
+struct phrase text_number(int64_t number)
 {
     char digits[24];
-    const int length = snprintf(digits, sizeof digits, "%lld", llround(fmin(fmax(count, 0), 1e15)));
+    const int length = snprintf(digits, sizeof digits, "%lld", (long long)number);
+    const int first_digit = number < 0 ? 1 : 0;
     struct phrase phrase;
     struct text text = text_in(phrase.text, sizeof phrase.text);
     for (int i = 0; i < length; i++) {
-        text_add(&text, "%s%c", i > 0 && (length - i) % 3 == 0 ? "," : "", digits[i]);
+        text_add(&text, "%s%c", i > first_digit && (length - i) % 3 == 0 ? "," : "", digits[i]);
     }
-    text_add(&text, " %s", llround(count) == 1 ? one : many);
+    return phrase;
+}
+
+static struct phrase rounded(double count)
+{
+    return text_number(llround(fmin(fmax(count, -1e15), 1e15)));
+}
+
+struct phrase text_count_of(double count, const char *one, const char *many)
+{
+    struct phrase phrase;
+    struct text text = text_in(phrase.text, sizeof phrase.text);
+    text_add(&text, "%s %s", rounded(fmax(count, 0)).text, llround(count) == 1 ? one : many);
     return phrase;
 }
 
 struct phrase text_amount(Oomen__Area area, double amount)
 {
-    return area == OOMEN__AREA__AREA_THREADS ? with_unit(amount, llround(amount * 10) == 10 ? "thread" : "threads")
-                                             : text_size(amount);
+    if (area != OOMEN__AREA__AREA_THREADS) {
+        return text_size(amount);
+    }
+    /* A slow rate needs its decimal. */
+    return amount < 10 ? with_unit(amount, llround(amount * 10) == 10 ? "thread" : "threads")
+                       : text_count_of(amount, "thread", "threads");
+}
+
+struct phrase text_cell(Oomen__Area area, double amount)
+{
+    return area == OOMEN__AREA__AREA_THREADS ? rounded(amount) : text_size(amount);
 }
 
 struct phrase text_rate(Oomen__Area area, double amount_per_s)

@@ -8,6 +8,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Returned by value, to be used within one expression: printf("%s", text_size(bytes).text). */
 struct phrase {
@@ -23,11 +24,17 @@ struct phrase text_limit(double limit_bytes, const Oomen__Account *account);
 /* "120 µs", "3 ms", "2.5 s", "14 min", "3.2 h", "12 days". */
 struct phrase text_duration(double seconds);
 
+/* "1,234,567", "-12". */
+struct phrase text_number(int64_t number);
+
 /* "214,000 entries", "1 entry". */
 struct phrase text_count_of(double count, const char *one, const char *many);
 
 /* A size, or "40 threads" in the area that counts threads. */
 struct phrase text_amount(Oomen__Area area, double amount);
+
+/* The same for a table whose row names the area: a size, or "40". */
+struct phrase text_cell(Oomen__Area area, double amount);
 
 /* A rate in the unit of time that suits it: "6.1 MB/s", "40 MB/h", "3 threads/min". */
 struct phrase text_rate(Oomen__Area area, double amount_per_s);

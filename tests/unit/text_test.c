@@ -20,9 +20,22 @@ START_TEST(text_is_plain_valid_and_cut_between_characters)
 }
 END_TEST
 
+START_TEST(counts_have_separators_and_the_right_noun)
+{
+    ck_assert_str_eq(text_number(1234567).text, "1,234,567");
+    ck_assert_str_eq(text_number(-123456).text, "-123,456");
+    ck_assert_str_eq(text_amount(OOMEN__AREA__AREA_THREADS, 1).text, "1 thread");
+    ck_assert_str_eq(text_amount(OOMEN__AREA__AREA_THREADS, 32765).text, "32,765 threads");
+    ck_assert_str_eq(text_rate(OOMEN__AREA__AREA_THREADS, 2.5).text, "2.5 threads/s");
+    ck_assert_str_eq(text_cell(OOMEN__AREA__AREA_THREADS, 32765).text, "32,765");
+    ck_assert_str_eq(text_cell(OOMEN__AREA__AREA_HEAP, 2 * MEGABYTE).text, "2 MB");
+}
+END_TEST
+
 Suite *test_suite(void)
 {
     Suite *suite = suite_create("text");
     tcase_add_test(test_case(suite, "text", NULL), text_is_plain_valid_and_cut_between_characters);
+    tcase_add_test(test_case(suite, "counts", NULL), counts_have_separators_and_the_right_noun);
     return suite;
 }
