@@ -254,6 +254,18 @@ static bool is_link_of_chain(const struct class_layout *layout, uintptr_t object
     return false;
 }
 
+/* A pool's thread that is parked with only the JDK's frames has no work. */
+static bool is_idle(const struct root_thread *thread)
+{
+    if (thread->frame_count == 0 || thread->frame_count > OLDEST_FRAMES ||
+        !raw_text_equals(method_name(thread->oldest[0]), raw_text_of("park")))
+        return false;
+    for (uint32_t i = 1; i < thread->frame_count; i++)
+        if (!raw_text_starts_with(klass_name(method_holder(thread->oldest[i])), "java/"))
+            return false;
+    return true;
+}
+
 /* The main or run method of a thread lasts as long as the thread. Whatever it calls is a piece of work. */
 static Oomen__Tenure tenure_of(const struct root_thread *thread, method_ptr method)
 {
@@ -264,7 +276,7 @@ static Oomen__Tenure tenure_of(const struct root_thread *thread, method_ptr meth
         if (older == method)
             return OOMEN__TENURE__TENURE_THREAD;
     }
-    return OOMEN__TENURE__TENURE_WORK;
+    return is_idle(thread) ? OOMEN__TENURE__TENURE_THREAD : OOMEN__TENURE__TENURE_WORK;
 }
 
 /* A frame that holds a collection often holds one of its links or its array too. Those wait for the second round. */

@@ -76,11 +76,13 @@ bool steps_find(const struct area_view *view, Oomen__Growth *growth)
             continue;
         }
         if (above.level - landing.level < least_step) {
-            /* With no measurement in it, it may be garbage that lay on a lower floor. */
-            if (!landing.is_measured) {
-                continue;
+            /* A landing with no measurement in it may be garbage that lay on a lower floor. */
+            if (landing.is_measured && above.is_measured) {
+                break;
             }
-            break;
+            above = landing.is_measured && steps > 0 ? (struct landing){landing.from_s, above.to_s, landing.level, true}
+                                                     : above;
+            continue;
         }
         standing_s += steps > 0 ? above.to_s - above.from_s : 0;
         rising_s += time_seen_rising_s(track->kept, landing.to_s, above.from_s);

@@ -445,9 +445,21 @@ static void note_gaps(struct model *model, const Oomen__Walk *walk)
     }
 }
 
+/* What a walk finds beyond the last collection's leavings has survived since. */
+static void note_survival(struct model *model, const Oomen__Walk *walk)
+{
+    Oomen__GcTotals *totals = model->memory->gc;
+    const double arrived = state_used(model, OOMEN__AREA__AREA_HEAP) - (double)totals->heap_after_bytes;
+    const double survived = (double)walk->strong_bytes - (double)totals->heap_after_bytes;
+    if (arrived > 0 && survived >= WARNING_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP)) {
+        totals->survival = fmax(totals->survival, fmin(survived / arrived, 1));
+    }
+}
+
 bool area_history_note_walk(struct model *model, const Oomen__Walk *walk)
 {
     note_gaps(model, walk);
+    note_survival(model, walk);
     bool is_whole = true;
     for (size_t i = 0; i < model->memory->n_tracks; i++) {
         Oomen__Track *track = model->memory->tracks[i];

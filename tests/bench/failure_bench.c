@@ -40,13 +40,14 @@ static bool await_owner(struct process *jvm)
 
 static bool fail_once(int gigabytes, int gc, int leak_s)
 {
-    struct jvm config =
-        workload("BigLeak", format("-Xms%dg -Xmx%dg -XX:+AlwaysPreTouch %s", gigabytes, gigabytes, jdk_gc_flags(gc)));
+    struct jvm config = workload("BigLeak", format("-Xms%dg -Xmx%dg -XX:+AlwaysPreTouch -XX:+StartAttachListener %s",
+                                                   gigabytes, gigabytes, jdk_gc_flags(gc)));
     config.no_agent = false;
     config.arguments = format("%d", leak_s);
     process_must("rm -f run*.trace");
     struct process *jvm = jvm_start(&config);
     const bool is_right = await_owner(jvm);
+    WAIT_UNTIL(process_has_ended(jvm) || json_find(records_of("run.trace", "walk"), "\"held_still\":true"));
     process_send(jvm, "stop");
     const double extra_mb = status_mb(jvm, "VmHWM") - status_mb(jvm, "VmRSS");
     printf("%2d GB %-8s %-4s owner %-5s %s, held %5.2f s, %4.0f MB more", gigabytes, GC_NAMES[gc],
