@@ -45,7 +45,9 @@ static int run(const struct command *command, int argc, char **argv)
     struct model *after = before ? load(recording, second, operands[1] != NULL) : NULL;
     recording_close(recording);
     int status = EXIT_CANNOT;
-    if (after) {
+    if (after && !operands[1] && model_now_us(before) > model_now_us(after)) {
+        status = cli_misuse(command, "--from is later than --to");
+    } else if (after) {
         status = output_close(stdout, NULL,
                               as_json ? diff_json(stdout, before, after)
                                       : diff_text(stdout, before, after, cli_has_colour(stdout)));

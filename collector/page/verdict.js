@@ -38,13 +38,14 @@ function suspectTitle(area, suspect) {
 
 /** @param {string} area @param {Suspect} suspect @param {number} rank @returns {HTMLElement} */
 function suspectCard(area, suspect, rank) {
+  const ownerStep = suspect.holder?.indexOf(suspect.owner?.field ?? "") ?? -1;
   const card = make(
     "details.suspect",
     make("summary", make("b", ...breakable(suspectTitle(area, suspect)))),
     facts([
       ["mostly", suspect.owner && suspect.class],
       ["stack", nameList(suspect.stack, suspect.own_frame)],
-      ["held by", nameList(suspect.holder, suspect.own_step)],
+      ["held by", nameList(suspect.holder, ownerStep >= 0 ? ownerStep : suspect.own_step)],
     ]),
   );
   card.toggleAttribute("open", rank === 0);

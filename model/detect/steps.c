@@ -72,7 +72,7 @@ bool steps_find(const struct area_view *view, Oomen__Growth *growth)
     while (has_more) {
         const struct landing landing = find_landing(&descent, least_step / 4, &has_more);
         const double length_s = landing.to_s - landing.from_s;
-        if (length_s < fmax(LEAST_GROWTH_S / 4, (top.from_s - landing.to_s) / 16)) {
+        if (landing.to_s < START_UP_S || length_s < fmax(LEAST_GROWTH_S / 4, (top.from_s - landing.to_s) / 16)) {
             continue;
         }
         if (above.level - landing.level < least_step) {

@@ -451,7 +451,7 @@ static void note_survival(struct model *model, const Oomen__Walk *walk)
     Oomen__GcTotals *totals = model->memory->gc;
     const double arrived = state_used(model, OOMEN__AREA__AREA_HEAP) - (double)totals->heap_after_bytes;
     const double survived = (double)walk->strong_bytes - (double)totals->heap_after_bytes;
-    if (arrived > 0 && survived >= WARNING_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP)) {
+    if (arrived > 0 && survived >= WATCH_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP)) {
         totals->survival = fmax(totals->survival, fmin(survived / arrived, 1));
     }
 }

@@ -47,7 +47,8 @@ static bool is_queue(const Oomen__Suspect *suspect)
 {
     const size_t next = names_owner_step(suspect) + 1;
     return next < suspect->n_holder && names_is_collection_field(suspect->holder[next]) &&
-           strstr(suspect->holder[next], "Queue") && !strstr(suspect->holder[next], "Delayed");
+           (strstr(suspect->holder[next], "Queue") || strstr(suspect->holder[next], "Deque")) &&
+           !strstr(suspect->holder[next], "Delayed");
 }
 
 static void tell_of_share(const struct suspects *suspects, struct sentences *evidence)

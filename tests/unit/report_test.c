@@ -111,6 +111,7 @@ END_TEST
 START_TEST(diff_names_what_grew_between_moments_and_runs)
 {
     record(late_leak(70));
+    ASSERT_HAS(oomen("diff run.trace --from 60s --to 40s")->err, "--from is later than --to");
     const json_t *moments = oomen_json("diff run.trace --from 40s --to 60s --json");
     ck_assert_uint_eq(json_array_size(json_at(moments, "sites")), 1);
     ck_assert_str_eq(json_text_at(moments, "sites.0.stack.0"), "app.Leak.add:20");
