@@ -13,6 +13,7 @@
 #include "model/explain/failure_groups.h"
 #include "model/explain/verdict.h"
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/measure/gc_history.h"
 #include "model/measure/owner_history.h"
 #include "model/render/summary.h"
@@ -445,7 +446,7 @@ Oomen__Verdict *model_verdict(const struct model *model, bool is_live)
                               : episode->verdict ? message_copy(episode->verdict)
                                                  : judge_episode(model, episode);
     const struct death death = {ending_of(model, is_live), ending_cause(model, is_live), model->memory->end,
-                                area_history_charged_bytes(model), area_history_charge_limit(model)};
+                                area_limit_charged_bytes(model), area_limit_of_charge(model)};
     if (!verdict || death.cause == MODEL_CAUSE_NONE || death.cause == MODEL_CAUSE_MEMORY) {
         return verdict;
     }

@@ -3,6 +3,7 @@
 #include "model/detect/thrashing.h"
 #include "model/detect/trend.h"
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/alerts.h"
 #include "model/store/thresholds.h"
 
@@ -19,7 +20,7 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
     struct area_view view = {
         .track = track,
         .now_s = state_now_s(model),
-        .limit = area_history_limit(model, area),
+        .limit = area_limit_usable(model, area),
         .kept = series_last(track->kept),
         .occupied = series_last(area_history_level_series(model, track)),
         .open_level = alerts_level(model, area),
@@ -27,8 +28,8 @@ struct area_view area_view_of(const struct model *model, const Oomen__Track *tra
     view.is_gc_bound = area == OOMEN__AREA__AREA_HEAP && view.open_level == OOMEN__LEVEL__LEVEL_WARNING &&
                        thrashing_is_strained(model) &&
                        (thrashing_goes_on(model) || !is_seen_to_have_room(model, &view));
-    view.nominal_limit = area == OOMEN__AREA__AREA_HEAP ? area_history_nominal_heap_limit(model) : view.limit;
-    view.scale = area_is_charged(area) ? area_history_charge_limit(model) : state_limit(model, area);
+    view.nominal_limit = area == OOMEN__AREA__AREA_HEAP ? area_limit_nominal_heap(model) : view.limit;
+    view.scale = area_is_charged(area) ? area_limit_of_charge(model) : state_limit(model, area);
     /* Addresses may run out long before the memory that the process may be charged for. */
     const bool lacks_addresses =
         area == OOMEN__AREA__AREA_NATIVE && state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) < view.scale;

@@ -7,6 +7,7 @@
 #include "model/detect/trend.h"
 #include "model/detect/walk_schedule.h"
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/alerts.h"
 #include "model/store/message.h"
 #include "model/store/thresholds.h"
@@ -164,7 +165,7 @@ const Oomen__Growth *forecast_growth_to_blame(const struct model *model, Oomen__
         return NULL;
     }
     const Oomen__Growth *growth = track->growth;
-    const double limit = area_history_limit(model, area);
+    const double limit = area_limit_usable(model, area);
     /* A full area stops growing, and can struggle on for longer than it took to fill. */
     const bool is_recent = state_now_s(model) - growth->seen_s <= trend_length_s(growth);
     const bool stayed_full = growth->peak >= (is_recent ? FULL_SHARE : NEARLY_FULL_SHARE) * limit &&

@@ -4,6 +4,7 @@
 #include "model/detect/risk_signs.h"
 #include "model/detect/time_left.h"
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/thresholds.h"
 
 static const double NEAR_LIMIT_S = 30;
@@ -60,7 +61,7 @@ bool pace_is_rising_fast(const struct model *model)
         const Oomen__Track *track = model->memory->tracks[i];
         const Oomen__Series *series = area_history_level_series(model, track);
         const double risen = series_last(series).value - series_lowest_since(series, since_s);
-        if (risen * RISING_FAST_S >= area_history_limit(model, track->area) * LEAST_GROWTH_S) {
+        if (risen * RISING_FAST_S >= area_limit_usable(model, track->area) * LEAST_GROWTH_S) {
             return true;
         }
     }

@@ -2,7 +2,7 @@
 
 #include "model/detect/thrashing.h"
 #include "model/detect/trend.h"
-#include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/thresholds.h"
 
 /* The finalizer thread clears a shorter queue in a blink. */
@@ -33,7 +33,7 @@ static bool finalizers_fall_behind(const struct model *model)
 
 bool risk_is_near_kill(const struct model *model)
 {
-    return area_history_charged_bytes(model) >= NEARLY_FULL_SHARE * area_history_charge_limit(model);
+    return area_limit_charged_bytes(model) >= NEARLY_FULL_SHARE * area_limit_of_charge(model);
 }
 
 /* Whether a heap of this size would not fit. A small excess may never be touched, and is within the gauges' error. */
@@ -41,9 +41,9 @@ static bool overflows_process(const struct model *model, double heap_bytes)
 {
     /* Room that a growing neighbour has taken is not the heap's doing. */
     const double room = state_growth(model, OOMEN__AREA__AREA_CONTAINER)
-                            ? area_history_charge_limit(model)
+                            ? area_limit_of_charge(model)
                             : state_limit(model, OOMEN__AREA__AREA_PROCESS);
-    return NEARLY_FULL_SHARE * (heap_bytes + area_history_outside_heap_bytes(model->memory->snapshot)) > room;
+    return NEARLY_FULL_SHARE * (heap_bytes + area_limit_outside_heap_bytes(model->memory->snapshot)) > room;
 }
 
 bool risk_limits_overlap(const struct model *model)

@@ -1,7 +1,7 @@
 #include "model/detect/time_left.h"
 
 #include "model/detect/trend.h"
-#include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/alerts.h"
 
 struct model_forecast time_left_of(const struct model *model, Oomen__Area area)
@@ -11,7 +11,7 @@ struct model_forecast time_left_of(const struct model *model, Oomen__Area area)
     struct model_forecast forecast = {
         .level = alerts_level(model, area),
         .kept = series_last(track ? track->kept : NULL).value,
-        .limit = area_history_limit(model, area),
+        .limit = area_limit_usable(model, area),
         .growth_per_s = growth ? growth->per_s : NAN,
         .seconds_left = NAN,
         .seconds_left_least = NAN,

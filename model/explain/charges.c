@@ -1,6 +1,6 @@
 #include "model/explain/charges.h"
 
-#include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/message.h"
 #include "model/store/series.h"
 #include "model/store/thresholds.h"
@@ -55,5 +55,5 @@ bool charges_are_kept_by_malloc(const struct model *model, const Oomen__Growth *
     if (!snapshot || !snapshot->account || !snapshot->account->has_malloc_kept_bytes) {
         return false;
     }
-    return risen_bytes(kept, growth) >= (growth ? growth->grown : area_history_outside_heap_bytes(snapshot)) / 2;
+    return risen_bytes(kept, growth) >= (growth ? growth->grown : area_limit_outside_heap_bytes(snapshot)) / 2;
 }

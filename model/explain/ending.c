@@ -2,7 +2,7 @@
 
 #include "model/detect/risk_signs.h"
 #include "model/detect/time_left.h"
-#include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/episodes.h"
 #include "model/store/thresholds.h"
 
@@ -38,10 +38,10 @@ enum model_ending ending_of(const struct model *model, bool is_live)
  * collection takes it at a stroke, as it copies the survivors to pages that the heap has not touched before. */
 static bool was_about_to_fill(const struct model *model)
 {
-    const double room = area_history_charge_limit(model) - area_history_charged_bytes(model);
+    const double room = area_limit_of_charge(model) - area_limit_charged_bytes(model);
     const double survivors = model->memory->gc->survival * state_used(model, OOMEN__AREA__AREA_EDEN) +
                              fmax(state_used(model, OOMEN__AREA__AREA_SURVIVOR), 0);
-    const bool is_full = area_history_charged_bytes(model) >= FULL_SHARE * area_history_charge_limit(model);
+    const bool is_full = area_limit_charged_bytes(model) >= FULL_SHARE * area_limit_of_charge(model);
     return is_full && ((risk_limits_overlap(model) && survivors >= room) ||
                        time_left_of(model, OOMEN__AREA__AREA_NATIVE).seconds_left <= UNSEEN_S ||
                        time_left_of(model, OOMEN__AREA__AREA_CONTAINER).seconds_left <= UNSEEN_S);

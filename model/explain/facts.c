@@ -5,6 +5,7 @@
 #include "model/detect/time_left.h"
 
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/measure/gc_history.h"
 #include "model/store/series.h"
 #include "model/store/thresholds.h"
@@ -53,12 +54,12 @@ static struct circumstances circumstances_of(const struct model *model)
     const double soft_bytes = memory->walk ? (double)memory->walk->soft_bytes : 0;
     return (struct circumstances){
         .heap_limit = heap_limit,
-        .outside_heap = area_history_outside_heap_bytes(snapshot),
+        .outside_heap = area_limit_outside_heap_bytes(snapshot),
         .heap_kept = heap ? fmax(series_last(heap->kept).value, 0) : 0,
         .beside_heap =
-            area_history_outside_heap_bytes(snapshot) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0),
-        .process_used = area_history_charged_bytes(model),
-        .process_limit = area_history_charge_limit(model),
+            area_limit_outside_heap_bytes(snapshot) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0),
+        .process_used = area_limit_charged_bytes(model),
+        .process_limit = area_limit_of_charge(model),
         .account = snapshot ? snapshot->account : NULL,
         .limits_overlap = risk_limits_overlap(model),
         .is_heap_set_too_large = risk_is_heap_set_too_large(model),

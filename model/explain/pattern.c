@@ -5,6 +5,7 @@
 #include "model/detect/thrashing.h"
 #include "model/explain/charges.h"
 #include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/measure/owner_history.h"
 #include "model/store/thresholds.h"
 #include "proto/native_kinds.h"
@@ -131,7 +132,7 @@ static bool is_heap_too_large(const struct model *model, const struct diagnosis 
                              !(track && state_now_s(model) - series_last(track->kept).at_s <= LEAST_GROWTH_S);
     return !has_failed && !may_be_live && !diagnosis->growth && !thrashing_goes_on(model) &&
            risk_limits_overlap(model) &&
-           !(track && series_last(track->kept).value >= FULL_SHARE * area_history_limit(model, heap));
+           !(track && series_last(track->kept).value >= FULL_SHARE * area_limit_usable(model, heap));
 }
 
 static enum reason reason_of(const struct model *model, const struct diagnosis *diagnosis)

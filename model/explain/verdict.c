@@ -7,7 +7,7 @@
 #include "model/explain/facts.h"
 #include "model/explain/pattern.h"
 #include "model/explain/suspects.h"
-#include "model/measure/area_history.h"
+#include "model/measure/area_limit.h"
 #include "model/store/alerts.h"
 #include "model/store/thresholds.h"
 
@@ -45,7 +45,7 @@ static void blame_process(const struct model *model, struct diagnosis *diagnosis
 {
     const Oomen__Growth *heap = state_growth(model, OOMEN__AREA__AREA_HEAP);
     const Oomen__Growth *native = forecast_growth_to_blame(model, OOMEN__AREA__AREA_NATIVE);
-    const double outside_heap = area_history_outside_heap_bytes(model->memory->snapshot);
+    const double outside_heap = area_limit_outside_heap_bytes(model->memory->snapshot);
     const bool is_heap = heap ? !native || heap->grown > native->grown
                               : !native && outside_heap < state_used(model, OOMEN__AREA__AREA_PROCESS) / 2;
     diagnosis->is_of_process = true;

@@ -1,5 +1,6 @@
 #include "model/measure/area_history.h"
 
+#include "model/measure/area_limit.h"
 #include "model/store/message.h"
 #include "model/store/series.h"
 #include "model/store/thresholds.h"
@@ -8,33 +9,18 @@
 static const double WALK_PATIENCE = 4;
 static const double MOST_CALM_PATIENCE_S = 10; /* besides, where none has been needed for long */
 
-/* Small loaders have been seen to leave half of metaspace unused. A lower share may be start-up's first chunks, and is
- * not expected of the rest. */
-static const double LEAST_USABLE_SHARE = 0.4;
-
 /* ZGC and Shenandoah leave alone a region that is under a quarter garbage, so that much may outlast a cycle. */
 static const double LEAST_LIVE_SHARE = 0.75;
-static const double LEAST_DENSE_SHARE =
-    0.88; /* more than the rest is garbage that a hard-pressed collector does move */
 static const double MOST_SAMPLING_ERROR = 0.1;
 
 /* With generations a cycle also leaves a young one, and dead samples linger too long to say how much of it is live. */
 static const double GENERATIONAL_LIVE_SHARE = 0.8;
-
-/* Of two growths that share the process's limit, one that is this many times the other has taken the room alone. */
-static const double OUTGROWN_FACTOR = 4;
 
 /* By then generational ZGC has promoted whatever was young: 16 collections of three pauses each. */
 enum { PROMOTION_PAUSES = 48 };
 
 /* Fewer new soft references than this cannot be told from those that the JDK itself makes. */
 static const double LEAST_NEW_SOFT_REFERENCES = 64;
-
-static double used_in(const Oomen__Snapshot *snapshot, Oomen__Area area)
-{
-    const Oomen__Gauge *gauge = snapshot_gauge(snapshot, area);
-    return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
-}
 
 static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
 {
@@ -50,11 +36,6 @@ static Oomen__Track *find_or_start(struct model *model, Oomen__Area area)
     return message_append(&model->memory->tracks, &model->memory->n_tracks, &first);
 }
 
-static bool holds_classes(Oomen__Area area)
-{
-    return area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
-}
-
 bool area_history_hold_garbage(const struct model *model, Oomen__Area area)
 {
     if (area == OOMEN__AREA__AREA_DIRECT || area == OOMEN__AREA__AREA_MAPPED) {
@@ -62,7 +43,7 @@ bool area_history_hold_garbage(const struct model *model, Oomen__Area area)
         const char *disabled = state_flag(model, "DisableExplicitGC");
         return !disabled || strcmp(disabled, "true") != 0;
     }
-    return area == OOMEN__AREA__AREA_HEAP || holds_classes(area);
+    return area == OOMEN__AREA__AREA_HEAP || area_holds_classes(area);
 }
 
 const Oomen__Series *area_history_level_series(const struct model *model, const Oomen__Track *track)
@@ -92,103 +73,12 @@ bool area_history_may_be_soft(const struct model *model, double since_s)
            (walk && (double)walk->soft_bytes >= WARNING_GROWTH_SHARE * state_limit(model, OOMEN__AREA__AREA_HEAP));
 }
 
-double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot)
-{
-    if (!snapshot || !snapshot->has_heap_resident_bytes) {
-        return used_in(snapshot, OOMEN__AREA__AREA_NATIVE);
-    }
-    return used_in(snapshot, OOMEN__AREA__AREA_PROCESS) - (double)snapshot->heap_resident_bytes;
-}
-
-double area_history_charged_bytes(const struct model *model)
-{
-    return state_used(model, OOMEN__AREA__AREA_PROCESS) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0);
-}
-
-double area_history_charge_limit(const struct model *model)
-{
-    return state_limit(model, OOMEN__AREA__AREA_PROCESS) + fmax(state_used(model, OOMEN__AREA__AREA_CONTAINER), 0);
-}
-
-/* Where eden follows the pace of allocation, it does not grow to take what the old generation has no room for. */
-static double heap_limit_by_generations(const struct model *model)
-{
-    const Oomen__Gauge *eden = state_gauge(model, OOMEN__AREA__AREA_EDEN);
-    return eden && state_traits(model)->resizes_eden
-               ? state_limit(model, OOMEN__AREA__AREA_OLD) + state_known(eden->has_committed, eden->committed)
-               : NAN;
-}
-
-/* The gaps are taken to stay the share that they were when the heap kept most. */
-static double heap_limit_by_gaps(const struct model *model, const Oomen__Track *track)
-{
-    return track && track->most_used > 0 && track->most_committed > track->most_used
-               ? state_limit(model, OOMEN__AREA__AREA_HEAP) *
-                     fmax((double)track->most_used / (double)track->most_committed, LEAST_DENSE_SHARE)
-               : NAN;
-}
-
-/* What is resident outside the heap when the address space runs out, if the two go on rising in the same proportion. */
-static double native_limit_by_addresses(const struct model *model, double outside_heap)
-{
-    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_NATIVE);
-    const Oomen__Series *addresses = model->memory->address_space;
-    const double since_s = track && track->growth ? track->growth->began_s : state_now_s(model) / 2;
-    /* Addresses that files have taken meanwhile are not its doing. */
-    const Oomen__Track *mapped = state_track(model, OOMEN__AREA__AREA_MAPPED);
-    const double by_files =
-        mapped ? series_last(mapped->occupied).value - series_lowest_since(mapped->occupied, since_s) : 0;
-    const double used = series_last(addresses).value - fmax(by_files, 0);
-    const double resident_share = (outside_heap - series_lowest_since(track ? track->kept : NULL, since_s)) /
-                                  (used - series_lowest_since(addresses, since_s));
-    return outside_heap + (state_limit(model, OOMEN__AREA__AREA_ADDRESS_SPACE) - used) *
-                              (resident_share > 0 ? fmin(resident_share, 1) : 1);
-}
-
-/* Room that a greater growth outside the heap has taken. That one is warned of, and the heap is not at fault. */
-static double taken_from_heap(const struct model *model)
-{
-    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_HEAP);
-    const Oomen__Growth *heap = track ? track->growth : NULL;
-    const Oomen__Growth *native = state_growth(model, OOMEN__AREA__AREA_NATIVE);
-    const Oomen__Growth *container = state_growth(model, OOMEN__AREA__AREA_CONTAINER);
-    const double taken = (native ? native->grown : 0) + (container ? container->grown : 0);
-    return heap && OUTGROWN_FACTOR * heap->grown > taken ? 0 : taken;
-}
-
-double area_history_nominal_heap_limit(const struct model *model)
-{
-    return fmin(state_limit(model, OOMEN__AREA__AREA_HEAP),
-                state_limit(model, OOMEN__AREA__AREA_PROCESS) -
-                    area_history_outside_heap_bytes(model->memory->snapshot) + taken_from_heap(model));
-}
-
-double area_history_limit(const struct model *model, Oomen__Area area)
-{
-    const double outside_heap = area_history_outside_heap_bytes(model->memory->snapshot);
-    const double process_limit = state_limit(model, OOMEN__AREA__AREA_PROCESS);
-    const Oomen__Track *track = state_track(model, area);
-    double limit = state_limit(model, area);
-    if (area == OOMEN__AREA__AREA_NATIVE) {
-        limit = fmin(process_limit - (state_used(model, OOMEN__AREA__AREA_PROCESS) - outside_heap),
-                     native_limit_by_addresses(model, outside_heap));
-    } else if (area == OOMEN__AREA__AREA_HEAP) {
-        limit = fmin(area_history_nominal_heap_limit(model),
-                     fmin(heap_limit_by_generations(model), heap_limit_by_gaps(model, track)));
-    } else if (holds_classes(area) && track && track->most_committed > track->most_used) {
-        /* These limits apply to committed memory, of which small loaders can leave half unused. */
-        const double share = fmax((double)track->most_used / (double)track->most_committed, LEAST_USABLE_SHARE);
-        limit = (double)track->most_used + share * (limit - (double)track->most_committed);
-    }
-    return isnan(limit) ? NAN : fmax(limit, 1);
-}
-
 static bool measure(const struct model *model, Oomen__Track *track, double kept)
 {
     if (!track || isnan(kept)) {
         return true;
     }
-    if (!(kept <= series_last(track->kept).value + WATCH_GROWTH_SHARE * area_history_limit(model, track->area))) {
+    if (!(kept <= series_last(track->kept).value + WATCH_GROWTH_SHARE * area_limit_usable(model, track->area))) {
         track->kept_rose_s = state_now_s(model);
     }
     track->lowest_since_measured = fmax(series_last(track->occupied).value, 0);
@@ -225,7 +115,7 @@ static double occupied_heap(const struct model *model, const Oomen__Snapshot *sn
         return fmin(used, (1 + MOST_SAMPLING_ERROR / 2) * sampled);
     }
     const double after = fmin((double)gc->heap_after_bytes, used);
-    const double outside_eden = used - used_in(snapshot, OOMEN__AREA__AREA_EDEN);
+    const double outside_eden = used - snapshot_used(snapshot, OOMEN__AREA__AREA_EDEN);
     return fmax(after + gc->survival * (used - after), outside_eden);
 }
 
@@ -244,14 +134,14 @@ static double level_of(const Oomen__Snapshot *snapshot, Oomen__Area area)
 {
     const Oomen__Gauge *gauge = snapshot_gauge(snapshot, area);
     if (area == OOMEN__AREA__AREA_NATIVE) {
-        return area_history_outside_heap_bytes(snapshot);
+        return area_limit_outside_heap_bytes(snapshot);
     }
     /* The code cache commits more only when no hole fits, and it is full when it cannot. */
     if (area == OOMEN__AREA__AREA_CODE_CACHE && gauge && gauge->has_committed && gauge->has_limit &&
         gauge->committed < gauge->limit) {
         return (double)gauge->committed;
     }
-    return used_in(snapshot, area);
+    return snapshot_used(snapshot, area);
 }
 
 /* Most cycles of generational ZGC spare the classes and buffers of young garbage. What one of them leaves is known to
@@ -285,7 +175,7 @@ static bool note_area(struct model *model, const Oomen__Snapshot *snapshot, Oome
     if (!area_history_hold_garbage(model, area)) {
         return series_add(track->kept, SERIES_FINE_POINTS, state_now_s(model), used);
     }
-    if (holds_classes(area)) {
+    if (area_holds_classes(area)) {
         note_commitment(track, snapshot_gauge(snapshot, area));
     }
     const bool is_heap = area == OOMEN__AREA__AREA_HEAP;
@@ -356,9 +246,8 @@ static double kept_after_cycle(const struct model *model, double after)
         return fmax(GENERATIONAL_LIVE_SHARE * after, 2 * after - limit);
     }
     /* Gaps that a walk has measured come off the limit, so they are not kept memory as well. */
-    const Oomen__Track *track = state_track(model, OOMEN__AREA__AREA_HEAP);
-    if (!isnan(heap_limit_by_gaps(model, track))) {
-        return after * fmax((double)track->most_used / (double)track->most_committed, LEAST_LIVE_SHARE);
+    if (!isnan(area_limit_heap_density(model))) {
+        return after * fmax(area_limit_heap_density(model), LEAST_LIVE_SHARE);
     }
     double sampled = sampled_heap_bytes(model);
     if (isnan(sampled)) {

@@ -26,17 +26,4 @@ bool area_history_lack_walks(const struct model *model);
  * the heap is full. The last walk found much, or their count has multiplied since the given time. */
 bool area_history_may_be_soft(const struct model *model, double since_s);
 
-/* What the area can really use; NAN when nothing limits it. */
-double area_history_limit(const struct model *model, Oomen__Area area);
-
-/* The resident bytes outside the heap; NAN when unknown. */
-double area_history_outside_heap_bytes(const Oomen__Snapshot *snapshot);
-
-/* The process and the rest of its container together, and their limit as it was set. */
-double area_history_charged_bytes(const struct model *model);
-double area_history_charge_limit(const struct model *model);
-
-/* The same for the heap, were its collector able to use every byte. */
-double area_history_nominal_heap_limit(const struct model *model);
-
 #endif

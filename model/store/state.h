@@ -93,4 +93,16 @@ static inline bool state_walks_heap(const struct model *model)
     return model->memory->jvm && model->memory->jvm->walks_heap;
 }
 
+/* NAN when the snapshot does not say. */
+static inline double snapshot_used(const Oomen__Snapshot *snapshot, Oomen__Area area)
+{
+    const Oomen__Gauge *gauge = snapshot_gauge(snapshot, area);
+    return gauge ? state_known(gauge->has_used, gauge->used) : NAN;
+}
+
+static inline bool area_holds_classes(Oomen__Area area)
+{
+    return area == OOMEN__AREA__AREA_METASPACE || area == OOMEN__AREA__AREA_CLASS_SPACE;
+}
+
 #endif
