@@ -180,9 +180,8 @@ static bool read_stacks(struct job *job)
     return true;
 }
 
-void walk_in_helper(void *argument)
+static void walk(struct job *job)
 {
-    struct job *job = argument;
     struct traversal *traversal = &job->heap.traversal;
     class_table_open(&job->heap.classes, &job->arena);
     traversal_open(traversal, &LIVE_SOURCE, live_source_extent(), job->node_limit, job->heap.classes.listed);
@@ -235,4 +234,13 @@ void walk_in_helper(void *argument)
     if (job->order.tests_ownership && !traversal->spoiled)
         holders_test_ownership(&job->holders, traversal, job->result.walk.strong_bytes, strong_pass_us,
                                job->order.is_awaited ? 0 : strong_pass_us / 2);
+}
+
+void walk_in_helper(void *argument)
+{
+    struct job *job = argument;
+    walk(job);
+    /* The thread that asked for it is itself waiting for the others to be let go. */
+    if (job->order.mode == WALK_STOPPING)
+        gate_release(job->gate);
 }

@@ -39,11 +39,11 @@ bool failure_is_oversized(const struct model *model, const Oomen__Failure *failu
     if (failure->kind == OOMEN__FAILURE_KIND__FAILURE_ARRAY_LIMIT) {
         return !continues_growth(model, failure->area, fmax(request, INT32_MAX));
     }
-    if (isnan(request) && failure->area == OOMEN__AREA__AREA_HEAP) {
-        /* Only a large request fails in a heap that is half empty after its last collection. */
+    const bool takes_requests = failure->area == OOMEN__AREA__AREA_HEAP || failure->area == OOMEN__AREA__AREA_DIRECT;
+    if (isnan(request) &&
+        takes_requests) { /* Only a large request fails in an area that is half empty after its last collection. */
         return used < limit / 2 && !forecast_growth_to_blame(model, failure->area);
     }
-    const bool takes_requests = failure->area == OOMEN__AREA__AREA_HEAP || failure->area == OOMEN__AREA__AREA_DIRECT;
     if (!takes_requests || !(request >= ORDINARY_REQUEST_SHARE * limit) ||
         continues_growth(model, failure->area, request)) {
         return false;
@@ -107,9 +107,11 @@ bool failure_groups_note(struct model *model, const Oomen__Failure *failure)
     const uint64_t counted = forerunner ? forerunner->last_count : 0;
     const uint64_t added = failure->count > counted ? failure->count - counted : !failure->has_count;
     const bool oversized = failure_is_oversized(model, failure);
+    /* Repeats are counted a little after they happen, by when the work that failed may have let go of its memory. */
+    const bool is_only_count = failure->count > 1 && !failure->thread && failure->n_stack == 0;
     if (forerunner && (failure->area == OOMEN__AREA__AREA_STACK ||
                        ((oversized || !forerunner->oversized) && !episodes_is_thrashing(forerunner->failure) &&
-                        !failure_groups_has_recovered(model, forerunner) &&
+                        (is_only_count || !failure_groups_has_recovered(model, forerunner)) &&
                         state_now_s(model) - state_seconds(forerunner->last_at_us) < EPISODE_GAP_S))) {
         forerunner->last_at_us = model->now_us;
         forerunner->count += added;

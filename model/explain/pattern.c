@@ -102,7 +102,7 @@ static enum reason reason_for_objects(const struct model *model, const struct di
         return REASON_BOUND_TOO_LARGE;
     }
     if (!diagnosis->growth && owner->tenure == OOMEN__TENURE__TENURE_LASTING && !suspects->is_by_size &&
-        owner->entries > 0 && owner->root != OOMEN__ROOT_KIND__ROOT_THREAD) {
+        (owner->entries > 0 || 2 * owner->array_bytes > owner->bytes) && owner->root != OOMEN__ROOT_KIND__ROOT_THREAD) {
         return REASON_SUDDEN_AND_KEPT;
     }
     const bool is_told = diagnosis->growth || owner->tenure == OOMEN__TENURE__TENURE_WORK;

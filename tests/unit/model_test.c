@@ -84,6 +84,38 @@ START_TEST(a_request_is_to_blame_only_if_there_was_room_for_normal_work)
 }
 END_TEST
 
+START_TEST(a_direct_request_of_unknown_size_is_to_blame_if_there_was_room)
+{
+    start(NULL);
+    limit[AREA(DIRECT)] = 100;
+    used[AREA(DIRECT)] = direct_reachable = _i ? 95 : 1;
+    tick();
+    Oomen__Failure failure = OOMEN__FAILURE__INIT;
+    failure.area = AREA(DIRECT);
+    APPLY(failure, FAILURE, &failure);
+    assert_verdict(false, AREA(DIRECT), _i ? PATTERN(OVERLOAD) : PATTERN(OVERSIZED_ALLOCATION));
+}
+END_TEST
+
+START_TEST(repeats_that_are_counted_after_a_recovery_are_no_new_failure)
+{
+    start(NULL);
+    limit[AREA(HEAP)] = 100;
+    used[AREA(HEAP)] = 98;
+    for (int step = 0; step < 20; step++) {
+        if (step == 10) {
+            run_out(AREA(HEAP), 0.001, 1);
+            used[AREA(HEAP)] = 10;
+        }
+        tick();
+    }
+    ck_assert(model_has_recovered(model, AREA(HEAP)));
+    run_out(AREA(HEAP), 0.001, 5);
+    ck_assert_uint_eq(model_state(model)->n_episodes, 1);
+    ck_assert_uint_eq(model_failure_count(model, AREA(HEAP)), 5);
+}
+END_TEST
+
 static void collect(Oomen__Gc gc, Oomen__GcKind kind, double pause_s)
 {
     SET(gc, kind, kind);
@@ -404,6 +436,8 @@ Suite *test_suite(void)
     tcase_add_loop_test(rules, dead_buffers_count_only_where_nothing_will_collect_them, 0, 2);
     tcase_add_loop_test(rules, the_collectors_reserve_is_no_room_for_the_program, 0, 2);
     tcase_add_test(rules, an_owner_of_classes_has_a_history_that_comes_to_its_bytes);
+    tcase_add_loop_test(rules, a_direct_request_of_unknown_size_is_to_blame_if_there_was_room, 0, 2);
+    tcase_add_test(rules, repeats_that_are_counted_after_a_recovery_are_no_new_failure);
     tcase_add_test(rules, metaspace_is_full_when_its_committed_size_is);
     tcase_add_loop_test(rules, a_request_is_to_blame_only_if_there_was_room_for_normal_work, 0, COUNT_OF(REQUESTS));
     tcase_add_loop_test(rules, thrashing_warns_without_growth_or_an_error, 0, 2);

@@ -182,16 +182,14 @@ START_TEST(a_kill_short_of_the_limit_is_the_limits_only_if_the_survivors_would_h
     used[AREA(HEAP)] = heap_resident = 105;
     used[AREA(EDEN)] = 42;
     used[AREA(PROCESS)] = 128;
-    for (int i = 0; i < 10; i++) {
-        tick(); /* past the start-up, whose survivors say nothing */
-    }
+    clock_s = 5; /* past the start-up, whose survivors say nothing */
+    tick();
     for (int pause = 1; pause <= 2; pause++) {
         Oomen__Gc gc = OOMEN__GC__INIT;
         SET(gc, kind, OOMEN__GC_KIND__GC_YOUNG);
         SET(gc, heap_before_bytes, (uint64_t)(30 * pause * MEGABYTE));
         SET(gc, heap_after_bytes, (uint64_t)(30 * (_i ? pause : 1) * MEGABYTE));
         APPLY(gc, GC, &gc);
-        tick();
     }
     const char *summary = model_verdict(model, false)->summary;
     ASSERT_HAS(summary, _i ? "by its memory limit (128 MB of 150 MB when last seen)" : "cannot be told");
