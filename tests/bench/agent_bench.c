@@ -25,14 +25,14 @@ static int repeats = 3;
 static const struct {
     const char *name, *main, *flags;
 } WORKLOADS[] = {
-    {"storm", "AllocStorm", "-Dseconds=3"},
+    {"storm", "AllocStorm", "-Dseconds=6"},
     {"Jackson", "JacksonRoundTrip", "-Dseconds=5"},
     {"H2", "H2Mix", "-Dseconds=6"},
     {"javac", "JavacLoop", "-Dseconds=8 -Dsources=" SOURCE_DIR "/tests/java"},
     {"Tomcat", "TomcatLoad", "-Dseconds=8"},
     {"ZooKeeper", "ZooKeeperLoad", "-Dseconds=8"},
     {"Spark", "SparkJobs", "-Dseconds=12"},
-    {"storm in 64 MB", "AllocStorm", "-Dseconds=3 -Xms64m -Xmx64m"},
+    {"storm in 64 MB", "AllocStorm", "-Dseconds=6 -Xms64m -Xmx64m"},
     {"8 storms", "AllocStorm", "-Dseconds=4 -Dthreads=8"},
 };
 

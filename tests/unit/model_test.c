@@ -105,6 +105,9 @@ START_TEST(repeats_that_are_counted_after_a_recovery_are_no_new_failure)
     for (int step = 0; step < 20; step++) {
         if (step == 10) {
             run_out(AREA(HEAP), 0.001, 1);
+            Oomen__Walk walk = OOMEN__WALK__INIT;
+            SET(walk, strong_bytes, (uint64_t)(98 * MEGABYTE));
+            APPLY(walk, WALK, &walk);
             used[AREA(HEAP)] = 10;
         }
         tick();
