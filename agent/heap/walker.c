@@ -140,7 +140,7 @@ static struct walk_outcome run_job(struct job *job)
     Oomen__Walk *walk = &job->result.walk;
     SET(walk, held_still, job->order.mode != WALK_BESIDE);
     SET(walk, duration_us, clock_us() - began_us);
-    SET(walk, pause_us, walk->held_still ? walk->duration_us : own_gate.held_us);
+    SET(walk, pause_us, job->gate == &own_gate ? own_gate.held_us : walk->duration_us);
     if (!job->is_complete)
         return (struct walk_outcome){
             NULL, job->heap.traversal.spoiled ? job->heap.traversal.spoiled : "the heap changed under the walk",

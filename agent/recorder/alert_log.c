@@ -2,6 +2,7 @@
 
 #include "agent/os/clock.h"
 #include "agent/os/descriptor.h"
+#include "agent/recorder/thrashing_verdict.h"
 #include "agent/recorder/trace_output.h"
 #include "agent/shared/host.h"
 #include "agent/sinks/log.h"
@@ -98,8 +99,11 @@ void alert_log_verdict(Oomen__Area area)
     char text[TEXT_BYTES];
     model_say_verdict(trace_output_model(), area, text, sizeof text);
     leave_termination_message(text);
+    const char *more = area == OOMEN__AREA__AREA_HEAP && thrashing_verdict_lacked_walk()
+                           ? "\n  The heap is waiting to be walked, and a better verdict should follow."
+                           : "";
     if (trace_output_path())
-        log_say("%s\n  more: oomen report %s", text, trace_output_path());
+        log_say("%s%s\n  more: oomen report %s", text, more, trace_output_path());
     else
-        log_say("%s", text);
+        log_say("%s%s", text, more);
 }

@@ -43,6 +43,11 @@ void thrashing_verdict_note_walk(void)
     spell.awaits_walk = spell.was_given_early = false;
 }
 
+bool thrashing_verdict_lacked_walk(void)
+{
+    return spell.was_given_early;
+}
+
 uint64_t thrashing_verdict_due_us(void)
 {
     return spell.due_us ? spell.due_us : UINT64_MAX;

@@ -18,4 +18,7 @@ uint64_t thrashing_verdict_due_us(void);
 /* True when the verdict is to be given: once, or twice if the walk came only after the first. */
 bool thrashing_verdict_take(void);
 
+/* True from a verdict that was given without its walk until that walk comes. */
+bool thrashing_verdict_lacked_walk(void);
+
 #endif

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { SLOW_LEAK_S = 40, PATIENT_S = 600, POLL_MS = 200, LARGEST_DUMP_GB = 4 };
+enum { SLOW_LEAK_S = 40, PATIENT_S = 600, LARGEST_DUMP_GB = 4 };
 
 static const int COLLECTORS[] = {GC_G1, GC_PARALLEL, GC_Z};
 
@@ -19,23 +19,24 @@ static double longest_hold_s(void)
     return longest_us / 1e6;
 }
 
-static bool names_owner(const struct process *jvm)
+static bool has_been_held(void)
 {
-    for (const char *at = process_err(jvm); (at = strstr(at, "[oomen] verdict:")); at++)
-        if (strstr(format("%.*s", (int)strcspn(at, "\n"), at), "BigLeak.RECEIPTS"))
-            return true;
-    return false;
+    return file_size("run.trace") > 0 && json_find(records_of("run.trace", "walk"), "\"held_still\":true");
 }
 
-/* A verdict on thrashing that came before its walk is followed by another. */
+/* A verdict on thrashing that came before its walk is followed by another, so it is the last that counts. */
 static bool await_owner(struct process *jvm)
 {
-    for (int waited_ms = 0; waited_ms < 1000 * PATIENT_S && !process_has_ended(jvm); waited_ms += POLL_MS) {
-        if (names_owner(jvm) || strstr(process_err(jvm), "[oomen]   held by"))
+    for (int waited_s = 0; waited_s < PATIENT_S && !process_has_ended(jvm); waited_s++) {
+        const bool is_over = strstr(process_err(jvm), "[oomen] verdict:") && has_been_held();
+        sleep_ms(1000);
+        if (is_over)
             break;
-        sleep_ms(POLL_MS);
     }
-    return names_owner(jvm);
+    const char *last = "";
+    for (const char *at = process_err(jvm); (at = strstr(at, "[oomen] verdict:")); at++)
+        last = at;
+    return strstr(format("%.*s", (int)strcspn(last, "\n"), last), "BigLeak.RECEIPTS");
 }
 
 static bool fail_once(int gigabytes, int gc, int leak_s)
@@ -47,7 +48,7 @@ static bool fail_once(int gigabytes, int gc, int leak_s)
     process_must("rm -f run*.trace");
     struct process *jvm = jvm_start(&config);
     const bool is_right = await_owner(jvm);
-    WAIT_UNTIL(process_has_ended(jvm) || json_find(records_of("run.trace", "walk"), "\"held_still\":true"));
+
     process_send(jvm, "stop");
     const double extra_mb = status_mb(jvm, "VmHWM") - status_mb(jvm, "VmRSS");
     printf("%2d GB %-8s %-4s owner %-5s %s, held %5.2f s, %4.0f MB more", gigabytes, GC_NAMES[gc],

@@ -30,6 +30,7 @@ START_TEST(a_walk_that_is_held_up_does_not_hold_up_the_verdict)
     thrashing_verdict_review(true, true);
     ck_assert_uint_lt(thrashing_verdict_due_us(), clock_us() + SECONDS_US(1));
     WAIT_UNTIL(thrashing_verdict_take());
+    ck_assert(thrashing_verdict_lacked_walk());
     ck_assert(repeats_admit_verdict(OOMEN__AREA__AREA_HEAP));
     thrashing_verdict_note_walk();
     ck_assert(thrashing_verdict_take());
