@@ -331,7 +331,7 @@ static void tick(void)
             repeats_note_recovery(MODEL_FORECAST_AREAS[i]);
     Oomen__Failure thrashing;
     const bool has_failed = model_next_failure(model, &thrashing);
-    thrashing_verdict_review(model_expects_failure(model), has_failed);
+    thrashing_verdict_review(model_expects_failure(model) && host.options.holders && walker_is_possible(), has_failed);
     if (has_failed)
         record_failure(RECORD_OF(failure, FAILURE, &thrashing));
     const bool is_urgent = clock_us() < host.attached_at_us + SECONDS_US(EARLY_S) || model_is_near_limit(model);

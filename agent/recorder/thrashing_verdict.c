@@ -2,7 +2,6 @@
 
 #include "agent/os/clock.h"
 #include "agent/recorder/repeats.h"
-#include "agent/shared/host.h"
 #include "agent/shared/worker_requests.h"
 
 enum {
@@ -16,13 +15,12 @@ static struct {
     bool awaits_walk, was_given_early;
 } spell;
 
-void thrashing_verdict_review(bool expects_failure, bool has_failed)
+void thrashing_verdict_review(bool wants_walk, bool has_failed)
 {
     const bool is_rested =
         !spell.asked_at_us ||
         clock_us() >= spell.asked_at_us + SECONDS_US(has_failed && !spell.awaits_walk ? WALK_FRESH_S : WALK_SPACING_S);
-    if (expects_failure && is_rested && host.options.holders &&
-        !(repeats_judged_areas() & 1U << OOMEN__AREA__AREA_HEAP)) {
+    if (wants_walk && is_rested && !(repeats_judged_areas() & 1U << OOMEN__AREA__AREA_HEAP)) {
         spell.asked_at_us = clock_us();
         spell.awaits_walk = true;
         spell.was_given_early = false;

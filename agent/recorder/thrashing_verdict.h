@@ -8,7 +8,7 @@
 #include <stdint.h>
 
 /* At each tick. */
-void thrashing_verdict_review(bool expects_failure, bool has_failed);
+void thrashing_verdict_review(bool wants_walk, bool has_failed);
 
 void thrashing_verdict_note_walk(void);
 

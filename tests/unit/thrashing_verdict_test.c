@@ -2,12 +2,10 @@
 #include "agent/os/clock.h"
 #include "agent/recorder/repeats.h"
 #include "agent/recorder/thrashing_verdict.h"
-#include "agent/shared/host.h"
 #include "tests/support/harness.h"
 
 static void begin_thrashing(void)
 {
-    host.options.holders = true;
     thrashing_verdict_review(true, false);
     ck_assert(!thrashing_verdict_take());
 }
