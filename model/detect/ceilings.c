@@ -89,13 +89,6 @@ static void foresee_resize(const struct area_view *view, const struct share *sha
     growth->peak = view->limit - growth->per_s * wait_s;
 }
 
-/* What a collector can use changes with the load. A level that the area has stood before is taken to fit again. */
-static double room_for_repeat(const struct area_view *view, const Oomen__Growth *growth)
-{
-    const double stood = PEAK_TOLERANCE * series_highest(view->track->kept, 0, growth->began_s).value;
-    return FITTING_SHARE * fmax(view->limit, fmin(stood, view->nominal_limit));
-}
-
 /* The shares of a growth, added up. */
 struct prospect {
     double levelling;     /* the weight of those that will level off in time */
@@ -120,8 +113,8 @@ static struct prospect add_up(const struct model *model, const struct area_view 
         const double ceiling = fmin(fmin(bound, declared), past);
         const double more =
             is_in_bytes ? ceiling - share->size : (ceiling / share->size - 1) * share->weight * growth->grown;
-        const double room = ceiling == past ? room_for_repeat(view, growth) : FITTING_SHARE * view->limit;
-        if (more >= 0 && !(view->kept.value + prospect.still_to_come + more > room)) {
+
+        if (more >= 0 && !(view->kept.value + prospect.still_to_come + more > FITTING_SHARE * view->limit)) {
             prospect.levelling += attribution->is_by_size && is_in_bytes ? share->size / growth->grown : share->weight;
             prospect.still_to_come += more;
             prospect.coming_back += ceiling == past ? more : 0;

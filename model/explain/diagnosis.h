@@ -28,6 +28,7 @@ struct suspects {
     double explained;   /* their share of the growth, or if is_by_size of the area; NAN where that cannot be told */
     bool is_by_size;    /* nothing was seen to grow */
     bool is_too_spread; /* the likeliest explain so little that none is accused */
+    bool is_as_before;  /* the first has drained more than once, and is no larger than it was then */
     double bound_bytes; /* what the first needs at its bound; NAN if it has none */
 };
 
@@ -45,6 +46,7 @@ enum reason {
     REASON_HEAP_CANNOT_FIT,  /* an overload: nothing grows, but garbage alone can fill the process */
     REASON_KEPT_BY_MALLOC,   /* fragmentation */
     REASON_SUDDEN_AND_KEPT,  /* probably a leak: too fast for a trend, but a lasting owner was seen to take it */
+    REASON_AS_BEFORE,        /* probably an overload: its owner has often been as large, and drained */
     REASON_TOO_SUDDEN,       /* probably an overload: it filled before any trend could show */
 };
 

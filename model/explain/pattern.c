@@ -25,6 +25,7 @@ static const struct {
     [REASON_HEAP_CANNOT_FIT] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_HELPS},
     [REASON_KEPT_BY_MALLOC] = {OOMEN__PATTERN__PATTERN_FRAGMENTATION, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_SUDDEN_AND_KEPT] = {OOMEN__PATTERN__PATTERN_LEAK, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
+    [REASON_AS_BEFORE] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
     [REASON_TOO_SUDDEN] = {OOMEN__PATTERN__PATTERN_OVERLOAD, OOMEN__MORE_MEMORY__MORE_MEMORY_UNKNOWN},
 };
 
@@ -100,6 +101,11 @@ static enum reason reason_for_objects(const struct model *model, const struct di
     if (suspects->bound_bytes <= NOMINAL_BOUND_LIMITS * state_limit(model, diagnosis->area) &&
         owner->bound > owner->entries) {
         return REASON_BOUND_TOO_LARGE;
+    }
+    /* An owner that was emptied because it had failed is no such case. */
+    if (suspects->is_as_before && owner->tenure != OOMEN__TENURE__TENURE_WORK &&
+        model->memory->n_episodes <= (diagnosis->episode != NULL)) {
+        return REASON_AS_BEFORE;
     }
     if (!diagnosis->growth && owner->tenure == OOMEN__TENURE__TENURE_LASTING && !suspects->is_by_size &&
         (owner->entries > 0 || 2 * owner->array_bytes > owner->bytes) && owner->root != OOMEN__ROOT_KIND__ROOT_THREAD) {

@@ -215,7 +215,10 @@ void suspects_rank(const struct model *model, Oomen__Area area, const Oomen__Gro
                  &suspects->owners[suspects->count]);
     }
     if (suspects->count > 0 && inquiry.area != OOMEN__AREA__AREA_METASPACE) {
+        const Oomen__History *history = attribution->shares[0].history;
         suspects->bound_bytes = ceilings_bound_bytes(attribution->shares, attribution);
+        suspects->is_as_before =
+            history && history->has_cycle_s && series_last(history->size).value <= PEAK_TOLERANCE * history->past_reach;
     }
 }
 

@@ -88,7 +88,8 @@ static void add_cause(struct text *text, const struct diagnosis *diagnosis)
         return;
     }
     const bool is_sure = diagnosis->reason != REASON_HELD_BY_THREAD && diagnosis->reason != REASON_OWNER_UNKNOWN &&
-                         diagnosis->reason != REASON_TOO_SUDDEN && diagnosis->reason != REASON_SUDDEN_AND_KEPT;
+                         diagnosis->reason != REASON_TOO_SUDDEN && diagnosis->reason != REASON_SUDDEN_AND_KEPT &&
+                         diagnosis->reason != REASON_AS_BEFORE;
     text_add(text, ": %s%s", is_sure ? "" : "probably ",
              diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK ? "a leak" : "an overload");
     if (diagnosis->pattern == OOMEN__PATTERN__PATTERN_LEAK && diagnosis->growth) {

@@ -26,12 +26,15 @@ static bool print_run(const struct story *story, int gc, const struct process *j
     printf("%-8s %s; %s at %.0f s; verdict %s, owner %s\n", GC_NAMES[gc], story->truth, failure ? "failed" : "ended",
            ended_s, json_text_at(report, "verdict.pattern"), owner ? owner : "none");
     int warnings = 0;
+    bool was_foretold = false;
     for (size_t i = 0; i < json_array_size(json_at(report, "alerts")); i++) {
         const json_t *alert = json_array_get(json_at(report, "alerts"), i);
         const double at_s = json_number_at(alert, "at_s");
         if (strcmp(json_text_at(alert, "level"), "warning") != 0)
             continue;
         warnings++;
+        was_foretold |=
+            !json_is_number(json_at(alert, "cleared_at_s")) || json_number_at(alert, "cleared_at_s") >= ended_s;
         printf("         warned at %.0f s of %.0f s left", at_s, json_number_value(json_at(alert, "seconds_left")));
         if (failure)
             printf(", and there were %.0f s", ended_s - at_s);
@@ -39,8 +42,9 @@ static bool print_run(const struct story *story, int gc, const struct process *j
             printf(", and cleared it at %.0f s", json_number_at(alert, "cleared_at_s"));
         printf("\n");
     }
-    return story->warnings_allowed < 0 ? failure && warnings > 0
-                                       : jvm->status == 0 && warnings <= story->warnings_allowed;
+    /* A collector may leave a healthy service too little room, and then that is to be foretold like any failure. */
+    return story->warnings_allowed < 0 || failure ? failure && was_foretold
+                                                  : jvm->status == 0 && warnings <= story->warnings_allowed;
 }
 
 int main(int argc, char **argv)

@@ -341,8 +341,8 @@ START_TEST(the_time_left_ends_where_the_collector_does)
 }
 END_TEST
 
-/* The cache takes 76% of what the collector can use, and the job 98%. */
-START_TEST(what_fits_a_collector_that_uses_less_than_the_heap_is_left_alone)
+/* Of what the collector can use, the cache takes 76%. The job takes 98%, which is a risk each time. */
+START_TEST(a_collector_that_uses_less_than_the_heap_is_judged_by_what_it_can_use)
 {
     const struct outcome outcome = simulate(&(struct scenario){.limit_bytes = 512 * MEGABYTE,
                                                                .duration_s = 8 * HOUR_S,
@@ -355,7 +355,7 @@ START_TEST(what_fits_a_collector_that_uses_less_than_the_heap_is_left_alone)
                                                                .idle_young = 0.15,
                                                                .walk_s = 0.1});
     ck_assert(isnan(outcome.failed_s));
-    ck_assert_int_eq(outcome.warnings, _i);
+    ck_assert_msg(_i ? outcome.warnings > 2 : outcome.warnings == 0, "%d warnings", outcome.warnings);
     model_free(outcome.model);
 }
 END_TEST
@@ -384,7 +384,7 @@ Suite *test_suite(void)
     tcase_add_test(one, a_warning_is_withdrawn_when_growth_levels_off);
     tcase_add_test(one, a_high_sawtooth_warns_only_the_first_time);
     tcase_add_loop_test(one, the_time_left_ends_where_the_collector_does, 0, 2);
-    tcase_add_loop_test(one, what_fits_a_collector_that_uses_less_than_the_heap_is_left_alone, 0, 2);
+    tcase_add_loop_test(one, a_collector_that_uses_less_than_the_heap_is_judged_by_what_it_can_use, 0, 2);
     tcase_add_test(one, a_level_heap_is_hardly_walked);
     tcase_add_loop_test(one, a_story_gets_one_answer_at_any_size_and_after_any_quiet, 0, COUNT_OF(STORIES));
     tcase_add_loop_test(one, the_countdown_stops_when_the_level_is_flat, 0, 2);
