@@ -341,7 +341,7 @@ START_TEST(the_time_left_ends_where_the_collector_does)
 }
 END_TEST
 
-/* Of what the collector can use, the cache takes 76%. The job takes 98%, which is a risk each time. */
+/* Of what the collector can use, the cache takes 76%. The job takes 92%, and is unknown only once. */
 START_TEST(a_collector_that_uses_less_than_the_heap_is_judged_by_what_it_can_use)
 {
     const struct outcome outcome = simulate(&(struct scenario){.limit_bytes = 512 * MEGABYTE,
@@ -350,12 +350,12 @@ START_TEST(a_collector_that_uses_less_than_the_heap_is_judged_by_what_it_can_use
                                                                .base = 0.2,
                                                                .cache = _i ? 0 : 0.45,
                                                                .cache_fill_s = HOUR_S,
-                                                               .batch = _i ? 0.635 : 0,
+                                                               .batch = _i ? 0.58 : 0,
                                                                .batch_period_s = HOUR_S,
                                                                .idle_young = 0.15,
                                                                .walk_s = 0.1});
     ck_assert(isnan(outcome.failed_s));
-    ck_assert_msg(_i ? outcome.warnings > 2 : outcome.warnings == 0, "%d warnings", outcome.warnings);
+    ck_assert_int_eq(outcome.warnings, _i);
     model_free(outcome.model);
 }
 END_TEST
