@@ -64,8 +64,8 @@ public class Failures {
                 reserveBuffer();
                 break;
             case "classes":
-                // A loader takes several times as much metaspace on JDK 8.
-                for (int i = 0; i < (System.getProperty("java.version").startsWith("1.8") ? 15 : 60); i++) {
+                // A loader takes several times as much metaspace on JDK 8 and 11. The agent needs a second to see it grow.
+                for (int i = 0; i < (System.getProperty("java.specification.version").matches("1.8|11") ? 10 : 30); i++) {
                     KEPT.add(new Definer().define("Made" + (60 * step + i)));
                 }
                 break;
